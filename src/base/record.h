@@ -1,0 +1,45 @@
+/* Building records. Setters copy their arguments and replace a key in its place. They return
+ * nothing: a failed allocation is remembered, so check ibc_record_status once, at the end.
+ * All accept a NULL record, which is what a failed allocation leaves. */
+#ifndef IBC_BASE_RECORD_H
+#define IBC_BASE_RECORD_H
+
+#include <ibc/record.h>
+
+enum { IBC_RECORD_MAX_AXES = 5 };
+
+ibc_record *ibc_record_create(void);
+
+/* IBC_ERROR_MEMORY if the record is NULL, or if a setter failed on it or on a record inside it. */
+ibc_status ibc_record_status(const ibc_record *record);
+
+void ibc_record_set_integer(ibc_record *record, const char *key, int64_t value);
+void ibc_record_set_real(ibc_record *record, const char *key, double value);
+void ibc_record_set_text(ibc_record *record, const char *key, const char *value);
+void ibc_record_set_integers(ibc_record *record, const char *key, const int64_t *values,
+                             int64_t count);
+void ibc_record_set_reals(ibc_record *record, const char *key, const double *values, int64_t count);
+void ibc_record_set_texts(ibc_record *record, const char *key, const char *const *values,
+                          int64_t count);
+void ibc_record_set_array(ibc_record *record, const char *key, ibc_value_type type,
+                          const void *values, int axes, const int64_t *shape);
+
+/* Adds a line to the list of texts under `key`, such as "warnings", making the list if need be. */
+void ibc_record_append_text(ibc_record *record, const char *key, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* The record nested under `key`, made if need be. */
+ibc_record *ibc_record_nest(ibc_record *record, const char *key);
+
+void ibc_record_remove(ibc_record *record, const char *key);
+
+/* Deep copies: of one key, if `from` has it; of every key; of a whole record. */
+void ibc_record_copy_key(ibc_record *record, const ibc_record *from, const char *key);
+void ibc_record_update(ibc_record *record, const ibc_record *from);
+ibc_record *ibc_record_copy(const ibc_record *from);
+
+/* A flat form for messages between ranks; not a file format. */
+ibc_status ibc_record_pack(const ibc_record *record, void **packed, int64_t *packed_bytes);
+ibc_status ibc_record_unpack(const void *packed, int64_t packed_bytes, ibc_record **record);
+
+#endif

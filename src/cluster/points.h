@@ -1,0 +1,60 @@
+/* A source dealt out to the ranks, checked, and reduced to its distinct points.
+ * Rows are numbered from the source's row 0. Lengths are not yet multiplied by its scale. */
+#ifndef IBC_CLUSTER_POINTS_H
+#define IBC_CLUSTER_POINTS_H
+
+#include "base/source.h"
+#include "cluster/team.h"
+
+/* How the work is done. Nothing here changes a result, and all zeros is the default. */
+typedef struct {
+    int threads;
+    const char *kernel;   /* a kernel's name, or "auto" */
+    const char *search;   /* "auto", "full" or "screened" */
+    int64_t memory_bytes; /* for each rank */
+    int64_t block_rows;
+    const char *checkpoint_directory;
+    double checkpoint_seconds;
+} ibc_execution;
+
+enum { IBC_DIGEST_BYTES = 33 };
+
+typedef struct {
+    const ibc_team *team;    /* borrowed */
+    ibc_source *source;      /* borrowed */
+    ibc_execution execution; /* with the defaults filled in; its texts are borrowed */
+    int64_t *shard_starts;   /* ranks + 1 entries */
+    int64_t first_row;       /* this rank's shard */
+    int64_t own_rows;
+
+    /* The same on every rank. */
+    int64_t *point_of; /* for every row, the lowest row equal to it */
+    int64_t distinct_rows;
+    /* The points that carry two labels, ascending: the point's row, then its lowest row that has
+     * another label. */
+    int64_t (*conflicts)[2];
+    int64_t conflicting_points;
+    double radius;
+    char digest[IBC_DIGEST_BYTES]; /* of the values and the labels, in hexadecimal */
+
+    struct ibc_shard *shard;
+} ibc_points;
+
+/* Collective. Reads this rank's rows. Refuses NaN and infinity, naming the row and column. */
+ibc_status ibc_points_survey(const ibc_team *team, ibc_source *source,
+                             const ibc_execution *execution, ibc_points **points);
+
+/* Local. Accepts NULL. */
+void ibc_points_free(ibc_points *points);
+
+/* Collective. The distance between rows pairs[i][0] and pairs[i][1], for the pairs whose first row
+ * is this rank's own; NaN for the others. Every rank passes the same pairs. */
+ibc_status ibc_points_distances(const ibc_points *points, const int64_t (*pairs)[2], int64_t count,
+                                double *distances);
+
+/* Collective. Gives rank 0 the listed rows, count x features; `out` is unused on other ranks.
+ * Every rank passes the same list. */
+ibc_status ibc_source_gather(const ibc_team *team, ibc_source *source, const int64_t *rows,
+                             int64_t count, double *out);
+
+#endif
