@@ -1,0 +1,44 @@
+/* Writing records for people and for programs. Needs no MPI. All calls are Local. */
+#ifndef IBC_REPORT_H
+#define IBC_REPORT_H
+
+#include <ibc/record.h>
+#include <stdio.h>
+
+typedef struct ibc_report ibc_report;
+
+typedef enum {
+    IBC_REPORT_TABLE = 0, /* for people; its layout may change between releases */
+    IBC_REPORT_CSV = 1,   /* one header, then a row per record and per model of a task */
+    IBC_REPORT_JSON = 2,  /* JSON Lines, each written as its record is added */
+    IBC_REPORT_HTML = 3   /* one self-contained page */
+} ibc_report_format;
+
+/* Reads "table", "csv", "json" or "html". Any other name is IBC_ERROR_USAGE. */
+IBC_API ibc_status ibc_report_format_from_name(const char *name, ibc_report_format *format);
+
+/* Starts a report on `file`, which stays the caller's and must outlive the report. */
+IBC_API ibc_status ibc_report_open(FILE *file, ibc_report_format format, ibc_report **report);
+
+/* Call before adding records that all have the same keys ("note" may come and go), such as a grid.
+ * Tables and CSV are then written as the records come, in constant memory. Otherwise they wait
+ * for ibc_report_close, as HTML always does. */
+IBC_API void ibc_report_set_streaming(ibc_report *report, bool streaming);
+
+/* Whether tables show each task's "timing" child (default: no). The other formats always do. */
+IBC_API void ibc_report_set_timing(ibc_report *report, bool shown);
+
+/* Adds a record, which is borrowed for the call. An ibc_record_sink: `report` is an ibc_report. */
+IBC_API ibc_status ibc_report_add(void *report, const ibc_record *record);
+
+/* Writes what is left, flushes the file and frees the report, even on failure. Accepts NULL.
+ * A table, CSV or JSON report of no records writes nothing. */
+IBC_API ibc_status ibc_report_close(ibc_report *report);
+
+/* Frees the report without writing more, and keeps the latest error message. Accepts NULL. */
+IBC_API void ibc_report_discard(ibc_report *report);
+
+/* A whole report of one record. */
+IBC_API ibc_status ibc_report_write(FILE *file, ibc_report_format format, const ibc_record *record);
+
+#endif
