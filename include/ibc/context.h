@@ -1,0 +1,37 @@
+/* The ranks that work together, and how they report to their caller. */
+#ifndef IBC_CONTEXT_H
+#define IBC_CONTEXT_H
+
+#include <ibc/status.h>
+#include <mpi.h>
+
+typedef struct ibc_context ibc_context;
+
+/* Both are called on rank 0 only, from the thread that called the library. */
+typedef void (*ibc_progress_callback)(void *user, const char *phase, double fraction_done);
+typedef void (*ibc_notice_callback)(void *user, const char *text);
+
+/* Collective. MPI must have been started, with MPI_THREAD_FUNNELED or more. The library works on
+ * its own duplicate of `comm`. */
+IBC_API ibc_status ibc_context_create(MPI_Comm comm, ibc_context **context);
+
+/* Collective. Call it before MPI_Finalize. Accepts NULL. */
+IBC_API void ibc_context_free(ibc_context *context);
+
+/* Local. */
+IBC_API int ibc_context_rank(const ibc_context *context);
+IBC_API int ibc_context_size(const ibc_context *context);
+
+/* Local. By default, and with a NULL callback, nothing is reported. */
+IBC_API void ibc_context_set_progress(ibc_context *context, ibc_progress_callback callback,
+                                      void *user);
+IBC_API void ibc_context_set_notice(ibc_context *context, ibc_notice_callback callback, void *user);
+
+/* Collective. The command line that results record as their provenance; it is copied. */
+IBC_API ibc_status ibc_context_set_command(ibc_context *context, const char *command_line);
+
+/* Local, and safe in a signal handler. A request on any one rank makes work that has a checkpoint
+ * folder save its state and return IBC_STOPPED on all ranks. It lasts as long as the context. */
+IBC_API void ibc_context_request_stop(ibc_context *context);
+
+#endif

@@ -1,0 +1,26 @@
+/* Replacing a file in one step: write a draft beside it, then rename. All calls are Local. */
+#ifndef IBC_IO_ATOMIC_H
+#define IBC_IO_ATOMIC_H
+
+#include <ibc/status.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    char *path;  /* the file to replace, with links followed */
+    char *draft; /* an empty file in the same folder, to be written by name */
+} ibc_atomic;
+
+/* For use before any work: `path` can be made or replaced, and is none of `inputs`. */
+ibc_status ibc_output_check(const char *path, const char *const *inputs, int64_t input_count);
+
+/* Whether both exist and are one file. */
+bool ibc_same_file(const char *a, const char *b);
+
+ibc_status ibc_atomic_begin(const char *path, ibc_atomic *file);
+
+/* If `status` is IBC_OK, puts the closed draft on the disk and in the file's place; otherwise
+ * removes it and returns `status`. Always releases `file`, which may be all zeros. */
+ibc_status ibc_atomic_end(ibc_atomic *file, ibc_status status);
+
+#endif
