@@ -1,0 +1,35 @@
+/* What the user asked of an import. All zeros is the default, and every text is borrowed. */
+#ifndef IBC_IMPORT_SETTINGS_H
+#define IBC_IMPORT_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    /* As typed: an array's name, or columns by name or by number from 1. NULL: find them. */
+    const char *features;
+    const char *labels;
+    const char *groups;
+    const char *targets; /* regression targets or actions: one array, or one or more columns */
+    bool unlabelled;     /* take nothing as the label: there is none, or it is in another file */
+    bool regression;     /* labels are numbers to predict, so a column of reals will do */
+    bool control;        /* features are observations, and targets are actions */
+    bool drop_missing;
+
+    /* Arrays. */
+    const char *split;
+
+    /* Tables. */
+    const char *exclude;
+    const char *delimiter;
+    const char *header;
+
+    /* Images. */
+    const char *resize;
+
+    int threads;                     /* formats always see 1 or more */
+    int64_t max_unpacked_bytes;      /* formats always see 1 or more */
+    const char *temporary_directory; /* NULL: the system's */
+} ibc_import_settings;
+
+#endif
