@@ -1,0 +1,32 @@
+# Finds the libraries and gathers them in the target ibc_dependencies.
+
+find_package(MPI 3.0 REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(REQUIRED_LIBS REQUIRED IMPORTED_TARGET openblas zlib yaml-0.1 jansson libxxhash)
+
+add_library(ibc_dependencies INTERFACE)
+target_link_libraries(ibc_dependencies INTERFACE MPI::MPI_C OpenMP::OpenMP_C Threads::Threads
+  HDF5::HDF5 PkgConfig::REQUIRED_LIBS m ${CMAKE_DL_LIBS})
+
+set(ibc_absent_libraries "")
+macro(ibc_optional_library name module purpose)
+  option(IBC_WITH_${name} "Use ${module}, if found, to read ${purpose}" ON)
+  if(IBC_WITH_${name})
+    pkg_check_modules(IBC_${name} QUIET IMPORTED_TARGET ${module})
+  endif()
+  if(IBC_WITH_${name} AND IBC_${name}_FOUND)
+    target_link_libraries(ibc_dependencies INTERFACE PkgConfig::IBC_${name})
+    target_compile_definitions(ibc_dependencies INTERFACE IBC_HAVE_${name})
+  else()
+    list(APPEND ibc_absent_libraries ${name})
+    message(STATUS "Building without ${module}: ibc will not read ${purpose}")
+  endif()
+endmacro()
+ibc_optional_library(ARCHIVE libarchive "tar, zip and .npz files")
+ibc_optional_library(PNG libpng "PNG images")
+ibc_optional_library(JPEG libjpeg "JPEG images")
+ibc_optional_library(LZF liblzf "LZF-compressed HDF5")
+ibc_optional_library(MATIO matio "MATLAB v5 files")
