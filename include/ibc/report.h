@@ -25,7 +25,7 @@ IBC_API ibc_status ibc_report_open(FILE *file, ibc_report_format format, ibc_rep
  * for ibc_report_close, as HTML always does. */
 IBC_API void ibc_report_set_streaming(ibc_report *report, bool streaming);
 
-/* Whether tables show each task's "timing" child (default: no). The other formats always do. */
+/* Whether tables show each task's "timing" child (default: no). JSON and HTML always do. */
 IBC_API void ibc_report_set_timing(ibc_report *report, bool shown);
 
 /* Adds a record, which is borrowed for the call. An ibc_record_sink: `report` is an ibc_report. */

@@ -1,0 +1,88 @@
+#include "report/field.h"
+
+#include <math.h>
+#include <stddef.h>
+
+ibc_field ibc_field_of(const ibc_record *record, const char *key)
+{
+    ibc_field field = {.key = key, .type = ibc_record_type(record, key)};
+    field.axes = ibc_record_shape(record, key, &field.shape);
+    if (field.type == IBC_VALUE_INTEGER)
+        field.integers = ibc_record_integers(record, key, &field.count);
+    else if (field.type == IBC_VALUE_REAL)
+        field.reals = ibc_record_reals(record, key, &field.count);
+    else if (field.type == IBC_VALUE_TEXT)
+        field.texts = ibc_record_texts(record, key, &field.count);
+    else if (field.type == IBC_VALUE_BYTE)
+        field.bytes = ibc_record_bytes(record, key, &field.count);
+    else if (field.type == IBC_VALUE_RECORD)
+        field.child = ibc_record_child(record, key);
+    return field;
+}
+
+ibc_field ibc_field_at(const ibc_record *record, int64_t index)
+{
+    return ibc_field_of(record, ibc_record_key(record, index));
+}
+
+ibc_field ibc_field_element(ibc_field array, int64_t index)
+{
+    ibc_field element = {.key = array.key};
+    if (index < 0 || index >= array.count)
+        return element;
+    element.type = array.type;
+    element.count = 1;
+    if (array.type == IBC_VALUE_INTEGER)
+        element.integers = array.integers + index;
+    else if (array.type == IBC_VALUE_REAL)
+        element.reals = array.reals + index;
+    else if (array.type == IBC_VALUE_TEXT)
+        element.texts = array.texts + index;
+    else
+        element.bytes = array.bytes + index;
+    return element;
+}
+
+bool ibc_field_is_number(ibc_field field)
+{
+    return field.axes == 0 && (field.type == IBC_VALUE_INTEGER || field.type == IBC_VALUE_REAL);
+}
+
+double ibc_field_real(ibc_field field)
+{
+    if (!ibc_field_is_number(field))
+        return NAN;
+    return field.type == IBC_VALUE_REAL ? field.reals[0] : (double)field.integers[0];
+}
+
+const char *ibc_field_text(ibc_field field)
+{
+    return field.axes == 0 && field.type == IBC_VALUE_TEXT ? field.texts[0] : NULL;
+}
+
+bool ibc_has_key(const ibc_record *record, const char *key)
+{
+    return ibc_record_type(record, key) != IBC_VALUE_ABSENT;
+}
+
+int64_t ibc_table_length(const ibc_record *record)
+{
+    int64_t length = -1;
+    for (int64_t i = 0; i < ibc_record_key_count(record); i++) {
+        ibc_field column = ibc_field_at(record, i);
+        if (column.axes != 1 || (i > 0 && column.count != length))
+            return -1;
+        length = column.count;
+    }
+    return length;
+}
+
+ibc_subject ibc_subject_of(const ibc_record *record)
+{
+    if (ibc_has_key(record, "log10_bits") || ibc_has_key(record, "failure") ||
+        ibc_has_key(record, "log10_bits_lower") ||
+        (ibc_has_key(record, "task") && ibc_has_key(record, "dimension")))
+        return IBC_SUBJECT_TASK;
+    return ibc_has_key(record, "model") && ibc_has_key(record, "mean_score") ? IBC_SUBJECT_MODEL
+                                                                             : IBC_SUBJECT_OTHER;
+}

@@ -1,0 +1,49 @@
+/* Reading records of any layout. */
+#ifndef IBC_REPORT_FIELD_H
+#define IBC_REPORT_FIELD_H
+
+#include <ibc/record.h>
+
+/* A borrowed view of one key's value. */
+typedef struct {
+    const char *key;
+    ibc_value_type type;
+    int axes;
+    const int64_t *shape;
+    int64_t count;
+    union {
+        const int64_t *integers;
+        const double *reals;
+        const char *const *texts;
+        const uint8_t *bytes;
+        const ibc_record *child;
+    };
+} ibc_field;
+
+ibc_field ibc_field_of(const ibc_record *record, const char *key);
+ibc_field ibc_field_at(const ibc_record *record, int64_t index);
+
+/* One element of an array as a single value; absent past the end. */
+ibc_field ibc_field_element(ibc_field array, int64_t index);
+
+/* A single value, or NaN and NULL where it is of another type. */
+double ibc_field_real(ibc_field field);
+const char *ibc_field_text(ibc_field field);
+
+bool ibc_field_is_number(ibc_field field);
+bool ibc_has_key(const ibc_record *record, const char *key);
+
+/* The length of the columns if the record is a table, and otherwise -1. */
+int64_t ibc_table_length(const ibc_record *record);
+
+typedef enum { IBC_SUBJECT_TASK, IBC_SUBJECT_MODEL, IBC_SUBJECT_OTHER } ibc_subject;
+
+ibc_subject ibc_subject_of(const ibc_record *record);
+
+/* Records that wait for the end of a report. */
+typedef struct {
+    ibc_record **items;
+    int64_t count;
+} ibc_records;
+
+#endif

@@ -1,0 +1,127 @@
+/* Aligned columns. Cells wait in one draft, each after a marker byte: escaped text has none. */
+#include "report/layout.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "report/escape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEFT_CELL = 1, RIGHT_CELL = 2, ROW_END = 3, COLUMN_GAP = 2, WIDEST_COLUMN = 60 };
+
+ibc_draft *ibc_grid_cell(ibc_grid *grid, bool right_aligned)
+{
+    ibc_draft_repeat(&grid->cells, right_aligned ? RIGHT_CELL : LEFT_CELL, 1);
+    return &grid->cells;
+}
+
+void ibc_grid_value(ibc_grid *grid, ibc_field value)
+{
+    bool right = ibc_field_is_number(value) || (value.key && strcmp(value.key, "bits") == 0);
+    ibc_layout_value(ibc_grid_cell(grid, right), value);
+}
+
+void ibc_grid_heading(ibc_grid *grid, const char *key)
+{
+    ibc_layout_key(ibc_grid_cell(grid, false), key);
+}
+
+void ibc_grid_end_row(ibc_grid *grid)
+{
+    ibc_draft_repeat(&grid->cells, ROW_END, 1);
+}
+
+static size_t cell_bytes(const char *text)
+{
+    size_t bytes = 0;
+    while ((unsigned char)text[bytes] > ROW_END)
+        bytes++;
+    return bytes;
+}
+
+static bool add_column(ibc_grid *grid)
+{
+    ibc_grid_column *columns =
+        ibc_reallocate(grid->columns, grid->column_count + 1, sizeof *columns);
+    if (!columns)
+        return false;
+    grid->columns = columns;
+    columns[grid->column_count++] = (ibc_grid_column){.used = grid->least_width > 0};
+    return true;
+}
+
+static bool measure_columns(ibc_grid *grid)
+{
+    bool heading = !grid->headed;
+    int64_t index = 0;
+    for (const char *cursor = ibc_draft_text(&grid->cells); *cursor;) {
+        char marker = *cursor++;
+        if (marker == ROW_END) {
+            heading = false;
+            index = 0;
+            continue;
+        }
+        if (index == grid->column_count && !add_column(grid))
+            return false;
+        ibc_grid_column *column = &grid->columns[index++];
+        size_t bytes = cell_bytes(cursor);
+        /* One very long name overflows its column rather than push all the rows apart. */
+        int64_t width = ibc_min(ibc_display_width(cursor, bytes), WIDEST_COLUMN);
+        column->right |= marker == RIGHT_CELL;
+        column->used |= !heading && bytes > 0;
+        column->width = ibc_max(column->width, ibc_max(width, column->right * grid->least_width));
+        cursor += bytes;
+    }
+    return true;
+}
+
+static void put_rows(ibc_draft *out, const ibc_grid *grid)
+{
+    int64_t index = 0;
+    int64_t spaces = grid->indent;
+    for (const char *cursor = ibc_draft_text(&grid->cells); *cursor;) {
+        if (*cursor++ == ROW_END) {
+            ibc_draft_put(out, "\n");
+            index = 0;
+            spaces = grid->indent;
+            continue;
+        }
+        const ibc_grid_column *column = &grid->columns[index++];
+        size_t bytes = cell_bytes(cursor);
+        if (column->used) {
+            int64_t slack = ibc_max(column->width - ibc_display_width(cursor, bytes), 0);
+            spaces += column->right ? slack : 0;
+            if (bytes > 0) {
+                ibc_draft_repeat(out, ' ', spaces);
+                ibc_draft_bytes(out, cursor, bytes);
+                spaces = 0;
+            }
+            spaces += (column->right ? 0 : slack) + COLUMN_GAP;
+        }
+        cursor += bytes;
+    }
+}
+
+void ibc_grid_flush(ibc_draft *out, ibc_grid *grid)
+{
+    if (!grid->cells.failed && measure_columns(grid))
+        put_rows(out, grid);
+    else
+        out->failed = true;
+    grid->headed = true;
+    ibc_draft_clear(&grid->cells);
+}
+
+void ibc_grid_finish(ibc_draft *out, ibc_grid *grid)
+{
+    ibc_grid_flush(out, grid);
+    ibc_grid_free(grid);
+}
+
+void ibc_grid_free(ibc_grid *grid)
+{
+    ibc_draft_free(&grid->cells);
+    free(grid->columns);
+    *grid = (ibc_grid){0};
+}

@@ -1,0 +1,32 @@
+#include "report/html.h"
+
+#include "report/json.h"
+
+/* page/page.html with its style and scripts in place, before and after the records. */
+static const unsigned char page_head[] = {
+#include "report_page_head.inc"
+};
+static const unsigned char page_tail[] = {
+#include "report_page_tail.inc"
+};
+
+static void start(ibc_draft *page)
+{
+    ibc_draft_bytes(page, (const char *)page_head, sizeof page_head);
+}
+
+void ibc_html_put_record(ibc_draft *page, const ibc_record *record)
+{
+    if (page->length == 0)
+        start(page);
+    else
+        ibc_draft_put(page, ",\n");
+    ibc_json_put_script(page, record);
+}
+
+void ibc_html_finish(ibc_draft *page)
+{
+    if (page->length == 0)
+        start(page);
+    ibc_draft_bytes(page, (const char *)page_tail, sizeof page_tail);
+}

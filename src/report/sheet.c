@@ -1,0 +1,192 @@
+#include "report/sheet.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void ibc_sheet_free(ibc_sheet *sheet)
+{
+    for (int64_t i = 0; i < sheet->columns; i++)
+        free(sheet->names[i]);
+    free((void *)sheet->names);
+    free(sheet->cells);
+    ibc_draft_free(&sheet->name);
+    *sheet = (ibc_sheet){0};
+}
+
+static int64_t find_column(const ibc_sheet *sheet, const char *name)
+{
+    for (int64_t i = sheet->next; i < sheet->columns; i++)
+        if (strcmp(sheet->names[i], name) == 0)
+            return i;
+    for (int64_t i = 0; i < sheet->next; i++)
+        if (strcmp(sheet->names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+/* The new column follows the one last filled, so mixed records keep their own orders. */
+static ibc_status insert_column(ibc_sheet *sheet, const char *name)
+{
+    if (sheet->fixed)
+        return IBC_FAIL(IBC_ERROR_USAGE,
+                        "a streamed record has the key '%s', which the first ones lacked; "
+                        "turn streaming off for records with different keys",
+                        name);
+    char **names = (char **)ibc_reallocate((void *)sheet->names, sheet->columns + 1, sizeof *names);
+    if (!names)
+        return IBC_ERROR_MEMORY;
+    sheet->names = names;
+    ibc_field *cells = ibc_reallocate(sheet->cells, sheet->columns + 1, sizeof *cells);
+    if (!cells)
+        return IBC_ERROR_MEMORY;
+    sheet->cells = cells;
+    char *copy = ibc_text_copy(name);
+    if (!copy)
+        return IBC_ERROR_MEMORY;
+    for (int64_t i = sheet->columns++; i > sheet->next; i--) {
+        names[i] = names[i - 1];
+        cells[i] = cells[i - 1];
+    }
+    names[sheet->next] = copy;
+    return IBC_OK;
+}
+
+static ibc_status set_cell(ibc_sheet *sheet, const char *name, ibc_field value)
+{
+    int64_t column = find_column(sheet, name);
+    if (column < 0) {
+        IBC_TRY(insert_column(sheet, name));
+        column = sheet->next;
+    }
+    sheet->cells[column] = value;
+    sheet->next = column + 1;
+    return IBC_OK;
+}
+
+static bool fits_a_cell(ibc_field field)
+{
+    return field.type != IBC_VALUE_RECORD && field.type != IBC_VALUE_BYTE && field.axes <= 1 &&
+           (field.axes == 0 || strcmp(field.key, "class_names") != 0);
+}
+
+/* Sets sheet->name to KEY or PARENT.KEY, with the dashes of option names as underscores. */
+static ibc_status compose_name(ibc_sheet *sheet, const char *parent, const char *key)
+{
+    ibc_draft_clear(&sheet->name);
+    ibc_draft_format(&sheet->name, "%s%s%s", parent ? parent : "", parent ? "." : "", key);
+    if (sheet->name.failed)
+        return IBC_ERROR_MEMORY;
+    for (size_t i = 0; i < sheet->name.length; i++)
+        if (sheet->name.text[i] == '-')
+            sheet->name.text[i] = '_';
+    return IBC_OK;
+}
+
+static ibc_status load_sweep(ibc_sheet *sheet, const ibc_record *record, const ibc_record *sweep)
+{
+    for (int64_t i = 0; i < ibc_record_key_count(sweep); i++) {
+        ibc_field option = ibc_field_at(sweep, i);
+        IBC_TRY(compose_name(sheet, NULL, option.key));
+        const char *name = ibc_draft_text(&sheet->name);
+        if (fits_a_cell(option) && !ibc_has_key(record, name))
+            IBC_TRY(set_cell(sheet, name, option));
+    }
+    return IBC_OK;
+}
+
+static ibc_status load_child(ibc_sheet *sheet, ibc_field child)
+{
+    if (ibc_table_length(child.child) >= 0)
+        return IBC_OK;
+    for (int64_t i = 0; i < ibc_record_key_count(child.child); i++) {
+        ibc_field field = ibc_field_at(child.child, i);
+        if (!fits_a_cell(field))
+            continue;
+        IBC_TRY(compose_name(sheet, child.key, field.key));
+        IBC_TRY(set_cell(sheet, ibc_draft_text(&sheet->name), field));
+    }
+    return IBC_OK;
+}
+
+/* The table whose lines give the record more rows, or NULL. */
+static const ibc_record *expanded_table(const ibc_record *record, ibc_subject subject)
+{
+    if (subject == IBC_SUBJECT_TASK)
+        return ibc_record_child(record, "models");
+    for (int64_t i = 0; subject == IBC_SUBJECT_OTHER && i < ibc_record_key_count(record); i++) {
+        const char *key = ibc_record_key(record, i);
+        const ibc_record *child = ibc_record_child(record, key);
+        if (ibc_table_length(child) > 0 && strcmp(key, "timing") != 0)
+            return child;
+    }
+    return NULL;
+}
+
+int64_t ibc_sheet_rows_of(const ibc_record *record)
+{
+    ibc_subject subject = ibc_subject_of(record);
+    int64_t lines = ibc_max(ibc_table_length(expanded_table(record, subject)), 0);
+    return subject == IBC_SUBJECT_TASK ? lines + 1 : ibc_max(lines, 1);
+}
+
+static ibc_status load_line(ibc_sheet *sheet, const ibc_record *table, int64_t line)
+{
+    for (int64_t i = 0; i < ibc_record_key_count(table); i++) {
+        ibc_field column = ibc_field_at(table, i);
+        if (fits_a_cell(column))
+            IBC_TRY(set_cell(sheet, column.key, ibc_field_element(column, line)));
+    }
+    return IBC_OK;
+}
+
+/* These hold at the task's target error, not at a model's. */
+static bool depends_on_target(const char *key)
+{
+    return strncmp(key, "log10_bits_", strlen("log10_bits_")) == 0 || strcmp(key, "note") == 0 ||
+           strcmp(key, "warnings") == 0;
+}
+
+ibc_status ibc_sheet_load(ibc_sheet *sheet, const ibc_record *record, int64_t row)
+{
+    for (int64_t i = 0; i < sheet->columns; i++)
+        sheet->cells[i] = (ibc_field){0};
+    sheet->next = 0;
+    ibc_subject subject = ibc_subject_of(record);
+    bool of_model = subject == IBC_SUBJECT_TASK && row > 0;
+    for (int64_t i = 0, count = ibc_record_key_count(record); i < count; i++) {
+        ibc_field field = ibc_field_at(record, i);
+        if (of_model && depends_on_target(field.key))
+            continue;
+        if (fits_a_cell(field))
+            IBC_TRY(set_cell(sheet, field.key, field));
+        else if (field.type == IBC_VALUE_RECORD && strcmp(field.key, "sweep") == 0)
+            IBC_TRY(load_sweep(sheet, record, field.child));
+        else if (field.type == IBC_VALUE_RECORD && subject == IBC_SUBJECT_OTHER)
+            IBC_TRY(load_child(sheet, field));
+    }
+    if (subject == IBC_SUBJECT_TASK && !of_model)
+        return IBC_OK;
+    sheet->next = of_model ? ibc_min(1, sheet->columns) : sheet->columns;
+    return load_line(sheet, expanded_table(record, subject), row - of_model);
+}
+
+ibc_status ibc_sheet_survey(ibc_sheet *sheet, ibc_records records)
+{
+    for (int64_t i = 0; i < records.count; i++)
+        for (int64_t row = 0, rows = ibc_sheet_rows_of(records.items[i]); row < rows; row++)
+            IBC_TRY(ibc_sheet_load(sheet, records.items[i], row));
+    return IBC_OK;
+}
+
+ibc_status ibc_sheet_fix(ibc_sheet *sheet, bool more_to_come)
+{
+    sheet->next = sheet->columns;
+    if (more_to_come)
+        IBC_TRY(set_cell(sheet, "note", (ibc_field){0}));
+    sheet->fixed = true;
+    return IBC_OK;
+}

@@ -1,0 +1,120 @@
+/* The generality of models: scores, then what their curves give, then intervals. */
+#include "report/table.h"
+
+#include <math.h>
+
+typedef struct {
+    const char *heading;
+    const char *key;
+    const char *high_key; /* makes the column an interval from `key` */
+} column;
+
+static const column scores[] = {{"tasks", "tasks", NULL},
+                                {"missing", "missing_tasks", NULL},
+                                {"mean score", "mean_score", NULL},
+                                {"+- these tasks", "bound_these_tasks", NULL},
+                                {"+- new tasks", "bound_new_tasks", NULL},
+                                {"subset tasks", "subset_tasks", NULL},
+                                {"subset score", "subset_score", NULL},
+                                {0}};
+
+static const column curves[] = {{"capability", "capability", NULL},
+                                {"expected difficulty", "expected_difficulty", NULL},
+                                {"moment spread", "moment_spread", NULL},
+                                {"generality", "moment_generality", NULL},
+                                {"step spread", "step_spread", NULL},
+                                {"generality", "step_generality", NULL},
+                                {0}};
+
+static const column intervals[] = {
+    {"mean score", "mean_score_low", "mean_score_high"},
+    {"capability", "capability_low", "capability_high"},
+    {"moment generality", "moment_generality_low", "moment_generality_high"},
+    {"step generality", "step_generality_low", "step_generality_high"},
+    {0}};
+
+static bool is_model(const ibc_record *record)
+{
+    return ibc_subject_of(record) == IBC_SUBJECT_MODEL;
+}
+
+/* The first model that has the key, or NULL. */
+static const ibc_record *find_model(ibc_records records, const char *key)
+{
+    for (int64_t i = 0; i < records.count; i++)
+        if (is_model(records.items[i]) && ibc_has_key(records.items[i], key))
+            return records.items[i];
+    return NULL;
+}
+
+static void put_cell(ibc_grid *grid, const ibc_record *model, const column *spec)
+{
+    ibc_draft *cell = ibc_grid_cell(grid, true);
+    ibc_field value = ibc_field_of(model, spec->key);
+    if (value.type == IBC_VALUE_INTEGER && value.count == 1 && value.integers[0] != 0)
+        ibc_draft_integer(cell, value.integers[0]);
+    if (value.type != IBC_VALUE_REAL)
+        return;
+    ibc_draft_format(cell, "%.4f", ibc_field_real(value));
+    if (spec->high_key)
+        ibc_draft_format(cell, " to %.4f", ibc_record_real(model, spec->high_key, NAN));
+}
+
+static void put_block(ibc_draft *out, ibc_records records, const char *title, const column *columns)
+{
+    const ibc_record *first = find_model(records, columns[0].key);
+    if (!first)
+        return;
+    ibc_layout_gap(out);
+    ibc_layout_phrase(out, first, title);
+    ibc_grid grid = {.indent = 2};
+    ibc_grid_heading(&grid, "model");
+    for (const column *spec = columns; spec->key; spec++)
+        ibc_grid_heading(&grid, spec->heading);
+    ibc_grid_end_row(&grid);
+    for (int64_t i = 0; i < records.count; i++) {
+        if (!is_model(records.items[i]))
+            continue;
+        ibc_grid_value(&grid, ibc_field_of(records.items[i], "model"));
+        for (const column *spec = columns; spec->key; spec++)
+            put_cell(&grid, records.items[i], spec);
+        ibc_grid_end_row(&grid);
+    }
+    ibc_grid_finish(out, &grid);
+}
+
+static void put_leads(ibc_draft *out, ibc_records records)
+{
+    if (!find_model(records, "ahead_of"))
+        return;
+    ibc_layout_gap(out);
+    ibc_draft_put(out, "Differences in capability that exceed the noise:\n");
+    size_t start = out->length;
+    for (int64_t i = 0; i < records.count; i++) {
+        if (ibc_field_of(records.items[i], "ahead_of").count == 0)
+            continue;
+        ibc_draft words = {0};
+        ibc_layout_phrase(&words, records.items[i], "{model} is ahead of {ahead_of}");
+        ibc_layout_paragraph(out, "", 2, &words);
+    }
+    if (out->length == start)
+        ibc_draft_put(out, "  none\n");
+}
+
+void ibc_table_put_models(ibc_draft *out, ibc_records records)
+{
+    put_block(out, records, "Capability and generality (1 / spread):\n", curves);
+    put_block(out, records, "Scores, with bounds at confidence {confidence}:\n", scores);
+    put_block(out, records, "Intervals from {bootstrap} resamples of the tasks:\n", intervals);
+    put_leads(out, records);
+    bool first = true;
+    for (int64_t i = 0; i < records.count; i++) {
+        const ibc_record *model = records.items[i];
+        if (!is_model(model) || ibc_field_of(model, "warnings").count == 0)
+            continue;
+        if (first)
+            ibc_layout_gap(out);
+        first = false;
+        ibc_layout_remarks(out, "Warning: ", ibc_record_text(model, "model"), model, "warnings");
+    }
+}

@@ -1,0 +1,209 @@
+/* One task, in words that need no knowledge of the method. */
+#include "report/table.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { TEXT_COLUMN = 14 };
+
+/* Part of a line: `text`, if the task has the key `needs`. */
+typedef struct {
+    const char *needs;
+    const char *text;
+} clause;
+
+static void put_clauses(ibc_draft *words, const ibc_record *task, const clause *clauses)
+{
+    for (; clauses->needs; clauses++) {
+        ibc_field value = ibc_field_of(task, clauses->needs);
+        if (value.count == 0 || (ibc_field_is_number(value) && isnan(ibc_field_real(value))))
+            continue;
+        const char *text = clauses->text;
+        ibc_layout_phrase(words, task, words->length > 0 ? text : text + strspn(text, ",; "));
+    }
+}
+
+static void end_line(ibc_draft *out, const char *label, ibc_draft *words)
+{
+    if (words->length > 0 || words->failed)
+        ibc_layout_paragraph(out, label, TEXT_COLUMN, words);
+    ibc_draft_free(words);
+}
+
+static void put_line(ibc_draft *out, const char *label, const ibc_record *task,
+                     const clause *clauses)
+{
+    ibc_draft words = {0};
+    put_clauses(&words, task, clauses);
+    end_line(out, label, &words);
+}
+
+static void put_title(ibc_draft *out, const ibc_record *task)
+{
+    static const clause clauses[] = {{"kind", "{kind}"},
+                                     {"combine", " of {combine}"},
+                                     {"rows", ", {rows} rows"},
+                                     {"features", ", {features} features"},
+                                     {"classes", ", {classes} classes"},
+                                     {"groups", " in {groups} groups"},
+                                     {"ways", ", {ways}-way"},
+                                     {"shots", " {shots}-shot"},
+                                     {"outputs", ", outputs {outputs}"},
+                                     {"observations", ", observations {observations}"},
+                                     {0}};
+    ibc_draft words = {0};
+    const char *name = ibc_record_text(task, "task");
+    const char *kind = ibc_record_text(task, "kind");
+    if (name && (!kind || strcmp(name, kind) != 0))
+        ibc_layout_phrase(&words, task, kind ? "{task}: " : "{task}");
+    put_clauses(&words, task, clauses);
+    ibc_layout_paragraph(out, "", 0, &words);
+    ibc_layout_gap(out);
+}
+
+static void put_span(ibc_draft *words, const ibc_record *task, const char *low, const char *high)
+{
+    ibc_layout_bits(words, ibc_record_real(task, low, NAN));
+    ibc_draft_put(words, " to ");
+    ibc_layout_bits(words, ibc_record_real(task, high, NAN));
+    ibc_draft_put(words, " bits");
+}
+
+static void put_difficulty(ibc_draft *out, const ibc_record *task)
+{
+    static const clause target[] = {{"error", " to reach an error of {error}"},
+                                    {"train_error", ", with a training error of {train_error}"},
+                                    {"convention", " (convention {convention})"},
+                                    {0}};
+    ibc_draft words = {0};
+    double log10_bits = ibc_record_real(task, "log10_bits", NAN);
+    if (ibc_has_key(task, "log10_bits_lower")) {
+        put_span(&words, task, "log10_bits_lower", "log10_bits_upper");
+    } else if (!isnan(log10_bits)) {
+        ibc_layout_bits(&words, log10_bits);
+        ibc_draft_put(&words, " bits");
+        if (isfinite(log10_bits))
+            ibc_draft_format(&words, " (10^%.3f)", log10_bits);
+    } else {
+        return;
+    }
+    put_clauses(&words, task, target);
+    end_line(out, "  Difficulty", &words);
+    if (isfinite(log10_bits)) {
+        ibc_draft_put(&words, "This is what a learner must know beyond its training data.");
+        end_line(out, "", &words);
+    }
+}
+
+static void put_range(ibc_draft *out, const ibc_record *task)
+{
+    if (!ibc_has_key(task, "log10_bits_low"))
+        return;
+    ibc_draft words = {0};
+    put_span(&words, task, "log10_bits_low", "log10_bits_high");
+    ibc_draft_put(&words, ", allowing for noise in the dimension");
+    if (ibc_has_key(task, "label_errors"))
+        ibc_draft_put(&words, " and for a few wrong labels");
+    ibc_draft_put(&words, ". Trust the exponent, not the digits.");
+    end_line(out, "  Range", &words);
+}
+
+static void put_dimension(ibc_draft *out, const ibc_record *task)
+{
+    static const clause clauses[] = {{"dimension", "{dimension}"},
+                                     {"dimension_low", " ({dimension_low} to {dimension_high})"},
+                                     {"k", " from {k} neighbours"},
+                                     {"group_dimension", ", {group_dimension} within a group"},
+                                     {0}};
+    ibc_draft words = {0};
+    put_clauses(&words, task, clauses);
+    double dimension = ibc_record_real(task, "dimension", 0);
+    if (ibc_record_real(task, "dimension_used", dimension) != dimension)
+        ibc_layout_phrase(&words, task, "; the formula uses {dimension_used}");
+    end_line(out, "  Dimension", &words);
+}
+
+/* The class of one side of the closest pair, if it is known. */
+static void put_class(ibc_draft *words, const ibc_record *task, const char *key)
+{
+    const ibc_record *pairs = ibc_record_child(task, "closest_pairs");
+    ibc_field label = ibc_field_element(ibc_field_of(pairs, key), 0);
+    if (label.type == IBC_VALUE_INTEGER) {
+        ibc_field name = ibc_field_element(ibc_field_of(task, "class_names"), label.integers[0]);
+        label = name.count > 0 ? name : label;
+    }
+    if (label.count == 0)
+        return;
+    ibc_draft_put(words, " (class ");
+    ibc_layout_value(words, label);
+    ibc_draft_put(words, ")");
+}
+
+static void put_margin(ibc_draft *out, const ibc_record *task)
+{
+    static const clause clauses[] = {
+        {"margin", "{margin}"}, {"margin_method", " ({margin_method})"}, {0}};
+    ibc_draft words = {0};
+    put_clauses(&words, task, clauses);
+    int64_t count = 0;
+    const int64_t *rows = ibc_record_integers(task, "margin_rows", &count);
+    if (count == 2) {
+        ibc_draft_format(&words, ": the classes come closest at rows %lld", (long long)rows[0]);
+        put_class(&words, task, "label_a");
+        ibc_draft_format(&words, " and %lld", (long long)rows[1]);
+        put_class(&words, task, "label_b");
+    }
+    end_line(out, "  Margin", &words);
+}
+
+static void put_evidence(ibc_draft *out, const ibc_record *task)
+{
+    static const clause radius[] = {{"radius", "{radius}"}, {0}};
+    static const clause repeats[] = {
+        {"distinct_rows", "{distinct_rows} of the {rows} rows are distinct"},
+        {"conflicting_points", "; points with more than one label: {conflicting_points}"},
+        {0}};
+    static const clause test[] = {
+        {"test_rows", "{test_rows} rows"},
+        {"test_rows_in_training", ", {test_rows_in_training} of them also in training"},
+        {"wasserstein", "; Wasserstein distance {wasserstein}"},
+        {"wasserstein_method", " ({wasserstein_method})"},
+        {0}};
+    put_line(out, "  Radius", task, radius);
+    if (ibc_record_real(task, "distinct_rows", NAN) < ibc_record_real(task, "rows", NAN))
+        put_line(out, "  Repeats", task, repeats);
+    put_line(out, "  Test set", task, test);
+
+    ibc_draft words = {0};
+    double wrong = ibc_record_real(task, "nn_error", NAN);
+    double least = ibc_record_real(task, "bayes_error_bound", NAN);
+    if (!isnan(wrong))
+        ibc_draft_format(&words, "%.3g%% of rows are nearest to a row of another class",
+                         100 * wrong);
+    if (least > 0)
+        ibc_draft_format(&words, ", which suggests that no model errs on less than %.3g%%",
+                         100 * least);
+    end_line(out, "  Overlap", &words);
+}
+
+void ibc_table_put_summary(ibc_draft *out, const ibc_record *task)
+{
+    put_title(out, task);
+    put_difficulty(out, task);
+    put_range(out, task);
+    put_dimension(out, task);
+    put_margin(out, task);
+    put_evidence(out, task);
+    const ibc_record *models = ibc_record_child(task, "models");
+    if (ibc_table_length(models) > 0) {
+        ibc_layout_gap(out);
+        ibc_draft_put(out, "Inductive bias of models, at their test errors:\n");
+        ibc_table_put_lines(out, models, 2);
+    }
+    if (ibc_has_key(task, "failure") || ibc_has_key(task, "note") ||
+        ibc_field_of(task, "warnings").count > 0)
+        ibc_layout_gap(out);
+    ibc_layout_remarks(out, "Failed: ", NULL, task, "failure");
+    ibc_layout_remarks(out, "Note: ", NULL, task, "note");
+    ibc_layout_remarks(out, "Warning: ", NULL, task, "warnings");
+}
