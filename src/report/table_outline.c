@@ -9,7 +9,7 @@ static bool is_remark(ibc_field field)
 {
     return field.type == IBC_VALUE_TEXT &&
            (strcmp(field.key, "warnings") == 0 || strcmp(field.key, "notes") == 0 ||
-            strcmp(field.key, "note") == 0);
+            strcmp(field.key, "note") == 0 || strcmp(field.key, "input_notes") == 0);
 }
 
 static bool is_listed(ibc_field field)

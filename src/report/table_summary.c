@@ -186,6 +186,16 @@ static void put_evidence(ibc_draft *out, const ibc_record *task)
     end_line(out, "  Overlap", &words);
 }
 
+static void put_input(ibc_draft *out, const ibc_record *task)
+{
+    ibc_field notes = ibc_field_of(task, "input_notes");
+    for (int64_t i = 0; i < notes.count; i++) {
+        ibc_draft words = {0};
+        ibc_layout_value(&words, ibc_field_element(notes, i));
+        end_line(out, i == 0 ? "  Input" : "", &words);
+    }
+}
+
 void ibc_table_put_summary(ibc_draft *out, const ibc_record *task)
 {
     put_title(out, task);
@@ -194,6 +204,7 @@ void ibc_table_put_summary(ibc_draft *out, const ibc_record *task)
     put_dimension(out, task);
     put_margin(out, task);
     put_evidence(out, task);
+    put_input(out, task);
     const ibc_record *models = ibc_record_child(task, "models");
     if (ibc_table_length(models) > 0) {
         ibc_layout_gap(out);
