@@ -1,10 +1,15 @@
 cmake_minimum_required(VERSION 3.18)
-project(ibc VERSION 1.0.0 LANGUAGES C)
+project(ibc VERSION 1.0.0 LANGUAGES C
+  DESCRIPTION "Inductive bias complexity of machine-learning tasks, in bits")
 
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(IBC_BUILD_TESTS "Build the tests" ${top_level})
+option(IBC_INSTALL "Add the install rules" ${top_level})
 option(IBC_WERROR "Treat warnings as errors" OFF)
 option(IBC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -16,6 +21,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(tools/cmake/Dependencies.cmake)
 
+# Contraction into fused multiply-adds would make results depend on the processor.
 add_library(ibc_settings INTERFACE)
 target_include_directories(ibc_settings INTERFACE include src ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(ibc_settings INTERFACE _GNU_SOURCE IBC_VERSION_TEXT="${PROJECT_VERSION}")
@@ -23,8 +29,9 @@ target_compile_options(ibc_settings INTERFACE -ffp-contract=off -Wall -Wextra -W
   -Wstrict-prototypes -Wmissing-prototypes -Wvla $<$<BOOL:${IBC_WERROR}>:-Werror>)
 target_link_libraries(ibc_settings INTERFACE ibc_dependencies)
 if(IBC_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(ibc_settings INTERFACE ${sanitizers} -fno-omit-frame-pointer)
+  target_link_options(ibc_settings INTERFACE ${sanitizers})
 endif()
 
 # Writes generated/NAME.inc, with IBC_ENTRY(x) for each file PREFIXx.c.
@@ -39,7 +46,8 @@ ibc_registry(option_topics options/topic_)
 ibc_registry(formats import/format_)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/")
+file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources "" ${program_sources})
 add_library(ibc_objects OBJECT ${library_sources})
 target_link_libraries(ibc_objects PUBLIC ibc_settings)
 file(GLOB layer_scripts CONFIGURE_DEPENDS src/*/layer.cmake)
@@ -47,15 +55,30 @@ foreach(script ${layer_scripts})
   include(${script})
 endforeach()
 
-add_library(ibc_internal STATIC $<TARGET_OBJECTS:ibc_objects>)
+# The same code twice: with its internals in reach, for tests, and as the library that ships.
+add_library(ibc_internal STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:ibc_objects>)
 target_link_libraries(ibc_internal PUBLIC ibc_settings)
 
-file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_library(ibc SHARED $<TARGET_OBJECTS:ibc_objects>)
+add_library(ibc::ibc ALIAS ibc)
+set(exports ${PROJECT_SOURCE_DIR}/tools/cmake/exports.map)
+set_target_properties(ibc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${exports})
+target_link_options(ibc PRIVATE LINKER:--version-script=${exports})
+target_include_directories(ibc INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# In C++, mpi.h would otherwise bring in MPI's retired C++ bindings, which need another library.
+target_compile_definitions(ibc INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:OMPI_SKIP_MPICXX;MPICH_SKIP_MPICXX>")
+target_link_libraries(ibc PRIVATE $<BUILD_INTERFACE:ibc_settings>
+  INTERFACE $<BUILD_INTERFACE:MPI::MPI_C>)
+
 if(program_sources)
   add_executable(ibc_program ${program_sources})
   set_target_properties(ibc_program PROPERTIES OUTPUT_NAME ibc)
-  target_link_libraries(ibc_program PRIVATE ibc_internal)
+  target_link_libraries(ibc_program PRIVATE ibc ibc_settings)
 endif()
 
-enable_testing()
-add_subdirectory(tests)
+if(IBC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

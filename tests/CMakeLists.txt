@@ -1,7 +1,8 @@
 # Tests are found by file name. Labels: unit, mpi, cli, and those that an extra.cmake gives.
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+endif()
 
 set(IBC_TEST_RANKS 1 2 3 4 7 CACHE STRING "The rank counts that each MPI test runs on")
 set(skipped_status 77)
@@ -108,6 +109,7 @@ if(NOT IBC_PYTHON)
   ibc_find_python()
 endif()
 ibc_add_python_tests(cli)
+ibc_add_python_tests(project)
 
 file(GLOB extras CONFIGURE_DEPENDS */extra.cmake)
 foreach(extra ${extras})

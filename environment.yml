@@ -1,0 +1,21 @@
+# Everything that builds and runs ibc, without root. See docs/install.md.
+name: ibc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  - openmpi
+  - hdf5
+  - openblas
+  - zlib
+  - yaml
+  - jansson
+  - xxhash
+  - libarchive
+  - libpng
+  - libjpeg-turbo
+  - liblzf

@@ -1,0 +1,90 @@
+"""Each layer of src/ includes only the layers and outside libraries that it may use."""
+
+import re
+
+import pytest
+
+MAY_USE = {
+    "base": set(),
+    "options": {"base"},
+    "model": {"base"},
+    "estimate": {"base"},
+    "kernel": {"base"},
+    "search": {"base", "kernel"},
+    "cluster": {"base", "search"},
+    "io": {"base"},
+    "import": {"base", "io"},
+    "report": {"base"},
+    "task": {"base", "options", "model", "estimate", "kernel", "search", "cluster", "io", "import"}
+    | {"report"},
+    "cli": set(),
+}
+
+OUTSIDE_USERS = {
+    "mpi.h": {"cluster", "task", "cli"},
+    "hdf5.h": {"io", "import"},
+    "cblas.h": {"kernel"},
+    "immintrin.h": {"kernel"},
+    "arm_neon.h": {"kernel"},
+}
+
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
+
+
+def faults(layer, source, public_with_mpi=frozenset()):
+    for header in INCLUDE.findall(source):
+        folder = header.split("/")[0]
+        library = "mpi.h" if header in public_with_mpi else header
+        if (
+            folder == ".."
+            or (folder in MAY_USE and folder != layer and folder not in MAY_USE[layer])
+            or layer not in OUTSIDE_USERS.get(library, {layer})
+        ):
+            yield header
+
+
+def public_headers(root):
+    paths = (root / "include/ibc").glob("*.h")
+    return {f"ibc/{path.name}": set(INCLUDE.findall(path.read_text())) for path in paths}
+
+
+def headers_reaching_mpi(root):
+    headers, reached = public_headers(root), {"mpi.h"}
+    for _ in headers:
+        reached |= {name for name, included in headers.items() if included & reached}
+    return reached
+
+
+def test_every_layer_is_in_the_table(root):
+    assert {path.name for path in (root / "src").iterdir()} <= set(MAY_USE)
+
+
+@pytest.mark.parametrize("layer", MAY_USE)
+def test_layer_includes_only_what_it_may(root, layer):
+    with_mpi = headers_reaching_mpi(root)
+    found = [
+        f"{path.relative_to(root)} includes {header}"
+        for path in sorted((root / "src" / layer).rglob("*"))
+        if path.suffix in (".c", ".h", ".inc")
+        for header in faults(layer, path.read_text(), with_mpi)
+    ]
+    assert found == []
+
+
+def test_public_headers_include_nothing_private(root):
+    for name, included in public_headers(root).items():
+        outside = {header for header in included if not re.match(r"ibc/|std|mpi\.h", header)}
+        assert not outside, name
+
+
+def test_faults_are_noticed():
+    source = """
+        #include "base/memory.h"
+        #include "io/hdf5.h"
+        #include "../task/context.h"
+        # include <mpi.h>
+        #include <ibc/context.h>
+        #include <math.h>
+    """
+    found = list(faults("model", source, {"ibc/context.h"}))
+    assert found == ["io/hdf5.h", "../task/context.h", "mpi.h", "ibc/context.h"]
