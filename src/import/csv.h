@@ -6,10 +6,8 @@
 #ifndef IBC_IMPORT_CSV_H
 #define IBC_IMPORT_CSV_H
 
-#include "base/status.h"
-
-#include <stdbool.h>
-#include <stdint.h>
+#include "import/input.h"
+#include "import/settings.h"
 
 typedef struct ibc_csv ibc_csv;
 
@@ -33,7 +31,25 @@ typedef enum {
     IBC_CELL_TEXT     /* all else, including infinities and numbers with the other decimal mark */
 } ibc_cell;
 
+typedef struct {
+    char separator; /* a space stands for any run of blanks */
+    char decimal_mark;
+    char group_mark; /* between thousands; 0 unless the file or the user has left no doubt */
+    int64_t width;
+    int64_t first_offset; /* of the first record, and the lines and titles above it */
+    int64_t lines_before;
+    int64_t title_rows;
+    bool commented_header; /* the first record starts with a # that is no part of it */
+    bool short_header;     /* it lacks its first field */
+} ibc_csv_dialect;
+
 ibc_status ibc_csv_open(const char *path, ibc_csv **csv);
+
+/* Follows the settings' delimiter, decimal, skip_lines and max_unpacked_bytes. */
+ibc_status ibc_csv_open_origin(const ibc_origin *origin, const ibc_import_settings *settings,
+                               ibc_csv **csv);
+
+const ibc_csv_dialect *ibc_csv_dialect_of(const ibc_csv *csv);
 ibc_status ibc_csv_next(ibc_csv *csv, ibc_csv_record *record);
 
 /* Accepts NULL. */

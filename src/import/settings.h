@@ -23,6 +23,8 @@ typedef struct {
     const char *exclude;
     const char *delimiter;
     const char *header;
+    const char *decimal;
+    int64_t skip_lines;
 
     /* Images. */
     const char *resize;

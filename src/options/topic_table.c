@@ -1,0 +1,61 @@
+/* How CSV and TSV files are read. */
+#include "options/options.h"
+
+#include "base/status.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static ibc_status check_delimiter(const char *text)
+{
+    static const char *const NAMES[] = {"auto", "comma", "semicolon", "tab", "space", "\\t"};
+    for (int i = 0; i < IBC_COUNT_OF(NAMES); i++)
+        if (strcmp(text, NAMES[i]) == 0)
+            return IBC_OK;
+    unsigned char first = (unsigned char)text[0];
+    if (strlen(text) == 1 && first < 0x80 && first != '"' && (ispunct(first) || isblank(first)))
+        return IBC_OK;
+    return IBC_FAIL(IBC_ERROR_USAGE,
+                    "\"%s\" is not comma, semicolon, tab, space or one punctuation mark", text);
+}
+
+#define READERS "measure import wasserstein info"
+
+static const ibc_option ROWS[] = {
+    {.name = "exclude",
+     .type = IBC_OPTION_TEXT,
+     .value = "COLUMNS",
+     .commands = READERS,
+     .role = IBC_ROLE_POINTS,
+     .help = "leave out these columns, as in date,3,7-9,'raw_*'"},
+    {.name = "header",
+     .type = IBC_OPTION_CHOICE,
+     .choices = "auto yes no",
+     .fallback = "auto",
+     .commands = READERS,
+     .role = IBC_ROLE_POINTS,
+     .help = "whether the first row names the columns"},
+    {.name = "delimiter",
+     .type = IBC_OPTION_TEXT,
+     .value = "MARK",
+     .fallback = "auto",
+     .check = check_delimiter,
+     .commands = READERS,
+     .role = IBC_ROLE_POINTS,
+     .help = "between columns: comma, semicolon, tab, space or any punctuation mark"},
+    {.name = "decimal",
+     .type = IBC_OPTION_CHOICE,
+     .choices = "auto point comma",
+     .fallback = "auto",
+     .commands = READERS,
+     .role = IBC_ROLE_POINTS,
+     .help = "the decimal mark; once it is named, the other may set off thousands"},
+    {.name = "skip-lines",
+     .type = IBC_OPTION_INTEGER,
+     .range = "[0,inf)",
+     .commands = READERS,
+     .role = IBC_ROLE_POINTS,
+     .help = "pass over this many lines at the top (default: those that look like titles)"},
+};
+
+IBC_OPTION_TOPIC(table, "Tables", 20, ROWS);
