@@ -5,6 +5,7 @@
 #define IBC_BASE_RECORD_H
 
 #include <ibc/record.h>
+#include <stddef.h>
 
 enum { IBC_RECORD_MAX_AXES = 5 };
 
@@ -15,7 +16,7 @@ ibc_status ibc_record_status(const ibc_record *record);
 
 void ibc_record_set_integer(ibc_record *record, const char *key, int64_t value);
 void ibc_record_set_real(ibc_record *record, const char *key, double value);
-void ibc_record_set_text(ibc_record *record, const char *key, const char *value);
+void ibc_record_set_text(ibc_record *record, const char *key, const char *value); /* NULL: none */
 void ibc_record_set_integers(ibc_record *record, const char *key, const int64_t *values,
                              int64_t count);
 void ibc_record_set_reals(ibc_record *record, const char *key, const double *values, int64_t count);
@@ -37,6 +38,11 @@ void ibc_record_remove(ibc_record *record, const char *key);
 void ibc_record_copy_key(ibc_record *record, const ibc_record *from, const char *key);
 void ibc_record_update(ibc_record *record, const ibc_record *from);
 ibc_record *ibc_record_copy(const ibc_record *from);
+
+/* For code that treats every type alike: an element's size, and all the elements of a key. */
+size_t ibc_value_bytes(ibc_value_type type);
+const void *ibc_record_values(const ibc_record *record, const char *key, ibc_value_type type,
+                              int64_t *count);
 
 /* A flat form for messages between ranks; not a file format. */
 ibc_status ibc_record_pack(const ibc_record *record, void **packed, int64_t *packed_bytes);

@@ -1,0 +1,165 @@
+/* A record as bytes: its number of keys, then for each its name, type, shape and values. */
+#include "base/memory.h"
+#include "base/record.h"
+#include "base/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char *start; /* NULL while only counting */
+    int64_t bytes;
+} packer;
+
+static void put(packer *out, const void *data, size_t bytes)
+{
+    if (out->start && bytes > 0)
+        memcpy(out->start + out->bytes, data, bytes);
+    out->bytes += (int64_t)bytes;
+}
+
+static void put_integer(packer *out, int64_t value)
+{
+    put(out, &value, sizeof value);
+}
+
+static void put_record(packer *out, const ibc_record *record)
+{
+    put_integer(out, ibc_record_key_count(record));
+    for (int64_t i = 0; i < ibc_record_key_count(record); i++) {
+        const char *key = ibc_record_key(record, i);
+        ibc_value_type type = ibc_record_type(record, key);
+        put(out, key, strlen(key) + 1);
+        put_integer(out, type);
+        if (type == IBC_VALUE_RECORD) {
+            put_record(out, ibc_record_child(record, key));
+            continue;
+        }
+        const int64_t *shape = NULL;
+        int axes = ibc_record_shape(record, key, &shape);
+        put_integer(out, axes);
+        put(out, shape, (size_t)axes * sizeof *shape);
+        int64_t count = 0;
+        const void *values = ibc_record_values(record, key, type, &count);
+        if (type != IBC_VALUE_TEXT)
+            put(out, values, (size_t)count * ibc_value_bytes(type));
+        for (int64_t j = 0; type == IBC_VALUE_TEXT && j < count; j++) {
+            const char *text = ((const char *const *)values)[j];
+            put(out, text, strlen(text) + 1);
+        }
+    }
+}
+
+ibc_status ibc_record_pack(const ibc_record *record, void **packed, int64_t *packed_bytes)
+{
+    *packed = NULL;
+    *packed_bytes = 0;
+    IBC_TRY(ibc_record_status(record));
+    packer out = {0};
+    put_record(&out, record);
+    out = (packer){.start = ibc_allocate(out.bytes, 1)};
+    if (!out.start)
+        return IBC_ERROR_MEMORY;
+    put_record(&out, record);
+    *packed = out.start;
+    *packed_bytes = out.bytes;
+    return IBC_OK;
+}
+
+typedef struct {
+    const char *next;
+    int64_t left;
+} unpacker;
+
+static ibc_status damaged(void)
+{
+    return IBC_FAIL(IBC_ERROR_SYSTEM, "a result was damaged on its way between ranks");
+}
+
+static ibc_status take(unpacker *in, int64_t count, size_t element_bytes, const void **data)
+{
+    if (count < 0 || count > in->left / (int64_t)element_bytes)
+        return damaged();
+    *data = in->next;
+    in->next += count * (int64_t)element_bytes;
+    in->left -= count * (int64_t)element_bytes;
+    return IBC_OK;
+}
+
+static ibc_status take_integer(unpacker *in, int64_t most, int64_t *value)
+{
+    const void *data = NULL;
+    IBC_TRY(take(in, 1, sizeof *value, &data));
+    memcpy(value, data, sizeof *value);
+    return *value >= 0 && *value <= most ? IBC_OK : damaged();
+}
+
+static ibc_status take_text(unpacker *in, const char **text)
+{
+    const void *data = NULL;
+    IBC_TRY(take(in, (int64_t)strnlen(in->next, (size_t)in->left) + 1, 1, &data));
+    *text = data;
+    return IBC_OK;
+}
+
+static ibc_status take_values(unpacker *in, ibc_record *record, const char *key,
+                              ibc_value_type type)
+{
+    int64_t axes = 0;
+    int64_t shape[IBC_RECORD_MAX_AXES] = {0};
+    int64_t count = 1;
+    IBC_TRY(take_integer(in, IBC_RECORD_MAX_AXES, &axes));
+    for (int axis = 0; axis < axes; axis++) {
+        IBC_TRY(take_integer(in, INT64_MAX, &shape[axis]));
+        if (__builtin_mul_overflow(count, shape[axis], &count))
+            return damaged();
+    }
+    if (type != IBC_VALUE_TEXT) {
+        const void *values = NULL;
+        IBC_TRY(take(in, count, ibc_value_bytes(type), &values));
+        ibc_record_set_array(record, key, type, values, (int)axes, shape);
+        return IBC_OK;
+    }
+    if (count > in->left)
+        return damaged();
+    const char **texts = (const char **)ibc_allocate(count, sizeof *texts);
+    ibc_status status = texts ? IBC_OK : IBC_ERROR_MEMORY;
+    for (int64_t i = 0; status == IBC_OK && i < count; i++)
+        status = take_text(in, &texts[i]);
+    if (status == IBC_OK)
+        ibc_record_set_array(record, key, type, (const void *)texts, (int)axes, shape);
+    free((void *)texts);
+    return status;
+}
+
+static ibc_status take_record(unpacker *in, ibc_record *record)
+{
+    int64_t keys = 0;
+    IBC_TRY(take_integer(in, in->left, &keys));
+    for (int64_t i = 0; i < keys; i++) {
+        const char *key = NULL;
+        int64_t type = 0;
+        IBC_TRY(take_text(in, &key));
+        IBC_TRY(take_integer(in, IBC_VALUE_RECORD, &type));
+        if (type == IBC_VALUE_ABSENT)
+            return damaged();
+        IBC_TRY(type == IBC_VALUE_RECORD ? take_record(in, ibc_record_nest(record, key))
+                                         : take_values(in, record, key, (ibc_value_type)type));
+    }
+    return IBC_OK;
+}
+
+ibc_status ibc_record_unpack(const void *packed, int64_t packed_bytes, ibc_record **record)
+{
+    unpacker in = {packed, packed_bytes};
+    ibc_record *unpacked = ibc_record_create();
+    ibc_status status = take_record(&in, unpacked);
+    if (status == IBC_OK)
+        status = ibc_record_status(unpacked);
+    if (status != IBC_OK) {
+        ibc_record_free(unpacked);
+        unpacked = NULL;
+    }
+    *record = unpacked;
+    return status;
+}
