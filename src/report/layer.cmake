@@ -1,7 +1,8 @@
 # Embeds the HTML report's page. Included, this adds the rule; run as a script, it is the rule.
 set(page_directory ${CMAKE_CURRENT_LIST_DIR}/page)
 # In the order in which they load.
-set(page_scripts page.js)
+set(page_scripts words.js dom.js scales.js plot.js dot_plot.js line_plot.js heat_map.js pairs.js
+    overview.js evidence.js task.js generality.js main.js)
 list(TRANSFORM page_scripts PREPEND ${page_directory}/)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)

@@ -1,0 +1,92 @@
+// Building the page. Text only ever enters through text nodes, so it is never read as markup.
+
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else if (isNumber(value)) node.setAttribute(name, Math.round(value * 100) / 100);
+    else if (typeof value === "string") node.setAttribute(name, visible(value));
+  }
+  for (const child of parts(children)) {
+    if (child instanceof Node) node.append(child);
+    else node.append(child.raised ? html("sup", {}, child.raised) : visible(child));
+  }
+  return node;
+}
+
+const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS(SVG_NAMESPACE, tag), attributes, children);
+
+function saveSvg(drawing, name) {
+  const markup = new XMLSerializer().serializeToString(drawing);
+  const file = new Blob(['<?xml version="1.0" encoding="UTF-8"?>\n', markup, "\n"],
+    { type: "image/svg+xml" });
+  const stem = name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").toLowerCase();
+  const address = URL.createObjectURL(file);
+  html("a", { href: address, download: `${[...stem].slice(0, 60).join("")}.svg` }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 60000);
+}
+
+// `owner` goes into the saved file's name. Gives nothing if there is no drawing.
+function figure({ title, owner = "", caption }, drawing) {
+  if (!drawing) return null;
+  const name = `${owner} ${title}`.trim();
+  fill(drawing, { role: "img", "aria-label": name }, []);
+  const wide = Number(drawing.getAttribute("width")) > HALF_WIDTH;
+  return html("figure", { class: wide ? "wide" : undefined },
+    html("header", {}, html("h3", {}, title),
+      html("button", { type: "button", click: () => saveSvg(drawing, name) }, "Save SVG")),
+    drawing,
+    caption && html("figcaption", {}, caption));
+}
+
+// `columns` are [heading, (row) => phrase, numeric?]. Those that are empty throughout are left out.
+function table(rows, columns) {
+  const shown = columns.filter(([, cell]) => rows.some((row) => parts(cell(row)).length > 0));
+  const align = (numeric) => ({ class: numeric ? "number" : undefined });
+  return html("div", { class: "scroll" }, html("table", {},
+    html("thead", {}, html("tr", {},
+      shown.map(([heading, , numeric]) => html("th", align(numeric), heading)))),
+    html("tbody", {}, rows.map((row) => html("tr", {},
+      shown.map(([, cell, numeric]) => html("td", align(numeric), cell(row))))))));
+}
+
+// Any record: its values, then its children.
+function outline(record) {
+  const isChild = (value) => value?.constructor === Object;
+  const entries = Object.entries(record);
+  if (entries.length > 0 && entries.every(([, value]) => Array.isArray(value))) {
+    return table(lines(record), entries.map(([key, values]) =>
+      [keyWords(key), (line) => number(line[key]), isNumber(values[0])]));
+  }
+  return [
+    html("dl", {}, entries.filter(([, value]) => !isChild(value)).map(([key, value]) =>
+      [html("dt", {}, keyWords(key)), html("dd", {}, [value].flat().join(", "))])),
+    entries.filter(([, value]) => isChild(value)).map(([key, child]) =>
+      [html("h4", {}, keyWords(key)), outline(child)]),
+  ];
+}
+
+// The body is built when first shown, so that a page of hundreds of tasks opens at once.
+function fold(summary, body, attributes = {}) {
+  const details = html("details", attributes, html("summary", {}, summary));
+  details.reveal = () => {
+    if (details.children.length === 1) details.append(html("div", { class: "body" }, body()));
+    details.open = true;
+  };
+  details.addEventListener("toggle", () => details.open && details.reveal());
+  return details;
+}
+
+const remarks = (kind, texts, owner) =>
+  parts(texts).map((text) => html("p", { class: `remark ${kind.toLowerCase()}` },
+    html("b", {}, `${kind}: `), owner && [html("bdi", {}, owner), ": "], text));
+
+const panels = (...figures) =>
+  parts(figures).length > 0 && html("div", { class: "panels" }, figures);
+
+const section = (id, title, lead, ...body) =>
+  html("section", { id }, html("h2", {}, title), lead && html("p", { class: "lead" }, lead), body);

@@ -1,0 +1,49 @@
+// Named values on one axis. A row is {name, at, low, high, words, style, hint, link}; any of its
+// numbers may be missing. Many rows are set in columns side by side, on the same scale.
+
+const MOST_ROWS_IN_ONE_COLUMN = 44;
+
+function dotRow(row, y, column) {
+  const { start, left, right, end, place, size, pitch } = column;
+  const clamped = (value) => Math.max(left, place(value));
+  const ranged = isNumber(row.low) && Number.isFinite(row.high);
+  const placed = Number.isFinite(row.at);
+  const thickness = Math.min(12, 0.55 * pitch);
+  const band = ranged && {
+    x: clamped(row.low) - 1, width: clamped(row.high) - clamped(row.low) + 2,
+    y: y - thickness / 2, height: thickness, rx: 2,
+  };
+  const name = shortened(row.name, left - start - 10, size);
+  return svg("g", { class: "row", click: row.link, cursor: row.link && "pointer" },
+    tooltip([row.name, ": ", row.words, row.hint]),
+    svg("rect", { x: start, y: y - pitch / 2, width: end - start, height: pitch, "fill-opacity": 0 }),
+    label(left - 10, y, name, { anchor: "end", size, colour: placed || ranged ? INK : MUTED }),
+    (placed || ranged) && rule(left, y, right, y, RULE, { "stroke-dasharray": "1 4", opacity: 0.7 }),
+    ranged && svg("rect", { ...band, fill: row.style.colour, opacity: placed ? 0.3 : 0.85 }),
+    placed && marker(place(row.at), y, row.style, Math.min(5.5, 0.28 * pitch)),
+    label(right + 12, y, row.words, { size, colour: placed || ranged ? INK : MUTED }));
+}
+
+function dotPlot({ rows, scaleOf, title, entries = [], width = HALF_WIDTH }) {
+  if (rows.length === 0) return null;
+  const crowded = rows.length > MOST_ROWS_IN_ONE_COLUMN;
+  const columns = crowded && width > HALF_WIDTH ? (rows.length > 100 ? 3 : 2) : 1;
+  const perColumn = Math.ceil(rows.length / columns);
+  const [size, pitch] = crowded ? [11, 15] : [FONT_SIZE, rows.length > 24 ? 20 : 26];
+  const columnWidth = width / columns;
+  const nameWidth = Math.min(0.33 * columnWidth, most(rows.map((r) => textWidth(r.name, size)))) + 14;
+  const wordsWidth = most(rows.map((row) => textWidth(row.words, size))) + (columns > 1 ? 26 : 16);
+  const scale = scaleOf(rows.flatMap((row) => [row.at, row.low, row.high]).filter(isNumber),
+    { count: Math.max(4, Math.round((columnWidth - nameWidth - wordsWidth) / 70)) });
+  const key = legend(entries, columns > 1 ? 0 : nameWidth, width);
+  const top = key.height + 4;
+  const bottom = top + perColumn * pitch + 8;
+  return canvas(width, bottom + 50, key.nodes, Array.from({ length: columns }, (_, c) => {
+    const [start, end] = [c * columnWidth, (c + 1) * columnWidth];
+    const box = { left: start + nameWidth, right: end - wordsWidth, top, bottom };
+    const place = placer(scale, box.left, box.right);
+    return [horizontalAxis(scale, place, box, title),
+      rows.slice(c * perColumn, (c + 1) * perColumn).map((row, i) =>
+        dotRow(row, top + 4 + (i + 0.5) * pitch, { ...box, start, end, place, size, pitch }))];
+  }));
+}

@@ -1,0 +1,99 @@
+// How far one task's number can be trusted: plots of its dimension and its margin.
+
+const MOST_LISTED_CLASSES = 30;
+
+function dimensionByK(task) {
+  const points = lines(task.dimension_by_k).map(({ k, dimension }) => ({ x: k, y: dimension }));
+  if (!points.some((point) => Number.isFinite(point.y))) return null;
+  const { dimension_low: low, dimension_high: high, dimension_twonn: twonn } = task;
+  const banded = Number.isFinite(low) && Number.isFinite(high);
+  const plot = frame({
+    x: linearScale(points.map((point) => point.x)),
+    y: linearScale([...points.map((point) => point.y), low, high, twonn].filter(isNumber),
+      { leastSpan: 2 }),
+    xTitle: "Neighbours, k",
+    yTitle: "Dimension",
+    entries: parts([{ name: "estimate", ...seriesStyle(0) },
+      banded && { name: `interval at k = ${task.k}`, colour: COLOURS[0], band: true },
+      Number.isFinite(twonn) && { name: "TwoNN", colour: COLOURS[1], dashed: true }]),
+  });
+  const { left, right } = plot.box;
+  plot.add(
+    banded && svg("rect", {
+      x: left, width: right - left, y: plot.atY(high), height: plot.atY(low) - plot.atY(high),
+      fill: COLOURS[0], opacity: 0.16,
+    }),
+    Number.isFinite(twonn) && rule(left, plot.atY(twonn), right, plot.atY(twonn), COLOURS[1],
+      { "stroke-width": 1.5, "stroke-dasharray": "5 3" }));
+  drawSeries(plot, { points, ...seriesStyle(0) });
+  return plot.drawing;
+}
+
+function dimensionByClass(task) {
+  const classes = lines(task.dimension_by_class).filter((line) => Number.isFinite(line.dimension))
+    .sort((a, b) => b.dimension - a.dimension)
+    .map((line) => ({ ...line, name: className(task, line.class) }));
+  const about = { title: "Dimension by class", owner: nameOf(task) };
+  if (classes.length <= MOST_LISTED_CLASSES) {
+    const rows = classes.map(({ name, dimension, points }) => ({
+      name, at: dimension, words: dimension.toFixed(1), style: seriesStyle(0),
+      hint: [" from ", counted(points, "point")],
+    }));
+    return figure(about, dotPlot({ rows, scaleOf: linearScale, title: "Dimension" }));
+  }
+  const named = (some) =>
+    joined(some.map(({ name, dimension }) => `${name} (${dimension.toFixed(1)})`), ", ");
+  const caption =
+    ["Highest: ", named(classes.slice(0, 3)), ". Lowest: ", named(classes.slice(-3)), "."];
+  return figure({ ...about, caption },
+    simpleCurve(classes.map((line, i) => ({ x: i + 1, y: line.dimension })),
+      { xTitle: "Classes, from the highest dimension", yTitle: "Dimension", xScale: linearScale }));
+}
+
+function labelErrors(task) {
+  const cases = lines(task.label_errors).filter((line) => line.pairs_removed > 0);
+  if (cases.length === 0 || !cases.some((line) => Number.isFinite(line.log10_bits))) return null;
+  const rows = [{ ...task, pairs_removed: 0 }, ...cases].map((line) => ({
+    name: line.pairs_removed ? plain(["without ", counted(line.pairs_removed, "pair")]) : "as measured",
+    at: line.log10_bits,
+    words: bits(line.log10_bits, 1),
+    hint: [" bits, at a margin of ", number(line.margin)],
+    style: seriesStyle(line.pairs_removed ? 1 : 0),
+  }));
+  return dotPlot({ rows, scaleOf: exponentScale, title: "Difficulty (bits)" });
+}
+
+function evidenceFigures(task) {
+  const owner = nameOf(task);
+  const gride = lines(task.gride).map(({ neighbors, distance, dimension }) => ({
+    x: distance, y: dimension, hint: [counted(neighbors, "neighbour"), ": ", number(dimension)],
+  }));
+  const quantiles = lines(task.other_class_distance)
+    .map(({ quantile, distance }) => ({ x: 100 * quantile, y: distance }));
+  return [
+    figure({
+      title: "Dimension against k", owner,
+      caption: "A flat curve is a trustworthy dimension. The interval covers sampling noise only: " +
+        "at high dimension the estimator reads low.",
+    }, dimensionByK(task)),
+    figure({
+      title: "Dimension across scales", owner,
+      caption: "A second opinion (GRIDE). Noise raises the dimension at short distances.",
+    }, simpleCurve(gride, { xTitle: "Distance to the neighbours used", yTitle: "Dimension" })),
+    dimensionByClass(task),
+    figure({
+      title: "If the closest pairs are label errors", owner,
+      caption: "One pair of rows sets the margin. This is the difficulty if the closest pairs " +
+        "with different labels are set aside.",
+    }, labelErrors(task)),
+    classMarginFigures(task),
+    figure({
+      title: "Distance to another class", owner,
+      caption: "The margin is the low end of this curve. A steep start means a few odd rows set it.",
+    }, simpleCurve(quantiles, { xTitle: "Share of points (%)", yTitle: "Distance", xScale: linearScale })),
+    figure({
+      title: "Closest pairs with different labels", owner,
+      caption: "The first pair sets the margin. Look for wrong labels and near copies.",
+    }, pairPictures(task)),
+  ];
+}

@@ -1,0 +1,45 @@
+// Sorts the records by what they are about, and lays out the page.
+
+const isTask = (record) => ["task", "log10_bits", "log10_bits_lower"].some((key) => key in record);
+const isModel = (record) => !isTask(record) && "model" in record;
+
+function masthead(title, lead, counts, sections) {
+  const link = ({ id, firstChild }) => html("a", { href: `#${id}` }, firstChild.textContent);
+  return html("header", { class: "masthead" },
+    html("div", {}, html("h1", {}, title), sections.length > 2 && html("nav", {}, sections.map(link))),
+    html("p", { class: "lead" }, html("b", {}, joined(counts, ", "), ". "), lead));
+}
+
+function drawPage(records) {
+  const tasks = records.filter(isTask);
+  const models = records.filter(isModel);
+  const others = records.filter((record) => !isTask(record) && !isModel(record));
+  const singles = tasks.filter((task) => !("sweep_of" in task));
+  const sweeps = groupBy(tasks.filter((task) => "sweep_of" in task), (task) => task.sweep_of);
+  const cards = tasksSection(singles, sweeps);
+  const sections = parts([
+    rankingSection(singles, cards.show), sweepsSection(sweeps), biasSection(singles),
+    generalitySection(models), cards.node,
+    others.length > 0 && section("others", "Other results", null,
+      others.map((record) => html("div", { class: "sheet" }, outline(record)))),
+  ]);
+
+  const failed = tasks.filter(hasFailed).length;
+  const counts = [
+    singles.length > 0 && counted(singles.length, "task"),
+    sweeps.size > 0 && counted(sweeps.size, "sweep"),
+    models.length > 0 && counted(models.length, "model"),
+    others.length > 0 && counted(others.length, "other result"),
+    failed > 0 && counted(failed, "failure"),
+    records.length === 0 && "No results",
+  ];
+  const title = tasks.length === 1 ? `Difficulty of ${nameOf(tasks[0])}`
+    : tasks.length === 0 && models.length > 0 ? "Generality of models" : "Task difficulty";
+  const lead = tasks.length > 0 &&
+    "A task’s difficulty is its inductive bias complexity: the information, in bits, that a " +
+    "learner needs beyond the training data to reach a target error. Trust the exponent, not the digits.";
+  document.title = visible(`${title}: ibc report`);
+  fill(document.querySelector("main"), {}, [masthead(title, lead, counts, sections), sections]);
+}
+
+drawPage(JSON.parse(document.getElementById("records").textContent));

@@ -1,1 +1,0 @@
-document.querySelector("main").textContent = document.getElementById("records").textContent;

@@ -1,0 +1,155 @@
+// What all plots share. Style is in attributes, not CSS, so that a saved plot stands alone.
+
+const FULL_WIDTH = 1060;
+const HALF_WIDTH = 506;
+const FONT = "'Helvetica Neue', Helvetica, Arial, 'Liberation Sans', sans-serif";
+const FONT_SIZE = 13;
+const INK = "#1b2430";
+const MUTED = "#596573";
+const FAINT = "#e4e8ed";
+const RULE = "#9aa4b0";
+// After Okabe and Ito: distinct under the common kinds of colour blindness. Shapes differ too.
+const COLOURS =
+  ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1b2430", "#7a5195"];
+const SHAPES = [
+  "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
+  "M-.88-.88h1.76v1.76h-1.76z",
+  "M0-1.25L1.15.85h-2.3z",
+  "M0-1.25L1.25 0 0 1.25-1.25 0z",
+  "M0 1.25L1.15-.85h-2.3z",
+];
+// Viridis, whose lightness rises evenly.
+const RAMP = [[68, 1, 84], [71, 45, 123], [59, 82, 139], [44, 114, 142], [33, 145, 140],
+  [40, 174, 128], [94, 201, 98], [173, 220, 48], [253, 231, 37]];
+
+const seriesStyle = (index) =>
+  ({ colour: COLOURS[index % COLOURS.length], shape: SHAPES[index % SHAPES.length] });
+
+function rampChannels(share) {
+  const place = Math.min(Math.max(share, 0), 1) * (RAMP.length - 1);
+  const index = Math.min(Math.floor(place), RAMP.length - 2);
+  return RAMP[index].map((from, c) =>
+    Math.round(from + (RAMP[index + 1][c] - from) * (place - index)));
+}
+
+const rampColour = (share) => `rgb(${rampChannels(share)})`;
+
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = `${FONT_SIZE}px ${FONT}`;
+
+function textWidth(phrase, size = FONT_SIZE) {
+  const widths = parts(phrase).map((part) =>
+    ruler.measureText(visible(part.raised ?? part)).width * (part.raised ? 0.75 : 1));
+  return (widths.reduce((a, b) => a + b, 0) * size) / FONT_SIZE;
+}
+
+// Cuts the middle out, as long names tend to differ at their ends.
+function shortened(text, width, size = FONT_SIZE) {
+  const letters = [...text];
+  let result = text;
+  for (let kept = Math.min(letters.length - 1, 120); kept > 2; kept--) {
+    if (textWidth(result, size) <= width) break;
+    result = [...letters.slice(0, (kept + 1) >> 1), "…", ...letters.slice(-(kept >> 1))].join("");
+  }
+  return result;
+}
+
+const canvas = (width, height, ...children) =>
+  svg("svg", {
+    width, height, viewBox: `0 0 ${width} ${Math.round(height * 100) / 100}`,
+    "font-family": FONT, "font-size": FONT_SIZE, fill: INK,
+  }, svg("rect", { width, height, fill: "#fff" }), children);
+
+// Text centred on `y`. Exponents move by dy, which unlike baseline-shift every program knows.
+function label(x, y, phrase, { anchor, size = FONT_SIZE, colour, weight, turn } = {}) {
+  const lift = 0.42 * size;
+  const spans = parts(phrase).map((part, i, all) => {
+    if (part.raised) return svg("tspan", { dy: -lift, "font-size": 0.75 * size }, part.raised);
+    return all[i - 1]?.raised ? svg("tspan", { dy: lift }, part) : part;
+  });
+  return svg("text", {
+    x, y: y + 0.35 * size, "text-anchor": anchor, fill: colour, "font-weight": weight,
+    "font-size": size === FONT_SIZE ? undefined : size,
+    transform: turn && `rotate(${turn} ${x} ${y})`,
+  }, spans);
+}
+
+const rule = (x1, y1, x2, y2, stroke, attributes = {}) =>
+  svg("line", { x1, y1, x2, y2, stroke, ...attributes });
+const tooltip = (phrase) => phrase && svg("title", {}, plain(phrase));
+
+const marker = (x, y, { colour, shape = SHAPES[0] }, size = 4.5, hint = null) =>
+  svg("path", {
+    d: shape, fill: colour, stroke: "#fff", "stroke-width": 0.2,
+    transform: `translate(${x.toFixed(2)} ${y.toFixed(2)}) scale(${size})`,
+  }, tooltip(hint));
+
+// Entries are {name, colour, shape}, with `band` or `dashed` for those that are not points.
+function legend(entries, left, right) {
+  let [x, y] = [left, 10];
+  const nodes = entries.map((entry) => {
+    const name = shortened(entry.name, 240, 12);
+    const width = textWidth(name, 12) + 40;
+    if (x > left && x + width - 16 > right) [x, y] = [left, y + 19];
+    const start = x;
+    x += width;
+    const stroke = entry.band ? { "stroke-width": 9, opacity: 0.3 }
+      : { "stroke-width": 1.5, "stroke-dasharray": "5 3" };
+    const key = entry.band || entry.dashed ? rule(start, y, start + 17, y, entry.colour, stroke)
+      : marker(start + 10, y, entry);
+    return [key, label(start + 22, y, name, { size: 12 })];
+  });
+  return { nodes, height: entries.length > 0 ? y + 14 : 0 };
+}
+
+function horizontalAxis(scale, place, { left, right, top, bottom }, title) {
+  let clearFrom = -Infinity;
+  const ticks = scale.ticks.map(({ at, label: text }) => {
+    const [x, half] = [place(at), textWidth(text, 12) / 2];
+    const fits = x - half > clearFrom;
+    if (fits) clearFrom = x + half + 8;
+    return [rule(x, top, x, bottom, FAINT), rule(x, bottom, x, bottom + 4, RULE),
+      fits && label(x, bottom + 16, text, { anchor: "middle", size: 12, colour: MUTED })];
+  });
+  return [ticks, rule(left, bottom, right, bottom, RULE),
+    label((left + right) / 2, bottom + 38, title, { anchor: "middle" })];
+}
+
+// Axes and a legend. Gives the drawing, its inner box, and the position of a value on each axis.
+function frame({ x, y, xTitle, yTitle, entries = [], width = HALF_WIDTH, height = 290 }) {
+  const left = 34 + Math.max(16, most(y.ticks.map((tick) => textWidth(tick.label, 12))));
+  const key = legend(entries, left, width - 8);
+  const box = { left, right: width - 22, top: key.height + 8, bottom: key.height + height - 50 };
+  const [placeX, placeY] = [placer(x, left, box.right), placer(y, box.bottom, box.top)];
+  const drawing = canvas(width, key.height + height, key.nodes,
+    y.ticks.map(({ at, label: text }) => [rule(left, placeY(at), box.right, placeY(at), FAINT),
+      label(left - 7, placeY(at), text, { anchor: "end", size: 12, colour: MUTED })]),
+    horizontalAxis(x, placeX, box, xTitle),
+    label(9, (box.top + box.bottom) / 2, yTitle, { anchor: "middle", turn: -90 }));
+  return {
+    drawing, box,
+    atX: (value) => placeX(x.map(value)),
+    atY: (value) => placeY(y.map(value)),
+    add: (...nodes) => fill(drawing, {}, nodes),
+  };
+}
+
+// A bitmap inside a drawing. `colourAt(row, column)` gives red, green, blue and perhaps alpha.
+// It is enlarged here, as not every program that reads SVG can keep pixels sharp.
+function bitmap(rows, columns, colourAt, place) {
+  const zoom = Math.max(1, Math.round((2 * place.width) / columns));
+  const small = html("canvas", { width: columns, height: rows });
+  const image = new ImageData(columns, rows);
+  image.data.fill(255);
+  for (let i = 0; i < rows * columns; i++) {
+    image.data.set(colourAt(Math.floor(i / columns), i % columns), 4 * i);
+  }
+  small.getContext("2d").putImageData(image, 0, 0);
+  const large = html("canvas", { width: columns * zoom, height: rows * zoom });
+  const pen = large.getContext("2d");
+  pen.imageSmoothingEnabled = false;
+  pen.drawImage(small, 0, 0, large.width, large.height);
+  const node = svg("image", place);
+  node.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", large.toDataURL());
+  return node;
+}

@@ -1,0 +1,79 @@
+// Scales. Each is {low, high, ticks: [{at, label}], map}, where `map` takes a value to the axis.
+
+function roundSteps(low, high, count) {
+  const rough = (high - low) / count;
+  const unit = 10 ** Math.floor(Math.log10(rough));
+  const step = unit * [1, 2, 5, 10].find((factor) => factor * unit >= rough * 0.999);
+  const first = Math.ceil(low / step);
+  const length = Math.min(Math.floor(high / step) - first + 1, 2 * count);
+  return Array.from({ length }, (_, i) => Number(((first + i) * step).toPrecision(12)));
+}
+
+function paddedExtent(values, leastSpan) {
+  const finite = values.filter(Number.isFinite);
+  const [low, high] = finite.length > 0 ? [least(finite), most(finite)] : [0, 1];
+  const size = Math.max(Math.abs(low), Math.abs(high));
+  const flat = high - low <= 1e-9 * size;
+  const span = Math.max(high - low, leastSpan ?? 0, flat ? 0.2 * size || 1 : 0);
+  const middle = low / 2 + high / 2;
+  return [middle - 0.55 * span, middle + 0.55 * span];
+}
+
+function linearScale(values, { count = 6, leastSpan } = {}) {
+  const [low, high] = paddedExtent(values, leastSpan);
+  const whole = values.every(Number.isInteger) && high - low > 2;
+  const positive = !values.some((value) => value < 0);
+  const ticks = roundSteps(low, high, count)
+    .filter((at) => (!whole || Number.isInteger(at)) && (!positive || at >= 0))
+    .map((at) => ({ at, label: number(at, 8) }));
+  return { low, high, ticks, map: (value) => value };
+}
+
+// Ticks between the powers of ten, for an axis that spans few of them.
+function fineTicks(low, high, count, label) {
+  const exponent = Math.floor(low);
+  const [from, to] = [10 ** (low - exponent), 10 ** (high - exponent)];
+  const factors = high - low > 1.8 ? [1, 3, 10, 30, 100, 300, 1000]
+    : high - low > 0.8 ? [1, 2, 5, 10, 20, 50, 100, 200, 500] : roundSteps(from, to, count);
+  const decimals = most(factors.map((factor) => (String(factor).split(".")[1] ?? "").length));
+  return factors.filter((factor) => factor >= from && factor <= to).map((factor) => {
+    const at = exponent + Math.log10(factor);
+    return { at, label: label(at, decimals) };
+  });
+}
+
+// For values that are given as their logarithms, as bits are.
+function exponentScale(exponents, { count = 6, leastSpan = 0.01, decimal = false } = {}) {
+  const [low, high] = paddedExtent(exponents, leastSpan);
+  const small = decimal && low > -4.5 && high < 5.5;
+  const label = (at, decimals) => (small ? number(10 ** at) : scientific(at, decimals));
+  const ticks = high - low < 2.5 ? fineTicks(low, high, count - 1, label)
+    : roundSteps(low, high, count).filter(Number.isInteger)
+      .map((at) => ({ at, label: small ? label(at) : ["10", raised(at)] }));
+  return { low, high, ticks, map: (value) => value };
+}
+
+const logScale = (values) =>
+  ({ ...exponentScale(values.map(Math.log10), { decimal: true }), map: Math.log10 });
+
+function categoryScale(values) {
+  const names = distinct(values);
+  const every = Math.ceil(names.length / 6);
+  const ticks = names.map((name, at) => ({ at, label: shortened(plain(number(name)), 70) }));
+  return {
+    low: -0.5,
+    high: names.length - 0.5,
+    ticks: ticks.filter(({ at }) => at % every === 0),
+    map: (value) => names.indexOf(value),
+  };
+}
+
+function fittingScale(values) {
+  if (!values.every(isNumber)) return categoryScale(values);
+  const sorted = distinct(values).sort(ascending);
+  const [low, middle, high] = [sorted[0], sorted[(sorted.length - 1) >> 1], sorted.at(-1)];
+  return low > 0 && high >= 20 * low && middle < high / 4 ? logScale(values) : linearScale(values);
+}
+
+const placer = (scale, from, to) => (at) =>
+  from + ((at - scale.low) / (scale.high - scale.low)) * (to - from);
