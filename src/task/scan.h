@@ -1,0 +1,16 @@
+/* One pass over a source, shared among the ranks, in little memory. */
+#ifndef IBC_TASK_SCAN_H
+#define IBC_TASK_SCAN_H
+
+#include "base/source.h"
+#include "cluster/team.h"
+
+/* Collective. Shows each row, unscaled, to `visit` on exactly one rank. Refuses NaN and infinity,
+ * naming the row and column. */
+ibc_status ibc_scan_rows(const ibc_team *team, ibc_source *source,
+                         void (*visit)(void *user, const double *row), void *user);
+
+/* Collective. The largest Euclidean norm of a row, unscaled. */
+ibc_status ibc_scan_largest_norm(const ibc_team *team, ibc_source *source, double *norm);
+
+#endif
