@@ -41,4 +41,9 @@ IBC_API void ibc_report_discard(ibc_report *report);
 /* A whole report of one record. */
 IBC_API ibc_status ibc_report_write(FILE *file, ibc_report_format format, const ibc_record *record);
 
+/* Reports all that the results files hold to the file `output`, which is replaced in one step or
+ * not at all. Refuses an `output` that is itself a results file. */
+IBC_API ibc_status ibc_report_save(const char *const *results_paths, int64_t path_count,
+                                   ibc_report_format format, const char *output);
+
 #endif

@@ -30,7 +30,12 @@ static void put_single(ibc_draft *out, ibc_field value, bool script)
 static void put_array(ibc_draft *out, ibc_field array, int axis, int64_t *next, bool script)
 {
     if (axis == array.axes) {
-        put_single(out, ibc_field_element(array, (*next)++), script);
+        ibc_field value = ibc_field_element(array, (*next)++);
+        /* A matrix only colours a map, and at 1000 classes it is nearly all of the page. */
+        if (script && axis > 1 && value.type == IBC_VALUE_REAL && isfinite(value.reals[0]))
+            ibc_draft_format(out, "%.4g", value.reals[0]);
+        else
+            put_single(out, value, script);
         return;
     }
     ibc_draft_put(out, "[");
