@@ -101,9 +101,12 @@ static void put_range(ibc_draft *out, const ibc_record *task)
         return;
     ibc_draft words = {0};
     put_span(&words, task, "log10_bits_low", "log10_bits_high");
-    ibc_draft_put(&words, ", allowing for noise in the dimension");
+    bool noisy = ibc_has_key(task, "dimension_low");
+    ibc_draft_put(&words, ", allowing ");
+    if (noisy)
+        ibc_draft_put(&words, "for noise in the dimension");
     if (ibc_has_key(task, "label_errors"))
-        ibc_draft_put(&words, " and for a few wrong labels");
+        ibc_draft_format(&words, "%sfor a few wrong labels", noisy ? " and " : "");
     ibc_draft_put(&words, ". Trust the exponent, not the digits.");
     end_line(out, "  Range", &words);
 }
