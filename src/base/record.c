@@ -195,6 +195,16 @@ ibc_status ibc_record_status(const ibc_record *record)
     return IBC_OK;
 }
 
+ibc_status ibc_record_hand_over(ibc_record *record, ibc_status status, ibc_record **out)
+{
+    if (status == IBC_OK)
+        status = ibc_record_status(record);
+    *out = status == IBC_OK ? record : NULL;
+    if (status != IBC_OK)
+        ibc_record_free(record);
+    return status;
+}
+
 void ibc_record_set_array(ibc_record *record, const char *key, ibc_value_type type,
                           const void *values, int axes, const int64_t *shape)
 {

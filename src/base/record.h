@@ -14,6 +14,10 @@ ibc_record *ibc_record_create(void);
 /* IBC_ERROR_MEMORY if the record is NULL, or if a setter failed on it or on a record inside it. */
 ibc_status ibc_record_status(const ibc_record *record);
 
+/* Ends the making of a record. If `status` and the record's own are both IBC_OK, `*out` takes it;
+ * otherwise it is freed, `*out` is NULL and the failure is returned. */
+ibc_status ibc_record_hand_over(ibc_record *record, ibc_status status, ibc_record **out);
+
 void ibc_record_set_integer(ibc_record *record, const char *key, int64_t value);
 void ibc_record_set_real(ibc_record *record, const char *key, double value);
 void ibc_record_set_text(ibc_record *record, const char *key, const char *value); /* NULL: none */

@@ -153,13 +153,5 @@ ibc_status ibc_record_unpack(const void *packed, int64_t packed_bytes, ibc_recor
 {
     unpacker in = {packed, packed_bytes};
     ibc_record *unpacked = ibc_record_create();
-    ibc_status status = take_record(&in, unpacked);
-    if (status == IBC_OK)
-        status = ibc_record_status(unpacked);
-    if (status != IBC_OK) {
-        ibc_record_free(unpacked);
-        unpacked = NULL;
-    }
-    *record = unpacked;
-    return status;
+    return ibc_record_hand_over(unpacked, take_record(&in, unpacked), record);
 }

@@ -27,14 +27,11 @@ const char *ibc_hdf5_reason(void);
 /* A new type for UTF-8 strings of any length. */
 hid_t ibc_hdf5_text_type(void);
 
+/* All the elements of an open attribute or dataset. The message gives only the cause. */
+ibc_status ibc_hdf5_read_all(hid_t object, hid_t memory_type, void *out);
+
 /* All the strings, of fixed or variable length, of an open attribute or dataset. They are one
  * allocation: free(*texts) alone. The message gives only the cause, so add the place. */
-ibc_status ibc_hdf5_read_texts(hid_t attribute_or_dataset, char ***texts, int64_t *count);
-
-/* Writes a record into a file or group, and reads one back: single values and short lists are
- * attributes, larger arrays are datasets, and nested records are groups. Reading passes over what
- * a record cannot hold. `name` is the file's name in messages. */
-ibc_status ibc_hdf5_write_record(hid_t group, const ibc_record *record, const char *name);
-ibc_status ibc_hdf5_read_record(hid_t group, ibc_record *record, const char *name);
+ibc_status ibc_hdf5_read_texts(hid_t object, char ***texts, int64_t *count);
 
 #endif

@@ -9,6 +9,8 @@
 
 #include <ibc/results.h>
 
+enum { IBC_RESULTS_FORMAT_VERSION = 1 };
+
 typedef enum { IBC_RESULTS_TASKS, IBC_RESULTS_MODELS } ibc_results_section;
 
 /* For use before any work: `path` can be written, is none of `inputs`, and is either absent or a

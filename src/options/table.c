@@ -94,10 +94,5 @@ ibc_status ibc_options_describe(const char *command, ibc_record **description)
             if (ibc_words_contain(row->commands, command))
                 describe_row(row, topic->title, ibc_record_nest(rows, row->name));
     }
-    ibc_status status = ibc_record_status(rows);
-    if (status == IBC_OK)
-        *description = rows;
-    else
-        ibc_record_free(rows);
-    return status;
+    return ibc_record_hand_over(rows, IBC_OK, description);
 }

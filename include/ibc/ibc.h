@@ -1,0 +1,16 @@
+/* libibc: the inductive bias complexity of machine-learning tasks. This includes all of the API. */
+#ifndef IBC_IBC_H
+#define IBC_IBC_H
+
+#include <ibc/context.h>
+#include <ibc/data.h>
+#include <ibc/element.h>
+#include <ibc/library.h>
+#include <ibc/measure.h>
+#include <ibc/options.h>
+#include <ibc/record.h>
+#include <ibc/report.h>
+#include <ibc/results.h>
+#include <ibc/status.h>
+
+#endif

@@ -1,0 +1,17 @@
+/* The library as a whole. All calls are Local and need no MPI. */
+#ifndef IBC_LIBRARY_H
+#define IBC_LIBRARY_H
+
+#include <ibc/record.h>
+
+/* The version of the library that is running, such as "1.0.0". */
+IBC_API const char *ibc_version(void);
+
+/* The version, what the library was built with, and the cores that it would use. */
+IBC_API ibc_status ibc_describe_build(ibc_record **description);
+
+/* Safe in a signal handler, for a program about to end: removes the temporary and half-written
+ * files of calls that are under way. */
+IBC_API void ibc_remove_temporary_files(void);
+
+#endif

@@ -1,0 +1,28 @@
+#include "cli/command.h"
+
+#include <ibc/library.h>
+
+static ibc_status run(const cli_call *call)
+{
+    ibc_record *description = NULL;
+    ibc_status status = ibc_describe_build(&description);
+    if (status == IBC_OK)
+        status = cli_print(call->printer, description);
+    ibc_record_free(description);
+    return status;
+}
+
+const cli_command cli_command_info = {
+    .name = "info",
+    .usage = "[FILE]",
+    .summary = "show the build, or what a file holds",
+    .description = "With no FILE, shows the version and the libraries of this build. For a results "
+                   "file, lists its tasks and models. For a data file, shows what it holds and "
+                   "what 'ibc measure' would use with the same options.",
+    .examples = {{"see the build", "ibc info"},
+                 {"see which features and labels would be measured", "ibc info data.h5"},
+                 {"list the tasks of a results file", "ibc info results.h5"}},
+    .least_arguments = 0,
+    .most_arguments = 1,
+    .run = run,
+};

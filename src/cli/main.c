@@ -1,0 +1,161 @@
+/* The program: parse the command line, start MPI if the command needs it, run, and report. */
+#include "cli/program.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ibc/library.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_STOPPED = 75 };
+
+static int exit_status(ibc_status status)
+{
+    switch (status) {
+    case IBC_OK:
+        return EXIT_DONE;
+    case IBC_ERROR_USAGE:
+        return EXIT_USAGE;
+    case IBC_STOPPED:
+        return EXIT_STOPPED;
+    default:
+        return EXIT_FAILED;
+    }
+}
+
+/* If a standard stream is closed, a file opened later would take its number, and its text. */
+static void reserve_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            return;
+}
+
+static ibc_status finish_output(ibc_status status)
+{
+    bool written = fflush(stdout) == 0 && !ferror(stdout);
+    if (status == IBC_OK && !written)
+        return cli_fail(IBC_ERROR_SYSTEM, "cannot write to standard output: %s", strerror(errno));
+    return status;
+}
+
+static void report_failure(ibc_status status, const cli_command *command)
+{
+    if (status == IBC_OK)
+        return;
+    cli_say(cli_message());
+    if (status == IBC_ERROR_USAGE)
+        fprintf(stderr, "See 'ibc %s%s--help'.\n", command ? command->name : "",
+                command ? " " : "");
+}
+
+static ibc_status run_command(cli_request *request, bool speaks)
+{
+    cli_printer printer = {.options = request->call.options, .silent = !speaks};
+    cli_call call = request->call;
+    call.printer = &printer;
+    cli_set_talkative(speaks && !ibc_options_flag(call.options, "quiet"));
+    ibc_status status = request->command->run(&call);
+    if (status != IBC_OK)
+        cli_fail(status, "%s", cli_message());
+    /* What was printed before a failure, such as a campaign's other tasks, still counts. */
+    ibc_status closed = cli_printer_close(&printer);
+    return status != IBC_OK ? status : closed;
+}
+
+static ibc_status run_on_ranks(cli_request *request, bool speaks)
+{
+    ibc_context *context = NULL;
+    ibc_status status = ibc_context_create(MPI_COMM_WORLD, &context);
+    if (status == IBC_OK)
+        status = ibc_context_set_command(context, request->line);
+    if (status == IBC_OK) {
+        ibc_context_set_progress(context, cli_progress, NULL);
+        ibc_context_set_notice(context, cli_notice, NULL);
+        cli_signal_context(context);
+        request->call.context = context;
+        status = run_command(request, speaks);
+        cli_signal_context(NULL);
+    }
+    ibc_context_free(context);
+    return status;
+}
+
+/* Ranks parse the same words, but one alone may have run out of memory. */
+static ibc_status agree_on_parsing(ibc_status parsed)
+{
+    int worst = (int)parsed;
+    MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    if (parsed == IBC_OK && worst != IBC_OK)
+        return cli_fail((ibc_status)worst, "another rank could not read its command line");
+    return parsed;
+}
+
+static ibc_status run_with_mpi(cli_request *request, ibc_status parsed)
+{
+    bool speaks = true;
+    ibc_status status = cli_start_mpi(&speaks);
+    if (status != IBC_OK) {
+        if (speaks)
+            cli_say(cli_message());
+        return status;
+    }
+    status = agree_on_parsing(parsed);
+    if (status == IBC_OK)
+        status = finish_output(run_on_ranks(request, speaks));
+    if (speaks)
+        report_failure(status, request->command);
+    /* A launcher ends the job when one rank fails, so none may leave before rank 0 has spoken. */
+    int shared = (int)status;
+    MPI_Bcast(&shared, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Finalize();
+    return shared != IBC_OK ? (ibc_status)shared : status;
+}
+
+static ibc_status run_without_mpi(cli_request *request)
+{
+    switch (request->action) {
+    case CLI_HELP:
+        return cli_help(request->command);
+    case CLI_VERSION:
+        printf("ibc %s\n", ibc_version());
+        return IBC_OK;
+    case CLI_MANUAL:
+        return cli_manual();
+    case CLI_COMPLETION:
+        return cli_completion();
+    default:
+        return run_command(request, true);
+    }
+}
+
+/* Whether stopping on a signal would keep any work: a campaign also saves to its results file. */
+static bool can_stop(const cli_request *request)
+{
+    const ibc_options *options = request->call.options;
+    return ibc_options_given(options, "checkpoint") ||
+           (ibc_options_given(options, "output") && strcmp(request->command->name, "run") == 0);
+}
+
+int main(int argc, char **argv)
+{
+    reserve_standard_streams();
+    cli_request request;
+    ibc_status status = cli_parse(argc, argv, &request);
+    cli_handle_signals(status == IBC_OK && can_stop(&request));
+    bool needs_mpi = request.action == CLI_RUN && request.command && request.command->uses_mpi;
+    if (needs_mpi && (status == IBC_OK || cli_is_launched())) {
+        status = run_with_mpi(&request, status);
+    } else if (cli_is_spare_rank()) {
+        status = IBC_OK; /* rank 0 does the work, and its status is the job's */
+    } else {
+        if (status == IBC_OK)
+            status = finish_output(run_without_mpi(&request));
+        report_failure(status, request.command);
+    }
+    cli_request_free(&request);
+    /* HDF5 crashes at exit if it could not close a file, as on a full disk. */
+    if (status == IBC_ERROR_SYSTEM)
+        _exit(EXIT_FAILED);
+    return exit_status(status);
+}

@@ -1,0 +1,79 @@
+/* What the parts of the program's frame share. Commands need only command.h. */
+#ifndef IBC_CLI_PROGRAM_H
+#define IBC_CLI_PROGRAM_H
+
+#include "cli/command.h"
+
+#include <ibc/report.h>
+
+enum { CLI_MESSAGE_BYTES = 4096 };
+
+/* commands.c: in the order of help; NULL past the last, or for an unknown name. */
+const cli_command *cli_command_at(int index);
+const cli_command *cli_command_find(const char *name);
+ibc_status cli_command_unknown(const char *name);
+
+/* parse.c */
+typedef enum { CLI_RUN, CLI_HELP, CLI_VERSION, CLI_MANUAL, CLI_COMPLETION } cli_action;
+
+typedef struct {
+    cli_action action;
+    const cli_command *command; /* may be NULL, unless the action is CLI_RUN and parsing worked */
+    cli_call call;
+    char *line; /* the command line, quoted for a shell */
+} cli_request;
+
+/* Free the request even after a failure. */
+ibc_status cli_parse(int count, char **words, cli_request *request);
+void cli_request_free(cli_request *request);
+
+/* help.c, manual.c and completion.c: all write to standard output. */
+extern const char CLI_SUMMARY[];
+extern const char CLI_DESCRIPTION[];
+extern const char CLI_EXIT_STATUSES[];
+ibc_status cli_help(const cli_command *command); /* NULL for the list of commands */
+ibc_status cli_manual(void);
+ibc_status cli_completion(void);
+
+/* For a row of ibc_options_describe: such as "-o, --output FILE", and its help with its default. */
+void cli_option_synopsis(const char *name, const ibc_record *row, char text[CLI_MESSAGE_BYTES]);
+void cli_option_help(const ibc_record *row, char text[CLI_MESSAGE_BYTES]);
+
+/* output.c */
+struct cli_printer {
+    const ibc_options *options;
+    bool silent;
+    ibc_report *report; /* opened by the first record */
+};
+
+ibc_status cli_printer_close(cli_printer *printer);
+
+/* Whether notes and progress are shown. */
+void cli_set_talkative(bool talkative);
+void cli_notice(void *user, const char *text);
+void cli_progress(void *user, const char *phase, double fraction_done);
+
+/* The message of the latest failure, the program's or else the library's. */
+const char *cli_message(void);
+
+/* Clears the progress bar and writes "ibc: TEXT" on standard error. */
+void cli_say(const char *text);
+
+/* launch.c: how this process was started. */
+bool cli_is_launched(void);
+
+/* Whether a launcher started this very process as a rank other than 0. Works without MPI. */
+bool cli_is_spare_rank(void);
+
+/* Whether standard error ends at a terminal, through mpirun if need be. */
+bool cli_error_is_terminal(void);
+
+/* On failure MPI is not running, and `speaks` tells whether this process should say so. */
+ibc_status cli_start_mpi(bool *speaks);
+
+/* signals.c: signals that end the program first remove its temporary files. If `stoppable`, USR1
+ * and TERM instead ask the context, once it is set, to stop. */
+void cli_handle_signals(bool stoppable);
+void cli_signal_context(ibc_context *context);
+
+#endif

@@ -1,0 +1,73 @@
+#include "base/record.h"
+#include "io/results.h"
+#include "task/cores.h"
+
+#include <dlfcn.h>
+#include <hdf5.h>
+#include <ibc/library.h>
+#include <stdio.h>
+#include <string.h>
+
+#ifdef __clang__
+#define COMPILER "Clang " __clang_version__
+#else
+#define COMPILER "GCC " __VERSION__
+#endif
+
+const char *ibc_version(void)
+{
+    return IBC_VERSION_TEXT;
+}
+
+/* Probed for, since a site's BLAS may not be OpenBLAS. */
+static const char *ask_blas(const char *function_name)
+{
+    const char *(*function)(void) = NULL;
+    void *symbol = dlsym(RTLD_DEFAULT, function_name);
+    memcpy((void *)&function, (const void *)&symbol, sizeof function);
+    return function ? function() : "unknown";
+}
+
+static void describe_libraries(ibc_record *build)
+{
+    char text[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length = 0;
+    MPI_Get_library_version(text, &length);
+    text[strcspn(text, ",\n")] = '\0';
+    ibc_record_set_text(build, "mpi", text);
+
+    unsigned version[3] = {0};
+    H5get_libversion(&version[0], &version[1], &version[2]);
+    snprintf(text, sizeof text, "%u.%u.%u", version[0], version[1], version[2]);
+    ibc_record_set_text(build, "hdf5", text);
+    ibc_record_set_text(build, "blas", ask_blas("openblas_get_config"));
+    ibc_record_set_text(build, "blas_core", ask_blas("openblas_get_corename"));
+
+    ibc_record_set_texts(build, "optional_libraries", NULL, 0);
+#ifdef IBC_HAVE_ARCHIVE
+    ibc_record_append_text(build, "optional_libraries", "libarchive");
+#endif
+#ifdef IBC_HAVE_PNG
+    ibc_record_append_text(build, "optional_libraries", "libpng");
+#endif
+#ifdef IBC_HAVE_JPEG
+    ibc_record_append_text(build, "optional_libraries", "libjpeg");
+#endif
+#ifdef IBC_HAVE_LZF
+    ibc_record_append_text(build, "optional_libraries", "liblzf");
+#endif
+#ifdef IBC_HAVE_MATIO
+    ibc_record_append_text(build, "optional_libraries", "matio");
+#endif
+}
+
+ibc_status ibc_describe_build(ibc_record **description)
+{
+    ibc_record *build = ibc_record_create();
+    ibc_record_set_text(build, "version", ibc_version());
+    ibc_record_set_integer(build, "results_format_version", IBC_RESULTS_FORMAT_VERSION);
+    ibc_record_set_text(build, "compiler", COMPILER);
+    describe_libraries(build);
+    ibc_record_set_integer(build, "cores", ibc_cores_of_process());
+    return ibc_record_hand_over(build, IBC_OK, description);
+}
