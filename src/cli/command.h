@@ -33,6 +33,7 @@ typedef struct {
     int least_arguments;
     int most_arguments; /* or CLI_ANY_NUMBER */
     bool needs_output;  /* -o must be given */
+    bool streams;       /* its records have the same keys, and may be too many to hold */
     bool uses_mpi;      /* then `run` is Collective; otherwise only one process runs it */
 
     /* The program prints a failure's message, once, and turns the status into its exit status. */

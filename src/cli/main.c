@@ -51,7 +51,8 @@ static void report_failure(ibc_status status, const cli_command *command)
 
 static ibc_status run_command(cli_request *request, bool speaks)
 {
-    cli_printer printer = {.options = request->call.options, .silent = !speaks};
+    cli_printer printer = {
+        .options = request->call.options, .silent = !speaks, .streams = request->command->streams};
     cli_call call = request->call;
     call.printer = &printer;
     cli_set_talkative(speaks && !ibc_options_flag(call.options, "quiet"));

@@ -87,9 +87,11 @@ static ibc_status open_report(cli_printer *printer)
         format = IBC_REPORT_JSON;
     if (status == IBC_OK)
         status = ibc_report_open(stdout, format, &printer->report);
-    if (status == IBC_OK)
-        ibc_report_set_timing(printer->report, ibc_options_flag(printer->options, "timing"));
-    return status;
+    if (status != IBC_OK)
+        return status;
+    ibc_report_set_streaming(printer->report, printer->streams);
+    ibc_report_set_timing(printer->report, ibc_options_flag(printer->options, "timing"));
+    return IBC_OK;
 }
 
 ibc_status cli_print(void *printer, const ibc_record *record)

@@ -43,6 +43,7 @@ void cli_option_help(const ibc_record *row, char text[CLI_MESSAGE_BYTES]);
 struct cli_printer {
     const ibc_options *options;
     bool silent;
+    bool streams;
     ibc_report *report; /* opened by the first record */
 };
 
