@@ -4,20 +4,20 @@
 
 #include <ibc/options.h>
 
-/* Gives each task to `sink` in the order in which they were added, and then each model. Saved
- * neighbours stay in the file. */
+/* Gives each task to `sink` and then each model, in the order in which they were added, except
+ * that a campaign's tasks come in the campaign's order. Saved neighbours stay in the file. */
 IBC_API ibc_status ibc_results_read(const char *path, ibc_record_sink sink, void *user);
 
 /* One task, which the caller frees. If there is none of that name, the message lists the tasks. */
 IBC_API ibc_status ibc_results_read_task(const char *path, const char *name, ibc_record **task);
 
-/* What a results file holds: `file`, `format`, `format_version`, the names of its `tasks` and
+/* What a results file holds: `path`, `format`, `format_version`, the names of its `tasks` and
  * `models`, and `warnings`. Any other file gives IBC_OK and a NULL description. */
 IBC_API ibc_status ibc_results_describe(const char *path, ibc_record **description);
 
 /* Adds all that the files hold to the file named by the "merge" option `output`. Two different
  * results of one name are an error and nothing is written, unless `force` lets the later win.
- * `summary` gets `file`, the counts `tasks` and `models`, and `missing_parts`: a text for each
+ * `summary` gets `path`, the counts `tasks` and `models`, and `missing_parts`: a text for each
  * campaign of which some parts are absent or unfinished. */
 IBC_API ibc_status ibc_results_merge(const char *const *paths, int64_t path_count,
                                      const ibc_options *options, ibc_record **summary);

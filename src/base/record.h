@@ -43,6 +43,10 @@ void ibc_record_copy_key(ibc_record *record, const ibc_record *from, const char 
 void ibc_record_update(ibc_record *record, const ibc_record *from);
 ibc_record *ibc_record_copy(const ibc_record *from);
 
+/* Whether both have the same keys, in any order, with the same bits. `ignored` may be NULL, or
+ * lists keys to pass over and ends with NULL. */
+bool ibc_record_equal(const ibc_record *a, const ibc_record *b, const char *const *ignored);
+
 /* For code that treats every type alike: an element's size, and all the elements of a key. */
 size_t ibc_value_bytes(ibc_value_type type);
 const void *ibc_record_values(const ibc_record *record, const char *key, ibc_value_type type,

@@ -1,11 +1,14 @@
 #include "cli/command.h"
 
 #include <ibc/library.h>
+#include <ibc/results.h>
 
 static ibc_status run(const cli_call *call)
 {
     ibc_record *description = NULL;
-    ibc_status status = ibc_describe_build(&description);
+    ibc_status status = call->argument_count == 0
+                            ? ibc_describe_build(&description)
+                            : ibc_results_describe(call->arguments[0], &description);
     if (status == IBC_OK)
         status = cli_print(call->printer, description);
     ibc_record_free(description);

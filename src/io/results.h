@@ -9,6 +9,7 @@
 
 #include <ibc/results.h>
 
+#define IBC_RESULTS_FORMAT_NAME "ibc-results"
 enum { IBC_RESULTS_FORMAT_VERSION = 1 };
 
 typedef enum { IBC_RESULTS_TASKS, IBC_RESULTS_MODELS } ibc_results_section;
@@ -52,6 +53,10 @@ void ibc_results_queue_free(ibc_results_queue *queue);
  * when the part starts and again when it has finished. Merging names the parts not finished. */
 ibc_status ibc_results_mark_part(const char *path, const char *campaign, int64_t part,
                                  int64_t parts, bool finished);
+
+/* ibc_results_merge, with its options spelt out. */
+ibc_status ibc_results_join(const char *const *paths, int64_t path_count, const char *output,
+                            bool replace, ibc_record **summary);
 
 /* Whether this is a results file, of any version. Sets no message. */
 bool ibc_results_recognize(const char *path);
