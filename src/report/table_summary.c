@@ -131,10 +131,6 @@ static void put_class(ibc_draft *words, const ibc_record *task, const char *key)
 {
     const ibc_record *pairs = ibc_record_child(task, "closest_pairs");
     ibc_field label = ibc_field_element(ibc_field_of(pairs, key), 0);
-    if (label.type == IBC_VALUE_INTEGER) {
-        ibc_field name = ibc_field_element(ibc_field_of(task, "class_names"), label.integers[0]);
-        label = name.count > 0 ? name : label;
-    }
     if (label.count == 0)
         return;
     ibc_draft_put(words, " (class ");

@@ -32,7 +32,7 @@ function dimensionByK(task) {
 function dimensionByClass(task) {
   const classes = lines(task.dimension_by_class).filter((line) => Number.isFinite(line.dimension))
     .sort((a, b) => b.dimension - a.dimension)
-    .map((line) => ({ ...line, name: className(task, line.class) }));
+    .map((line) => ({ ...line, name: String(line.class) }));
   const about = { title: "Dimension by class", owner: nameOf(task) };
   if (classes.length <= MOST_LISTED_CLASSES) {
     const rows = classes.map(({ name, dimension, points }) => ({

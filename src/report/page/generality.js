@@ -114,7 +114,7 @@ function generalitySection(unsorted) {
       }, generalityPlot(models, "step_generality")),
       figure({
         title: "Capability and moment generality",
-        caption: ["High when its successes lie in a narrow band of difficulty.", bars],
+        caption: ["High when its successes lie in a narrow band of difficulty, easy or hard.", bars],
       }, generalityPlot(models, "moment_generality"))),
     html("div", { class: "sheet" }, modelsTable(models)),
     models.map((model) => remarks("Warning", model.warnings, model.model)),

@@ -105,7 +105,7 @@ function closestClasses(matrix, names, count) {
 function classMarginFigures(task) {
   const matrix = task.audit?.class_margins;
   if (!Array.isArray(matrix?.[0])) return null;
-  const names = matrix.map((_, i) => className(task, i));
+  const names = matrix.map((_, i) => String(task.class_names?.[i] ?? i));
   const block = Math.ceil(matrix.length / MOST_CELLS_A_SIDE);
   const owner = nameOf(task);
   const caption = ["The least distance between each two classes. Dark pairs are the hard ones.",

@@ -7,7 +7,7 @@ const kindOf = (task) => (isCombined(task) ? "combination" : task.kind ?? "class
 
 function kindStyle(task) {
   const index = KINDS.indexOf(kindOf(task));
-  return seriesStyle(index < 0 ? KINDS.length : index);
+  return { ...seriesStyle(index < 0 ? KINDS.length : index), solid: isCombined(task) };
 }
 
 // Hardest first; then those of 0 bits, those with no difficulty, and those that failed.
@@ -40,8 +40,13 @@ function rankingSection(tasks, showTask) {
     tasks.some(isCombined) && "A combination of two tasks lies somewhere on its solid bar. ",
     "Select a task for its details."];
   const scaleOf = (values, options) => exponentScale(values, { ...options, leastSpan: 3 });
-  return section("ranking", "Ranking", null, panels(figure({ title: "Tasks by difficulty", caption },
-    dotPlot({ rows, scaleOf, title: BITS_TITLE, entries: parts(entries), width: FULL_WIDTH }))));
+  const plot = { rows, scaleOf, title: BITS_TITLE, entries: parts(entries), width: FULL_WIDTH };
+  const crowded = rows.length > MOST_ROWS_IN_ONE_COLUMN;
+  return section("ranking", "Ranking", null, panels(
+    crowded && figure({ title: "All tasks on one scale" }, profilePlot(plot)),
+    figure({
+      title: "Tasks by difficulty", caption: [crowded && "Each column has its own scale. ", caption],
+    }, dotPlot(plot))));
 }
 
 // The option with the most values goes along the axis, and the others tell the curves apart.
@@ -53,7 +58,7 @@ function sweepPlot(tasks) {
     ? { "lower bound": task.log10_bits_lower, "upper bound": task.log10_bits_upper }
     : { "": task.log10_bits });
   const points = tasks.flatMap((task) => Object.entries(heights(task)).map(([bound, y]) => ({
-    x: task.sweep?.[along], y, low: task.log10_bits_low, high: task.log10_bits_high,
+    x: task.sweep?.[along], y,
     hint: [nameOf(task), ": ", difficultyWords(task)],
     name: plain(joined([...others.map((option) =>
       [keyWords(option), " = ", number(task.sweep?.[option])]), bound], ", ")),

@@ -23,10 +23,10 @@ function pairPictures(task) {
     const [name, row, file] = ["label", "row", "name"].map((key) => pair[`${key}_${"ab"[which]}`]);
     const place = { x: x + (side - width) / 2, y, width, height };
     const centred = { anchor: "middle", size: 12 };
-    return svg("g", {}, tooltip(joined([className(task, name), `row ${row}`, file], ", ")),
+    return svg("g", {}, tooltip(joined([String(name), `row ${row}`, file], ", ")),
       bitmap(rows, columns, colourAt, place),
       svg("rect", { ...place, fill: "none", stroke: FAINT }),
-      label(x + side / 2, y + height + 12, shortened(className(task, name), side, 12), centred),
+      label(x + side / 2, y + height + 12, shortened(String(name), side, 12), centred),
       label(x + side / 2, y + height + 27, `row ${row}`, { ...centred, size: 11, colour: MUTED }));
   };
 

@@ -84,7 +84,7 @@ const marker = (x, y, { colour, shape = SHAPES[0] }, size = 4.5, hint = null) =>
     transform: `translate(${x.toFixed(2)} ${y.toFixed(2)}) scale(${size})`,
   }, tooltip(hint));
 
-// Entries are {name, colour, shape}, with `band` or `dashed` for those that are not points.
+// Entries are {name, colour, shape}, with `band`, `solid` or `dashed` in place of a point.
 function legend(entries, left, right) {
   let [x, y] = [left, 10];
   const nodes = entries.map((entry) => {
@@ -93,10 +93,10 @@ function legend(entries, left, right) {
     if (x > left && x + width - 16 > right) [x, y] = [left, y + 19];
     const start = x;
     x += width;
-    const stroke = entry.band ? { "stroke-width": 9, opacity: 0.3 }
-      : { "stroke-width": 1.5, "stroke-dasharray": "5 3" };
-    const key = entry.band || entry.dashed ? rule(start, y, start + 17, y, entry.colour, stroke)
-      : marker(start + 10, y, entry);
+    const stroke = entry.dashed ? { "stroke-width": 1.5, "stroke-dasharray": "5 3" }
+      : { "stroke-width": 9, opacity: entry.solid ? 0.85 : 0.3 };
+    const key = entry.band || entry.solid || entry.dashed
+      ? rule(start, y, start + 17, y, entry.colour, stroke) : marker(start + 10, y, entry);
     return [key, label(start + 22, y, name, { size: 12 })];
   });
   return { nodes, height: entries.length > 0 ? y + 14 : 0 };

@@ -46,8 +46,7 @@ function sizeWords(task) {
 
 function listings(task) {
   const row = (heading, key) => [heading, (line) => line[key], true];
-  const named = (heading, key) => [heading, (line) => className(task, line[key])];
-  const file = (key) => ["File", (line) => line[key]];
+  const named = (heading, key) => [heading, (line) => line[key]];
   const listing = (title, child, total, columns) => {
     const rows = lines(child);
     const count = total > rows.length ? ["first ", number(rows.length), " of ", number(total)] : rows.length;
@@ -55,8 +54,8 @@ function listings(task) {
   };
   const pairs = listing("Closest pairs with different labels", task.closest_pairs, 0, [
     ["Distance", (line) => number(line.distance, 6), true],
-    row("Row", "row_a"), named("Class", "label_a"), file("name_a"),
-    row("Other row", "row_b"), named("Its class", "label_b"), file("name_b")]);
+    row("Row", "row_a"), named("Class", "label_a"), named("File", "name_a"),
+    row("Other row", "row_b"), named("Its class", "label_b"), named("File", "name_b")]);
   if (pairs && !task.pictures) pairs.reveal();
   const scalars = Object.entries(task)
     .filter(([, value]) => value !== null && typeof value !== "object");

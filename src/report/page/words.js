@@ -61,7 +61,6 @@ function groupBy(items, keyOf) {
 const nameOf = (task) => String(task.task ?? task.kind ?? "task");
 const isCombined = (task) => "log10_bits_lower" in task;
 const hasFailed = (task) => "failure" in task;
-const className = (task, label) => String((isNumber(label) && task.class_names?.[label]) || label);
 
 function difficultyWords(task, decimals = 2) {
   if (hasFailed(task)) return "failed";
