@@ -37,11 +37,11 @@ function dotPlot({ rows, scaleOf, title, entries = [], width = HALF_WIDTH }) {
   const wordsWidth = most(rows.map((row) => textWidth(row.words, size))) + (columns > 1 ? 26 : 16);
   const count = Math.max(5, Math.round((columnWidth - nameWidth - wordsWidth) / 65));
   const key = legend(entries, columns > 1 ? 0 : nameWidth, width);
-  const top = key.height + 4;
+  const top = key.height + (crowded ? 24 : 4);
   const bottom = top + perColumn * pitch + 8;
   return canvas(width, bottom + 50, key.nodes, Array.from({ length: columns }, (_, c) => {
     const [start, end] = [c * columnWidth, (c + 1) * columnWidth];
-    const box = { left: start + nameWidth, right: end - wordsWidth, top, bottom };
+    const box = { left: start + nameWidth, right: end - wordsWidth, top, bottom, tall: crowded };
     const own = rows.slice(c * perColumn, (c + 1) * perColumn);
     const scale = scaleOf(own.flatMap(rowValues), { count });
     const place = placer(scale, box.left, box.right);

@@ -29,15 +29,16 @@ function dimensionByK(task) {
   return plot.drawing;
 }
 
-function dimensionByClass(task) {
-  const classes = lines(task.dimension_by_class).filter((line) => Number.isFinite(line.dimension))
+// `part` is "class" or "group": the table's column of names.
+function dimensionByPart(task, child, part) {
+  const classes = lines(child).filter((line) => Number.isFinite(line.dimension))
     .sort((a, b) => b.dimension - a.dimension)
-    .map((line) => ({ ...line, name: String(line.class) }));
-  const about = { title: "Dimension by class", owner: nameOf(task) };
+    .map((line) => ({ ...line, name: String(line[part]) }));
+  const about = { title: `Dimension by ${part}`, owner: nameOf(task) };
   if (classes.length <= MOST_LISTED_CLASSES) {
     const rows = classes.map(({ name, dimension, points }) => ({
       name, at: dimension, words: dimension.toFixed(1), style: seriesStyle(0),
-      hint: [" from ", counted(points, "point")],
+      hint: points && [" from ", counted(points, "point")],
     }));
     return figure(about, dotPlot({ rows, scaleOf: linearScale, title: "Dimension" }));
   }
@@ -47,7 +48,7 @@ function dimensionByClass(task) {
     ["Highest: ", named(classes.slice(0, 3)), ". Lowest: ", named(classes.slice(-3)), "."];
   return figure({ ...about, caption },
     simpleCurve(classes.map((line, i) => ({ x: i + 1, y: line.dimension })),
-      { xTitle: "Classes, from the highest dimension", yTitle: "Dimension", xScale: linearScale }));
+      { xTitle: `Rank of the ${part}`, yTitle: "Dimension", xScale: linearScale }));
 }
 
 function labelErrors(task) {
@@ -80,7 +81,8 @@ function evidenceFigures(task) {
       title: "Dimension across scales", owner,
       caption: "A second opinion (GRIDE). Noise raises the dimension at short distances.",
     }, simpleCurve(gride, { xTitle: "Distance to the neighbours used", yTitle: "Dimension" })),
-    dimensionByClass(task),
+    dimensionByPart(task, task.dimension_by_class, "class"),
+    dimensionByPart(task, task.group_table, "group"),
     figure({
       title: "If the closest pairs are label errors", owner,
       caption: "One pair of rows sets the margin. This is the difficulty if the closest pairs " +

@@ -102,14 +102,15 @@ function legend(entries, left, right) {
   return { nodes, height: entries.length > 0 ? y + 14 : 0 };
 }
 
-function horizontalAxis(scale, place, { left, right, top, bottom }, title) {
+function horizontalAxis(scale, place, { left, right, top, bottom, tall }, title) {
   let clearFrom = -Infinity;
   const ticks = scale.ticks.map(({ at, label: text }) => {
     const [x, half] = [place(at), textWidth(text, 12) / 2];
     const fits = x - half > clearFrom;
     if (fits) clearFrom = x + half + 8;
     return [rule(x, top, x, bottom, FAINT), rule(x, bottom, x, bottom + 4, RULE),
-      fits && label(x, bottom + 16, text, { anchor: "middle", size: 12, colour: MUTED })];
+      fits && parts([bottom + 16, tall && top - 10]).map((y) =>
+        label(x, y, text, { anchor: "middle", size: 12, colour: MUTED }))];
   });
   return [ticks, rule(left, bottom, right, bottom, RULE),
     label((left + right) / 2, bottom + 38, title, { anchor: "middle" })];

@@ -62,10 +62,10 @@ function listings(task) {
   return [
     pairs,
     listing("Equal rows with different labels", task.conflicts, task.conflicting_points, [
-      row("Row", "row"), named("Class", "label"),
-      row("Other row", "other_row"), named("Its class", "other_label")]),
+      row("Row", "row"), named("Class", "label"), named("File", "name"),
+      row("Other row", "other_row"), named("Its class", "other_label"), named("File", "other_name")]),
     listing("Repeated rows", task.duplicates, task.rows - task.distinct_rows,
-      [row("Row", "row"), row("Same as", "same_as")]),
+      [row("Row", "row"), named("File", "name"), row("Same as", "same_as"), named("File", "same_as_name")]),
     fold("All values", () => outline(Object.fromEntries(scalars))),
     task.provenance && fold("Provenance", () =>
       outline({ ...task.provenance, ...(task.timing && { timing: task.timing }) })),
