@@ -30,19 +30,39 @@ void cli_set_talkative(bool talkative)
     meter = (cli_meter){.file = stderr, .columns = talkative ? terminal_columns() : 0};
 }
 
+/* Messages quote names from users' files, which must not be able to drive a terminal. */
+static void escape_controls(const char *text, char *out, size_t out_bytes)
+{
+    size_t used = 0;
+    for (const unsigned char *next = (const unsigned char *)text; *next && used + 5 < out_bytes;
+         next++) {
+        bool wide_control = next[0] == 0xC2 && next[1] >= 0x80 && next[1] <= 0x9F;
+        next += wide_control;
+        if (wide_control || (*next < ' ' && *next != '\n') || *next == 0x7F)
+            used += (size_t)snprintf(out + used, 5, "\\x%02x", *next);
+        else
+            out[used++] = (char)*next;
+    }
+    out[used] = '\0';
+}
+
 void cli_progress(void *user, const char *phase, double fraction_done)
 {
     (void)user;
     struct timespec now;
-    if (talks && clock_gettime(CLOCK_MONOTONIC, &now) == 0)
-        cli_meter_update(&meter, phase, fraction_done,
-                         (double)now.tv_sec + 1e-9 * (double)now.tv_nsec);
+    if (!talks || clock_gettime(CLOCK_MONOTONIC, &now) != 0)
+        return;
+    char shown[sizeof meter.phase];
+    escape_controls(phase, shown, sizeof shown);
+    cli_meter_update(&meter, shown, fraction_done, (double)now.tv_sec + 1e-9 * (double)now.tv_nsec);
 }
 
 void cli_say(const char *text)
 {
+    char shown[2 * CLI_MESSAGE_BYTES];
+    escape_controls(text, shown, sizeof shown);
     cli_meter_clear(&meter);
-    fprintf(stderr, "ibc: %s\n", text);
+    fprintf(stderr, "ibc: %s\n", shown);
 }
 
 void cli_notice(void *user, const char *text)

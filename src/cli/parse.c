@@ -99,7 +99,7 @@ static ibc_status parse_option(parser *in, const char *word)
     return set_option(in, name, value);
 }
 
-static ibc_status check_arguments(const cli_command *command, const cli_call *call)
+static ibc_status check_call(const cli_command *command, const cli_call *call)
 {
     if (call->argument_count < command->least_arguments)
         return cli_fail(IBC_ERROR_USAGE, "an argument is missing; the usage is: ibc %s %s",
@@ -107,6 +107,11 @@ static ibc_status check_arguments(const cli_command *command, const cli_call *ca
     if (command->most_arguments != CLI_ANY_NUMBER && call->argument_count > command->most_arguments)
         return cli_fail(IBC_ERROR_USAGE, "'%s' is one argument too many; the usage is: ibc %s %s",
                         call->arguments[command->most_arguments], command->name, command->usage);
+    if (ibc_options_flag(call->options, "json") && ibc_options_given(call->options, "format") &&
+        !is(ibc_options_text(call->options, "format"), "json"))
+        return cli_fail(IBC_ERROR_USAGE,
+                        "--json and --format %s ask for different things; give one",
+                        ibc_options_text(call->options, "format"));
     if (command->needs_output && !ibc_options_given(call->options, "output"))
         return cli_fail(IBC_ERROR_USAGE, "%s needs -o FILE, the file to write", command->name);
     return IBC_OK;
@@ -134,7 +139,7 @@ static ibc_status parse_call(int count, char **words, const cli_command *command
             status = parse_option(&in, word);
     }
     ibc_record_free(rows);
-    return status == IBC_OK ? check_arguments(command, call) : status;
+    return status == IBC_OK ? check_call(command, call) : status;
 }
 
 static cli_action action_of(const char *word)
