@@ -116,6 +116,11 @@ static void choose_quick_start(void)
         if (alone)
             setenv("OMPI_MCA_btl", "self", 0);
     }
+    /* A process on its own has no use for a map of the machine's devices. */
+    if (alone && !getenv("HWLOC_COMPONENTS") && !getenv("HWLOC_PLUGINS_PATH")) {
+        setenv("HWLOC_COMPONENTS", "-x86,-linuxio", 0);
+        setenv("HWLOC_PLUGINS_PATH", "", 0);
+    }
     if (alone) {
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
         /* Inside a step of one task, Open MPI would insist on a plug-in that nothing needs. */

@@ -140,13 +140,14 @@ static ibc_status merge_result(merger *merge, const ibc_results_file *from,
     ibc_record *record = NULL;
     ibc_record *earlier = NULL;
     ibc_status status = ibc_results_file_get(from, section, name, &record);
-    if (record && !merge->replace)
+    if (record)
         status = ibc_results_file_get(&merge->out, section, name, &earlier);
     if (status == IBC_OK && record) {
         /* A task that failed gives way to any other run of it. */
-        if (!earlier || ibc_record_text(earlier, "failure"))
+        bool worked = !ibc_record_text(record, "failure");
+        if (!earlier || ibc_record_text(earlier, "failure") || (worked && merge->replace))
             status = copy_result(merge, from, section, name, record);
-        else if (!ibc_record_text(record, "failure") && !same_result(earlier, record))
+        else if (worked && !same_result(earlier, record))
             status = note_clash(merge, section, name);
     }
     ibc_record_free(earlier);
