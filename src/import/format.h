@@ -3,32 +3,10 @@
 #ifndef IBC_IMPORT_FORMAT_H
 #define IBC_IMPORT_FORMAT_H
 
-#include "base/source.h"
 #include "import/input.h"
 #include "import/settings.h"
 #include "io/limits.h"
-
-/* What all the rows of one source share. */
-typedef struct {
-    int64_t features;
-    int row_axes; /* 0 for a flat row; images are height x width, or height x width x channels */
-    int64_t row_shape[IBC_ROW_MAX_AXES];
-    double scale;    /* 1/255 for 8-bit images and arrays, 1 for tables */
-    int64_t targets; /* values a row; 0 unless the settings name targets */
-    bool sparse;     /* features past the last are 0, so sources of other widths may be joined */
-} ibc_row_layout;
-
-/* Borrowed for the call. Either all rows have a label or none has; so too for groups and names. */
-typedef struct {
-    const void *features;
-    /* May differ from row to row: the output widens to hold every value exactly. Give the narrowest
-     * type that is cheap to know, such as IBC_UINT8 for as long as a table's values are bytes. */
-    ibc_element element;
-    const char *label; /* texts that are the same number, as 1, +1 and 1.0, are one class */
-    const char *group;
-    const char *name;
-    const double *targets;
-} ibc_row;
+#include "io/row.h"
 
 typedef struct ibc_rows ibc_rows;
 
@@ -69,6 +47,7 @@ typedef struct {
     const char *title; /* for people, as "NumPy array" */
     int priority;
     bool reads_directories; /* if not, it is never shown one */
+    bool seeks;             /* it needs the bytes in place, so gzip is undone into a file first */
     bool (*recognise)(const ibc_probe *probe);
 
     /* One of these two. A format that holds named arrays lists them, and the rest is shared. */

@@ -15,9 +15,12 @@ typedef struct {
     bool regression;     /* labels are numbers to predict, so a column of reals will do */
     bool control;        /* features are observations, and targets are actions */
     bool drop_missing;
+    bool ungrouped;   /* take nothing as the group */
+    bool points_only; /* labels and groups are not wanted, though a table may have them */
 
     /* Arrays. */
     const char *split;
+    const char *row_axis; /* "first" or "last"; else found */
 
     /* Tables. */
     const char *exclude;

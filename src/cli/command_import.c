@@ -1,0 +1,35 @@
+#include "cli/command.h"
+
+#include <ibc/data.h>
+#include <stddef.h>
+
+static ibc_status run(const cli_call *call)
+{
+    ibc_record *summary = NULL;
+    ibc_status status = ibc_import(call->arguments, call->argument_count, call->options, &summary);
+    if (status == IBC_OK)
+        status = cli_print(call->printer, summary);
+    ibc_record_free(summary);
+    return status;
+}
+
+const cli_command cli_command_import = {
+    .name = "import",
+    .usage = "SOURCE... -o DATA.h5",
+    .summary = "turn your files into an HDF5 data file",
+    .description = "Reads HDF5, AnnData, NumPy, MATLAB, IDX, CIFAR, CSV, TSV, LIBSVM, and folders "
+                   "or archives of images, each known by its content. Several sources are joined "
+                   "in order, and - is standard input.\n"
+                   "'ibc measure' takes all of these directly. Import once to save converting "
+                   "them on every run.",
+    .examples = {{"MNIST", "ibc import train-images-idx3-ubyte.gz --labels-file "
+                           "train-labels-idx1-ubyte.gz -o mnist.h5"},
+                 {"CIFAR-10's five batches", "ibc import data_batch_?.bin -o cifar10.h5"},
+                 {"a table", "ibc import cells.csv --labels type --drop-missing -o cells.h5"},
+                 {"one folder of images for each class",
+                  "ibc import photos --resize 64 -o photos.h5"}},
+    .least_arguments = 1,
+    .most_arguments = CLI_ANY_NUMBER,
+    .needs_output = true,
+    .run = run,
+};
