@@ -49,21 +49,6 @@ static void report_failure(ibc_status status, const cli_command *command)
                 command ? " " : "");
 }
 
-static ibc_status run_command(cli_request *request, bool speaks)
-{
-    cli_printer printer = {
-        .options = request->call.options, .silent = !speaks, .streams = request->command->streams};
-    cli_call call = request->call;
-    call.printer = &printer;
-    cli_set_talkative(speaks && !ibc_options_flag(call.options, "quiet"));
-    ibc_status status = request->command->run(&call);
-    if (status != IBC_OK)
-        cli_fail(status, "%s", cli_message());
-    /* What was printed before a failure, such as a campaign's other tasks, still counts. */
-    ibc_status closed = cli_printer_close(&printer);
-    return status != IBC_OK ? status : closed;
-}
-
 static ibc_status run_on_ranks(cli_request *request, bool speaks)
 {
     ibc_context *context = NULL;
@@ -75,7 +60,7 @@ static ibc_status run_on_ranks(cli_request *request, bool speaks)
         ibc_context_set_notice(context, cli_notice, NULL);
         cli_signal_context(context);
         request->call.context = context;
-        status = run_command(request, speaks);
+        status = cli_run(request, speaks);
         cli_signal_context(NULL);
     }
     ibc_context_free(context);
@@ -115,9 +100,9 @@ static ibc_status run_with_mpi(cli_request *request, ibc_status parsed)
 
 static ibc_status run_without_mpi(cli_request *request)
 {
+    if (request->action == CLI_RUN && request->command)
+        return cli_run(request, true);
     switch (request->action) {
-    case CLI_HELP:
-        return cli_help(request->command);
     case CLI_VERSION:
         printf("ibc %s\n", ibc_version());
         return IBC_OK;
@@ -126,7 +111,7 @@ static ibc_status run_without_mpi(cli_request *request)
     case CLI_COMPLETION:
         return cli_completion();
     default:
-        return run_command(request, true);
+        return cli_help(request->command);
     }
 }
 

@@ -39,18 +39,10 @@ ibc_status cli_completion(void);
 void cli_option_synopsis(const char *name, const ibc_record *row, char text[CLI_MESSAGE_BYTES]);
 void cli_option_help(const ibc_record *row, char text[CLI_MESSAGE_BYTES]);
 
-/* output.c */
-struct cli_printer {
-    const ibc_options *options;
-    bool silent;
-    bool streams;
-    ibc_report *report; /* opened by the first record */
-};
+/* run.c. Only a process that `speaks` writes results, notes and progress. */
+ibc_status cli_run(const cli_request *request, bool speaks);
 
-ibc_status cli_printer_close(cli_printer *printer);
-
-/* Whether notes and progress are shown. */
-void cli_set_talkative(bool talkative);
+/* The context's callbacks. */
 void cli_notice(void *user, const char *text);
 void cli_progress(void *user, const char *phase, double fraction_done);
 

@@ -1,4 +1,4 @@
-/* All that a running command writes: results, notes, progress and its failure. */
+/* Running a command, and all that it writes: results, notes, progress and its failure. */
 #include "cli/program.h"
 #include "cli/progress.h"
 
@@ -8,6 +8,13 @@
 #include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
+
+struct cli_printer {
+    const ibc_options *options;
+    bool silent;
+    bool streams;
+    ibc_report *report; /* opened by the first record */
+};
 
 static bool talks;
 static cli_meter meter;
@@ -23,7 +30,7 @@ static int terminal_columns(void)
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-void cli_set_talkative(bool talkative)
+static void set_talkative(bool talkative)
 {
     talks = talkative;
     cli_meter_clear(&meter);
@@ -124,10 +131,26 @@ ibc_status cli_print(void *printer, const ibc_record *record)
     return status == IBC_OK ? ibc_report_add(out->report, record) : status;
 }
 
-ibc_status cli_printer_close(cli_printer *printer)
+static ibc_status close_printer(cli_printer *printer)
 {
     cli_meter_clear(&meter);
     ibc_report *report = printer->report;
     printer->report = NULL;
     return ibc_report_close(report);
+}
+
+ibc_status cli_run(const cli_request *request, bool speaks)
+{
+    cli_printer printer = {
+        .options = request->call.options, .silent = !speaks, .streams = request->command->streams};
+    cli_call call = request->call;
+    call.printer = &printer;
+    own_message[0] = '\0';
+    set_talkative(speaks && !ibc_options_flag(call.options, "quiet"));
+    ibc_status status = request->command->run(&call);
+    if (status != IBC_OK)
+        cli_fail(status, "%s", cli_message());
+    /* What was printed before a failure, such as a campaign's other tasks, still counts. */
+    ibc_status closed = close_printer(&printer);
+    return status != IBC_OK ? status : closed;
 }
