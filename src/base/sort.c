@@ -48,8 +48,7 @@ static void deal(double *values, int64_t count, uint64_t least, int shift, int64
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): each level takes 8 bits of the keys, so there are at most 8.
- */
+/* Each level of the recursion takes 8 bits of the keys, so there are at most 8. */
 void ibc_sort_magnitudes(double *values, int64_t count)
 {
     if (count <= SHORT_RUN) {

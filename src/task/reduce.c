@@ -48,7 +48,6 @@ static void merge_least(const double *theirs, double *ours, int length)
     }
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature. */
 static void merge_lists(void *theirs, void *ours, int *lists, MPI_Datatype *list_type)
 {
     int bytes = 0;

@@ -48,7 +48,8 @@ static ibc_status scan_shard(const ibc_team *team, ibc_source *source, double *b
         IBC_TRY(ibc_source_read_doubles(source, row, count, block));
         for (int64_t i = 0; i < count; i++, row++) {
             IBC_TRY(check_finite(source, row, block + i * source->features));
-            visit(user, block + i * source->features);
+            if (visit)
+                visit(user, block + i * source->features);
         }
     }
     return IBC_OK;

@@ -5,8 +5,8 @@
 #include "base/source.h"
 #include "cluster/team.h"
 
-/* Collective. Shows each row, unscaled, to `visit` on exactly one rank. Refuses NaN and infinity,
- * naming the row and column. */
+/* Collective. Shows each row, unscaled, to `visit` (may be NULL) on exactly one rank. Refuses NaN
+ * and infinity, naming the row and column. */
 ibc_status ibc_scan_rows(const ibc_team *team, ibc_source *source,
                          void (*visit)(void *user, const double *row), void *user);
 
