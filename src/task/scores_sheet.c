@@ -169,7 +169,7 @@ ibc_status ibc_score_sheet_fact(const ibc_score_sheet *sheet, int64_t column, ib
     static const char *const FAULTS[IBC_FACT_COUNT] = {
         "is not a difficulty; give a number from 0 to 1e100, such as log10_bits",
         "is not a weight; give a number, 0 or more",
-        "is not a count of test items; give a whole number, 1 or more"};
+        "is not a count of test items; give a whole number, 1 or more, in plain digits"};
     ibc_cell cell = column < 0 ? IBC_CELL_MISSING : ibc_score_sheet_cell(sheet, column, value);
     if (cell == IBC_CELL_MISSING) {
         *value = NAN;

@@ -15,6 +15,7 @@ SAME_SCORES = {
     "flag": ("model,a,b\nx,100,50\ny,25,0\n", "--percent"),
     "overridden column": ("model,task,score,difficulty\nx,a,1,7\nx,b,.5,8\ny,a,.25,7\ny,b,0,8\n",),
     "wide": ("model,a,b\nx,1,0.5\ny,0.25,0\n",),
+    "tasks in capitals": ("MODEL,A,B\nx,1,0.5\ny,0.25,0\n",),
     "wide with marks": ("System,a (%),b [%]\nx,100,50\ny,25,0\n",),
     "pandas pivot": (",a,b\nx,1,0.5\ny,0.25,0\n",),
     "pandas index": (",name,a,b\n0,x,1,0.5\n1,y,0.25,0\n",),
