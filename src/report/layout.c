@@ -150,18 +150,22 @@ void ibc_layout_paragraph(ibc_draft *out, const char *lead, int indent, ibc_draf
     ibc_draft_free(words);
 }
 
+void ibc_layout_remark(ibc_draft *out, const char *lead, const char *owner, const char *text)
+{
+    ibc_draft words = {0};
+    if (owner) {
+        ibc_escape_plain(&words, owner);
+        ibc_draft_put(&words, ": ");
+    }
+    ibc_escape_plain(&words, text);
+    ibc_layout_paragraph(out, lead, (int)strlen(lead), &words);
+}
+
 void ibc_layout_remarks(ibc_draft *out, const char *lead, const char *owner,
                         const ibc_record *record, const char *key)
 {
     int64_t count = 0;
     const char *const *texts = ibc_record_texts(record, key, &count);
-    for (int64_t i = 0; i < count; i++) {
-        ibc_draft words = {0};
-        if (owner) {
-            ibc_escape_plain(&words, owner);
-            ibc_draft_put(&words, ": ");
-        }
-        ibc_escape_plain(&words, texts[i]);
-        ibc_layout_paragraph(out, lead, (int)strlen(lead), &words);
-    }
+    for (int64_t i = 0; i < count; i++)
+        ibc_layout_remark(out, lead, owner, texts[i]);
 }

@@ -23,7 +23,8 @@ void ibc_layout_gap(ibc_draft *out);
 /* Writes `words`, wrapped and starting in column `indent`, after `lead`. Frees `words`. */
 void ibc_layout_paragraph(ibc_draft *out, const char *lead, int indent, ibc_draft *words);
 
-/* A paragraph for each of the record's texts under `key`, naming `owner` unless it is NULL. */
+/* A paragraph for a text, or for each of the texts under `key`, naming `owner` unless NULL. */
+void ibc_layout_remark(ibc_draft *out, const char *lead, const char *owner, const char *text);
 void ibc_layout_remarks(ibc_draft *out, const char *lead, const char *owner,
                         const ibc_record *record, const char *key);
 

@@ -2,6 +2,7 @@
 #include "report/table.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const char *heading;
@@ -88,7 +89,8 @@ static void put_leads(ibc_draft *out, ibc_records records)
     if (!find_model(records, "ahead_of"))
         return;
     ibc_layout_gap(out);
-    ibc_draft_put(out, "Differences in capability that exceed the noise:\n");
+    ibc_draft_format(out, "Differences in %s that exceed the noise:\n",
+                     find_model(records, "capability") ? "capability" : "mean score");
     size_t start = out->length;
     for (int64_t i = 0; i < records.count; i++) {
         if (ibc_field_of(records.items[i], "ahead_of").count == 0)
@@ -101,20 +103,45 @@ static void put_leads(ibc_draft *out, ibc_records records)
         ibc_draft_put(out, "  none\n");
 }
 
+static bool all_are_warned(ibc_records records, const char *text)
+{
+    for (int64_t i = 0; i < records.count; i++) {
+        int64_t count = 0;
+        const char *const *texts = ibc_record_texts(records.items[i], "warnings", &count);
+        while (count > 0 && strcmp(texts[count - 1], text) != 0)
+            count--;
+        if (count == 0 && is_model(records.items[i]))
+            return false;
+    }
+    return true;
+}
+
+/* A warning that every model has is about the table of scores, and is given once. */
+static void put_warnings(ibc_draft *out, ibc_records records)
+{
+    const ibc_record *first = find_model(records, "model");
+    size_t start = out->length;
+    for (int64_t i = 0; i < records.count; i++) {
+        const ibc_record *model = records.items[i];
+        int64_t count = 0;
+        const char *const *texts = ibc_record_texts(model, "warnings", &count);
+        for (int64_t w = 0; w < count && is_model(model); w++) {
+            bool shared = all_are_warned(records, texts[w]);
+            if (shared && model != first)
+                continue;
+            if (out->length == start)
+                ibc_layout_gap(out);
+            ibc_layout_remark(out, "Warning: ", shared ? NULL : ibc_record_text(model, "model"),
+                              texts[w]);
+        }
+    }
+}
+
 void ibc_table_put_models(ibc_draft *out, ibc_records records)
 {
     put_block(out, records, "Capability and generality (1 / spread):\n", curves);
     put_block(out, records, "Scores, with bounds at confidence {confidence}:\n", scores);
     put_block(out, records, "Intervals from {bootstrap} resamples of the tasks:\n", intervals);
     put_leads(out, records);
-    bool first = true;
-    for (int64_t i = 0; i < records.count; i++) {
-        const ibc_record *model = records.items[i];
-        if (!is_model(model) || ibc_field_of(model, "warnings").count == 0)
-            continue;
-        if (first)
-            ibc_layout_gap(out);
-        first = false;
-        ibc_layout_remarks(out, "Warning: ", ibc_record_text(model, "model"), model, "warnings");
-    }
+    put_warnings(out, records);
 }

@@ -96,6 +96,13 @@ function modelsTable(models) {
   ]);
 }
 
+// A warning that every model has is about the table of scores, and is given once.
+function modelWarnings(models) {
+  const isShared = (text) => models.every((model) => model.warnings?.includes(text));
+  return [remarks("Warning", models[0].warnings?.filter(isShared)), models.map((model) =>
+    remarks("Warning", model.warnings?.filter((text) => !isShared(text)), model.model))];
+}
+
 function generalitySection(unsorted) {
   if (unsorted.length === 0) return null;
   const models = [...unsorted].sort((a, b) =>
@@ -117,6 +124,6 @@ function generalitySection(unsorted) {
         caption: ["High when its successes lie in a narrow band of difficulty, easy or hard.", bars],
       }, generalityPlot(models, "moment_generality"))),
     html("div", { class: "sheet" }, modelsTable(models)),
-    models.map((model) => remarks("Warning", model.warnings, model.model)),
+    modelWarnings(models),
     models[0].provenance && fold("Provenance", () => outline(models[0].provenance)));
 }
