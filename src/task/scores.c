@@ -182,7 +182,23 @@ static void order_tasks(ibc_scores *table, ranked_task *ranked, int32_t *places)
     }
 }
 
-static ibc_status order_scores(ibc_scores *table, int32_t model, const int32_t *places)
+/* Sorts by dealing each score to its task's slot. False, with nothing moved, if two meet there. */
+static bool deal_scores(ibc_score *scores, int64_t count, ibc_score *slots, int32_t slot_count)
+{
+    memset(slots, 0, (size_t)slot_count * sizeof *slots);
+    for (int64_t i = 0; i < count; i++) {
+        if (slots[scores[i].task].line)
+            return false;
+        slots[scores[i].task] = scores[i];
+    }
+    for (int32_t task = 0; task < slot_count; task++)
+        if (slots[task].line)
+            *scores++ = slots[task];
+    return true;
+}
+
+static ibc_status order_scores(ibc_scores *table, int32_t model, const int32_t *places,
+                               ibc_score *slots)
 {
     ibc_score *scores = table->models[model].scores;
     int64_t count = 0;
@@ -195,8 +211,10 @@ static ibc_status order_scores(ibc_scores *table, int32_t model, const int32_t *
             scores[count++] = score;
     }
     table->models[model].count = count;
-    if (count > 1)
-        qsort(scores, (size_t)count, sizeof *scores, compare_scores);
+    bool dense = count > table->set.count / 16;
+    if (count < 2 || (dense && deal_scores(scores, count, slots, table->set.count)))
+        return IBC_OK;
+    qsort(scores, (size_t)count, sizeof *scores, compare_scores);
     for (int64_t i = 1; i < count; i++)
         if (scores[i].task == scores[i - 1].task)
             return IBC_FAIL(
@@ -217,15 +235,18 @@ ibc_status ibc_scores_arrange(ibc_scores *table, const char *difficulty_path)
     table->set_names = ibc_allocate(table->set.count, sizeof(char *));
     ranked_task *ranked = ibc_allocate(table->set.count, sizeof *ranked);
     int32_t *places = ibc_allocate(table->task_names.count, sizeof *places);
+    ibc_score *slots = ibc_allocate(table->set.count, sizeof *slots);
     ibc_status status = IBC_ERROR_MEMORY;
-    if (table->set.difficulties && table->set.weights && table->set_names && ranked && places) {
+    if (table->set.difficulties && table->set.weights && table->set_names && ranked && places &&
+        slots) {
         order_tasks(table, ranked, places);
         status = ibc_record_status(table->notes);
     }
     for (int32_t model = 0; model < table->model_names.count && status == IBC_OK; model++)
-        status = order_scores(table, model, places);
+        status = order_scores(table, model, places, slots);
     free(ranked);
     free(places);
+    free(slots);
     return status;
 }
 

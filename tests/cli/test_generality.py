@@ -147,6 +147,13 @@ def test_missing_tasks_are_flagged_and_not_scored(ibc):
     assert "missing 1 of the 3 tasks" in ibc("generality", "s.csv").stdout
 
 
+def test_a_model_with_few_of_many_tasks(ibc):
+    curves = {"whole": [(h, 0.5) for h in range(100)], "few": [(90, 0), (10, 1), (50, 0.25)]}
+    few = by_model(ibc, save_curves(curves), "--bootstrap", 0)["few"]
+    assert few["curve"] == {"difficulty": [10, 50, 90], "score": [1, 0.25, 0]}
+    assert (few["missing_tasks"], len(few["missing_task_names"])) == (97, 20)
+
+
 def test_subset(ibc):
     table = random_table(seed=1)
     table.to_csv("s.csv", index=False)
