@@ -47,7 +47,7 @@ ibc_registry(formats import/format_)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM library_sources "" ${program_sources})
+list(REMOVE_ITEM library_sources ${program_sources})
 add_library(ibc_objects OBJECT ${library_sources})
 target_link_libraries(ibc_objects PUBLIC ibc_settings)
 file(GLOB layer_scripts CONFIGURE_DEPENDS src/*/layer.cmake)
@@ -72,12 +72,13 @@ target_compile_definitions(ibc INTERFACE
 target_link_libraries(ibc PRIVATE $<BUILD_INTERFACE:ibc_settings>
   INTERFACE $<BUILD_INTERFACE:MPI::MPI_C>)
 
-if(program_sources)
-  add_executable(ibc_program ${program_sources})
-  set_target_properties(ibc_program PROPERTIES OUTPUT_NAME ibc)
-  target_link_libraries(ibc_program PRIVATE ibc ibc_settings)
-endif()
+add_executable(ibc_program ${program_sources})
+set_target_properties(ibc_program PROPERTIES OUTPUT_NAME ibc)
+target_link_libraries(ibc_program PRIVATE ibc ibc_settings)
 
+if(IBC_INSTALL)
+  include(tools/cmake/Install.cmake)
+endif()
 if(IBC_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

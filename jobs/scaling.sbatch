@@ -46,7 +46,7 @@ generate_data() {
     rows=$(awk -v rows="$base_rows" -v nodes="$1" 'BEGIN {printf "%d", rows * sqrt(nodes) + 0.5}')
     data=$state/$1.h5
     [[ -f $data ]] || "$program" generate sphere --rows "$rows" --features "$features" \
-        --dimension $((features > 16 ? 16 : features - 1)) --classes 10 --type uint8 -o "$data" >&2
+        --dimension $((features > 16 ? 16 : features - 1)) --classes 10 --element uint8 -o "$data" >&2
 }
 
 # Each attempt adds a line to NODES.ms, so a run that is requeued keeps the time it has spent.

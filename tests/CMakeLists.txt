@@ -1,4 +1,4 @@
-# Tests are found by file name. Labels: unit, mpi, cli, and those that an extra.cmake gives.
+# Tests are found by file name. Each folder is a CTest label; its extra.cmake may add more tests.
 
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
@@ -14,7 +14,9 @@ list(APPEND test_environment IBC_PROGRAM=${PROJECT_BINARY_DIR}/bin/ibc
   IBC_MPIEXEC=${MPIEXEC_EXECUTABLE} IBC_ABSENT_LIBRARIES=${absent} PYTHONDONTWRITEBYTECODE=1)
 if(IBC_SANITIZE)
   list(APPEND test_environment IBC_SANITIZED=1 UBSAN_OPTIONS=print_stacktrace=1
-    ASAN_OPTIONS=allocator_may_return_null=1:exitcode=99)
+    ASAN_OPTIONS=allocator_may_return_null=1:exitcode=99 LSAN_OPTIONS=print_suppressions=0)
+  set(sanitizer_sources ${CMAKE_CURRENT_SOURCE_DIR}/mpi_leaks.c)
+  target_sources(ibc_program PRIVATE ${sanitizer_sources})
 endif()
 
 # Adds a test that runs in a folder of its own. Exit status 77 shows as skipped.
@@ -42,13 +44,13 @@ function(ibc_find_python)
   endforeach()
 endfunction()
 
-# Adds a test LABEL.NAME for each LABEL/test_NAME.py.
+# Adds a test LABEL.NAME for each LABEL/test_NAME.py. Further arguments are a command to run it in.
 function(ibc_add_python_tests label)
   file(GLOB files CONFIGURE_DEPENDS ${label}/test_*.py)
   foreach(file ${files})
     string(REGEX REPLACE ".*/test_(.*)\\.py" "${label}.\\1" name ${file})
     if(IBC_PYTHON)
-      ibc_add_test(${name} ${label} ${IBC_PYTHON} -m pytest -q ${file})
+      ibc_add_test(${name} ${label} ${ARGN} ${IBC_PYTHON} -m pytest -q ${file})
     else()
       ibc_add_missing_test(${name} ${label} "Python with pytest and the other modules")
     endif()
@@ -60,7 +62,7 @@ function(ibc_add_missing_test name label needed)
 endfunction()
 
 function(ibc_add_test_program target source)
-  add_executable(${target} ${source})
+  add_executable(${target} ${source} ${sanitizer_sources})
   target_link_libraries(${target} PRIVATE ibc_test_support)
 endfunction()
 
@@ -110,6 +112,11 @@ if(NOT IBC_PYTHON)
 endif()
 ibc_add_python_tests(cli)
 ibc_add_python_tests(project)
+# These test packages and scripts, to which the sanitizers add nothing.
+if(IBC_INSTALL AND NOT IBC_SANITIZE)
+  ibc_add_python_tests(package)
+  ibc_add_python_tests(slurm ${PROJECT_SOURCE_DIR}/tools/with-slurm)
+endif()
 
 file(GLOB extras CONFIGURE_DEPENDS */extra.cmake)
 foreach(extra ${extras})

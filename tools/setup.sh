@@ -55,6 +55,10 @@ all-test  slurmd                  has_program slurmd
 all-test  slurm-client            has_program sbatch
 all-test  munge                   has_program munged
 all-test  iproute2                has_program ip
+all-test  bochs                   has_program bochs
+all-test  bochs-term              has_program bochs
+all-test  bochsbios               has_program bochs
+all-test  vgabios                 has_program bochs
 clang     clang                   has_program clang
 clang     libomp-dev              has_header omp.h clang
 clang     libclang-rt-dev         has_header sanitizer/asan_interface.h clang

@@ -102,6 +102,10 @@ class Ibc:
         )
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
+    def run_other(self, *command, status=0, timeout=TIMEOUT_SECONDS, **spawn):
+        """Runs any other command in the tests' environment."""
+        return self.finish(self.spawn([*map(str, command)], **spawn), status, timeout)
+
     def __call__(self, *args, status=0, timeout=TIMEOUT_SECONDS, input=None, **start):
         if input is not None:
             start["stdin"] = subprocess.PIPE
