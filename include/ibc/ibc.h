@@ -5,6 +5,7 @@
 #include <ibc/context.h>
 #include <ibc/data.h>
 #include <ibc/element.h>
+#include <ibc/generality.h>
 #include <ibc/library.h>
 #include <ibc/measure.h>
 #include <ibc/options.h>
