@@ -2,13 +2,12 @@
 
 #include "base/memory.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1024, NUMBER_BYTES = 32, MEMO_BITS = 7, ROUNDED_DIGITS = 6 };
+enum { FIRST_CAPACITY = 1024 };
 
 void ibc_draft_free(ibc_draft *draft)
 {
@@ -81,56 +80,4 @@ void ibc_draft_format(ibc_draft *draft, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(place, (size_t)length + 1, format, arguments);
     va_end(arguments);
-}
-
-void ibc_draft_integer(ibc_draft *draft, int64_t value)
-{
-    char digits[NUMBER_BYTES];
-    size_t start = sizeof digits;
-    uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-    do {
-        digits[--start] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest > 0);
-    if (value < 0)
-        digits[--start] = '-';
-    ibc_draft_bytes(draft, digits + start, sizeof digits - start);
-}
-
-/* printf is most of the cost of a large grid, whose parameters repeat from row to row. */
-typedef struct {
-    uint64_t bits;
-    bool exact;
-    char text[NUMBER_BYTES];
-} memo;
-
-static void put_real(ibc_draft *draft, double value, bool exact)
-{
-    static _Thread_local memo memos[1 << MEMO_BITS];
-    if (value != 0 && fabs(value) < 1e15 && value == trunc(value)) {
-        ibc_draft_integer(draft, (int64_t)value);
-        return;
-    }
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    memo *slot = &memos[(bits * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - MEMO_BITS)];
-    if (slot->bits != bits || slot->exact != exact || !slot->text[0]) {
-        int digits = exact ? 15 : ROUNDED_DIGITS;
-        do
-            (void)snprintf(slot->text, sizeof slot->text, "%.*g", digits, value);
-        while (exact && digits++ < 17 && strtod(slot->text, NULL) != value);
-        slot->bits = bits;
-        slot->exact = exact;
-    }
-    ibc_draft_put(draft, slot->text);
-}
-
-void ibc_draft_exact(ibc_draft *draft, double value)
-{
-    put_real(draft, value, true);
-}
-
-void ibc_draft_rounded(ibc_draft *draft, double value)
-{
-    put_real(draft, value, false);
 }

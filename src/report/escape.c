@@ -117,8 +117,12 @@ int64_t ibc_display_width(const char *text, size_t bytes)
 {
     int64_t width = 0;
     for (const char *end = text + bytes; text < end;) {
-        uint32_t code = next_character(&text);
-        width += code < 0x80 ? 1 : character_width(code);
+        if ((unsigned char)*text >= 0x80) {
+            width += character_width(next_character(&text));
+        } else {
+            width++;
+            text++;
+        }
     }
     return width;
 }

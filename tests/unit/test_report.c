@@ -1,5 +1,7 @@
 #include "base/numbers.h"
 #include "base/record.h"
+#include "base/text.h"
+#include "report/draft.h"
 
 #include <ibc/report.h>
 
@@ -108,6 +110,30 @@ static void doubles_survive_json(void **state)
         assert_true(json_number_value(json_array_get(read_back, i)) == values[i]);
     json_decref(parsed);
     free(text);
+}
+
+static void numbers_are_printfs(void **state)
+{
+    (void)state;
+    uint64_t random = 3;
+    ibc_draft draft = {0};
+    for (int i = 0; i < 100000; i++) {
+        uint64_t bits = next_random(&random);
+        double kinds[] = {ldexp((double)(bits >> 11), -36 - (int)(bits % 30)),
+                          (double)(bits % 10000000) / pow(10, 2 + i % 9),
+                          -ldexp((double)(bits % 4096 + 1), -(i % 23)),
+                          nextafter(pow(10, i % 9 - 4), bits % 2 ? 0 : INFINITY)};
+        double value = kinds[i % IBC_COUNT_OF(kinds)];
+        char expected[IBC_NUMBER_TEXT_BYTES];
+        ibc_draft_clear(&draft);
+        ibc_draft_exact(&draft, value);
+        assert_string_equal(ibc_draft_text(&draft), ibc_format_real(value, expected));
+        ibc_draft_clear(&draft);
+        ibc_draft_rounded(&draft, value);
+        (void)snprintf(expected, sizeof expected, "%.6g", value);
+        assert_string_equal(ibc_draft_text(&draft), expected);
+    }
+    ibc_draft_free(&draft);
 }
 
 static void assert_harmless(const char *text)
@@ -308,6 +334,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_has_every_kind_of_value),
         cmocka_unit_test(doubles_survive_json),
+        cmocka_unit_test(numbers_are_printfs),
         cmocka_unit_test(any_bytes_make_a_harmless_name),
         cmocka_unit_test(csv_is_tidy_over_mixed_tasks),
         cmocka_unit_test(csv_keeps_formulas_as_text),
