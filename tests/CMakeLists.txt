@@ -76,7 +76,8 @@ if(CMOCKA_FOUND)
     set(scope INTERFACE)
   endif()
   target_include_directories(ibc_test_support ${scope} .)
-  target_compile_definitions(ibc_test_support ${scope} IBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(ibc_test_support ${scope} IBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    CMOCKA_DISABLE_DEPRECATION_WARNINGS) # cmocka 2 deprecates names whose successors cmocka 1 lacks
   target_link_libraries(ibc_test_support ${scope} ibc_internal PkgConfig::CMOCKA)
 
   file(GLOB sources CONFIGURE_DEPENDS unit/test_*.c)

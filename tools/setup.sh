@@ -181,10 +181,12 @@ configure() {
 # build [TARGET]
 build() {
     local log=$build_dir/build.log
+    local command=(cmake --build "$build_dir" --parallel "$cores" --target "${1:-all}")
+    [[ ! -f $build_dir/build.ninja ]] || command+=(-- -k 0)
     say "Building in $build_dir"
     if [[ -t 1 ]]; then
-        cmake --build "$build_dir" --parallel "$cores" --target "${1:-all}"
-    elif ! cmake --build "$build_dir" --parallel "$cores" --target "${1:-all}" >"$log" 2>&1; then
+        "${command[@]}" || die "The build failed."
+    elif ! "${command[@]}" >"$log" 2>&1; then
         grep -v '^\[' "$log" >&2
         die "The build failed."
     fi

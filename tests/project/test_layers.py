@@ -22,7 +22,7 @@ MAY_USE = {
 
 OUTSIDE_USERS = {
     "mpi.h": {"cluster", "task", "cli"},
-    "hdf5.h": {"io", "import"},
+    "hdf5.h": {"io", "import", "task"},
     "cblas.h": {"kernel"},
     "immintrin.h": {"kernel"},
     "arm_neon.h": {"kernel"},

@@ -98,7 +98,8 @@ class Ibc:
         for mark in ("Sanitizer:", "runtime error:"):
             assert mark not in (stderr or ""), f"{shown}\n{stderr}"
         assert status in (None, process.returncode), (
-            f"{shown}\nended with {process.returncode}, not {status}:\n{stderr}"
+            f"{shown}\nended with {process.returncode}, not {status}:\n"
+            f"{(stdout or '')[-2000:]}{stderr}"
         )
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
