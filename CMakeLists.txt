@@ -27,6 +27,8 @@ target_include_directories(ibc_settings INTERFACE include src ${PROJECT_BINARY_D
 target_compile_definitions(ibc_settings INTERFACE _GNU_SOURCE IBC_VERSION_TEXT="${PROJECT_VERSION}")
 target_compile_options(ibc_settings INTERFACE -ffp-contract=off -Wall -Wextra -Wshadow
   -Wstrict-prototypes -Wmissing-prototypes -Wvla $<$<BOOL:${IBC_WERROR}>:-Werror>)
+# Clang warns of each `omp simd` loop that it leaves scalar, as it must when optimising less.
+target_compile_options(ibc_settings INTERFACE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_link_libraries(ibc_settings INTERFACE ibc_dependencies)
 if(IBC_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -76,8 +76,10 @@ if(CMOCKA_FOUND)
     set(scope INTERFACE)
   endif()
   target_include_directories(ibc_test_support ${scope} .)
-  target_compile_definitions(ibc_test_support ${scope} IBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-    CMOCKA_DISABLE_DEPRECATION_WARNINGS) # cmocka 2 deprecates names whose successors cmocka 1 lacks
+  target_compile_definitions(ibc_test_support ${scope} IBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  if(CMOCKA_VERSION VERSION_GREATER_EQUAL 2) # It deprecates names whose successors cmocka 1 lacks.
+    target_compile_options(ibc_test_support ${scope} -Wno-deprecated-declarations)
+  endif()
   target_link_libraries(ibc_test_support ${scope} ibc_internal PkgConfig::CMOCKA)
 
   file(GLOB sources CONFIGURE_DEPENDS unit/test_*.c)
