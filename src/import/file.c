@@ -47,11 +47,17 @@ static const char *format_names(char *text, size_t capacity)
 static ibc_status choose_format(const ibc_probe *probe, const ibc_format **format)
 {
     *format = NULL;
+    int best = 0;
     for (int i = 0; i < IBC_COUNT_OF(FORMATS); i++) {
         const ibc_format *candidate = FORMATS[i];
-        if ((candidate->reads_directories || !probe->origin->is_directory) &&
-            (!*format || candidate->priority > (*format)->priority) && candidate->recognise(probe))
+        if (probe->origin->is_directory && !candidate->reads_directories)
+            continue;
+        bool special = candidate->recognise_special && candidate->recognise_special(probe);
+        int priority = special ? IBC_PRIORITY_SPECIAL : candidate->priority;
+        if (priority > best && (special || candidate->recognise(probe))) {
+            best = priority;
             *format = candidate;
+        }
     }
     if (*format)
         return IBC_OK;

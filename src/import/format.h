@@ -49,6 +49,7 @@ typedef struct {
     bool reads_directories; /* if not, it is never shown one */
     bool seeks;             /* it needs the bytes in place, so gzip is undone into a file first */
     bool (*recognise)(const ibc_probe *probe);
+    bool (*recognise_special)(const ibc_probe *probe); /* may be NULL; has IBC_PRIORITY_SPECIAL */
 
     /* One of these two. A format that holds named arrays lists them, and the rest is shared. */
     ibc_status (*read)(const ibc_origin *origin, const ibc_import_settings *settings,

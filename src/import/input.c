@@ -15,7 +15,6 @@ enum {
     BUFFER_BYTES = 1 << 18,
     PACKED_BUFFER_BYTES = 1 << 16,
     LARGEST_PIECE_BYTES = 1 << 30,
-    DEFLATE_BEST_RATIO = 1032,
     ZLIB_OR_GZIP_WINDOW = MAX_WBITS + 32
 };
 
@@ -180,8 +179,8 @@ static ibc_status attach_origin(ibc_input *input, const ibc_origin *origin)
         input->max_unpacked_bytes = INT64_MAX;
         return IBC_OK;
     }
-    if (input->stored_bytes < input->most_bytes / DEFLATE_BEST_RATIO)
-        input->most_bytes = input->stored_bytes * DEFLATE_BEST_RATIO;
+    if (input->stored_bytes < input->most_bytes / IBC_DEFLATE_BEST_RATIO)
+        input->most_bytes = input->stored_bytes * IBC_DEFLATE_BEST_RATIO;
     return start_inflating(input);
 }
 

@@ -16,6 +16,8 @@ typedef struct {
     bool is_directory;
 } ibc_origin;
 
+enum { IBC_DEFLATE_BEST_RATIO = 1032 }; /* of unpacked to packed bytes */
+
 typedef struct ibc_input ibc_input;
 
 /* An origin can be opened any number of times, as for a second pass. Reading fails once gzip has

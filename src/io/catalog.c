@@ -177,6 +177,23 @@ void ibc_entry_describe_stored(const ibc_entry *entry, ibc_array *array)
     }
 }
 
+void ibc_entry_set_type(ibc_entry *entry, const char *type)
+{
+    snprintf(entry->type, sizeof entry->type, "%s", type);
+}
+
+void ibc_entry_set_sparse(ibc_entry *entry, ibc_holding holds, const double shape[2],
+                          bool by_columns)
+{
+    *entry = (ibc_entry){.holds = holds, .axes = 2, .reversed = by_columns, .type = "sparse"};
+    for (int axis = 0; axis < 2; axis++) {
+        if (shape[axis] >= 0 && shape[axis] <= (double)IBC_LIMIT_ROWS)
+            entry->shape[axis] = (int64_t)shape[axis];
+        else
+            entry->problem = "the sparse matrix has no usable shape; save it again";
+    }
+}
+
 bool ibc_entry_is_numeric(const ibc_entry *entry)
 {
     return entry->holds == IBC_HOLDS_NUMBERS || entry->holds >= IBC_HOLDS_SPARSE;

@@ -86,6 +86,12 @@ ibc_status ibc_catalog_open(const ibc_catalog *catalog, const ibc_entry *entry, 
 /* Gives an array that a format is opening the element and the stored shape of its entry. */
 void ibc_entry_describe_stored(const ibc_entry *entry, ibc_array *array);
 
+void ibc_entry_set_type(ibc_entry *entry, const char *type);
+
+/* Makes it the entry of a sparse matrix, whatever it was. */
+void ibc_entry_set_sparse(ibc_entry *entry, ibc_holding holds, const double shape[2],
+                          bool by_columns);
+
 bool ibc_entry_is_numeric(const ibc_entry *entry);
 
 /* Whether at most one axis is longer than 1. */

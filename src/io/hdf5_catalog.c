@@ -33,11 +33,6 @@ static ibc_status attribute_text(hid_t object, const char *name, char text[IBC_T
     return status == IBC_ERROR_MEMORY ? status : IBC_OK;
 }
 
-static void set_type(ibc_entry *entry, const char *type)
-{
-    snprintf(entry->type, sizeof entry->type, "%s", type);
-}
-
 static void describe_integer(hid_t type, bool is_signed, ibc_entry *entry)
 {
     size_t bytes = H5Tget_size(type);
@@ -68,18 +63,18 @@ static void describe_type(hid_t type, bool from_matlab, ibc_entry *entry)
     } else if (kind == H5T_ENUM) {
         describe_integer(type, H5Tget_sign(type) == H5T_SGN_2, entry);
         bool boolean = H5Tget_nmembers(type) == 2 && H5Tget_member_index(type, "TRUE") >= 0;
-        set_type(entry, boolean ? "bool" : "enum");
+        ibc_entry_set_type(entry, boolean ? "bool" : "enum");
     } else if (kind == H5T_BITFIELD) { /* PyTables' booleans */
         describe_integer(type, false, entry);
-        set_type(entry, "bool");
+        ibc_entry_set_type(entry, "bool");
     } else if (kind == H5T_STRING || (kind == H5T_REFERENCE && from_matlab)) {
         entry->holds = IBC_HOLDS_TEXTS;
-        set_type(entry, kind == H5T_STRING ? "text" : "cell");
+        ibc_entry_set_type(entry, kind == H5T_STRING ? "text" : "cell");
     } else if (kind == H5T_VLEN) {
-        set_type(entry, "ragged");
+        ibc_entry_set_type(entry, "ragged");
         entry->problem = "its rows differ in length; save them as one rectangular array";
     } else {
-        set_type(entry, kind == H5T_COMPOUND ? "compound" : "other");
+        ibc_entry_set_type(entry, kind == H5T_COMPOUND ? "compound" : "other");
         entry->problem = "holds records or complex numbers; save it as an array of plain numbers";
     }
 }
@@ -110,12 +105,12 @@ static ibc_status describe_matlab_class(hid_t dataset, ibc_entry *entry)
     if (H5Aexists(dataset, "MATLAB_empty") > 0) {
         entry->problem = "is empty";
     } else if (H5Aexists(dataset, "MATLAB_object_decode") > 0) {
-        set_type(entry, class);
+        ibc_entry_set_type(entry, class);
         entry->problem = "is a MATLAB object; save it through double, table2array or cellstr";
     } else if (strcmp(class, "logical") == 0) {
-        set_type(entry, "bool");
+        ibc_entry_set_type(entry, "bool");
     } else if (strcmp(class, "char") == 0 && entry->axes == 2 && entry->element == IBC_UINT16) {
-        set_type(entry, "text");
+        ibc_entry_set_type(entry, "text");
         entry->holds = IBC_HOLDS_CHARACTERS;
         entry->characters = entry->shape[--entry->axes];
     }
@@ -142,17 +137,6 @@ static int64_t part_length(hid_t group, const char *name)
     return ibc_max(0, length);
 }
 
-static void set_sparse(ibc_entry *entry, ibc_holding holds, const double shape[2], bool by_columns)
-{
-    *entry = (ibc_entry){.holds = holds, .axes = 2, .reversed = by_columns, .type = "sparse"};
-    for (int axis = 0; axis < 2; axis++) {
-        if (shape[axis] >= 0 && shape[axis] <= (double)IBC_LIMIT_ROWS)
-            entry->shape[axis] = (int64_t)shape[axis];
-        else
-            entry->problem = "the sparse matrix has no usable shape; save it again";
-    }
-}
-
 /* Leaves the entry's type empty unless the group stands for one array. */
 static ibc_status describe_group(hid_t group, ibc_entry *entry)
 {
@@ -162,13 +146,13 @@ static ibc_status describe_group(hid_t group, ibc_entry *entry)
     double shape[2] = {-1, -1};
     if (strncmp(encoding, "csr", 3) == 0 || strncmp(encoding, "csc", 3) == 0) {
         ibc_hdf5_attribute_numbers(group, older ? "h5sparse_shape" : "shape", 2, shape);
-        set_sparse(entry, IBC_HOLDS_SPARSE, shape, encoding[2] == 'c');
+        ibc_entry_set_sparse(entry, IBC_HOLDS_SPARSE, shape, encoding[2] == 'c');
     } else if (strcmp(encoding, "categorical") == 0) {
         *entry = (ibc_entry){.holds = IBC_HOLDS_CATEGORIES, .axes = 1, .type = "categorical"};
         entry->shape[0] = part_length(group, "codes");
     } else if (ibc_hdf5_attribute_numbers(group, "MATLAB_sparse", 1, shape)) {
         shape[1] = (double)(part_length(group, "jc") - 1);
-        set_sparse(entry, IBC_HOLDS_MATLAB_SPARSE, shape, true);
+        ibc_entry_set_sparse(entry, IBC_HOLDS_MATLAB_SPARSE, shape, true);
     }
     return IBC_OK;
 }

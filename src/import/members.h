@@ -1,0 +1,21 @@
+/* The files in a zip or a tar, gzipped or not, each as a stream of bytes. All Local. */
+#ifndef IBC_IMPORT_MEMBERS_H
+#define IBC_IMPORT_MEMBERS_H
+
+#include "import/input.h"
+
+typedef struct {
+    const char *name;
+    int64_t index;
+    int64_t most_bytes; /* as stated, and within what the archive could unpack to */
+} ibc_member;
+
+/* Borrows both for the call, and need not read to the end. */
+typedef ibc_status (*ibc_member_visitor)(void *user, const ibc_member *member, ibc_input *input);
+
+ibc_status ibc_members_visit(const ibc_origin *origin, ibc_member_visitor visit, void *user);
+
+ibc_status ibc_member_open(const ibc_origin *origin, int64_t index, int64_t max_unpacked_bytes,
+                           ibc_input **input);
+
+#endif
