@@ -10,6 +10,9 @@ set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ibc)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET ibc_program APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
 set_target_properties(ibc ibc_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# Else CMake pads the build tree's search path with an empty entry, meaning the current folder.
+set_property(TARGET ibc_program APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib)
+set_target_properties(ibc ibc_program PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS ibc_program)
 install(TARGETS ibc EXPORT ibc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
