@@ -28,7 +28,7 @@ bool ibc_album_is_hidden(const char *path)
 /* Formats that are not read are here too, so that they are refused and not passed over. */
 bool ibc_album_is_named_as_image(const char *path)
 {
-    static const char *const ENDINGS[] = {".png",  ".jpg",  ".jpeg", ".bmp", ".gif", ".tif",
+    static const char *const ENDINGS[] = {".png",  ".jpg",  ".jpeg", ".bmp", ".gif",  ".tif",
                                           ".tiff", ".webp", ".ppm",  ".pgm", ".heic", ".avif"};
     const char *ending = strrchr(path, '.');
     for (int i = 0; ending && i < IBC_COUNT_OF(ENDINGS); i++)

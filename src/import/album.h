@@ -24,8 +24,8 @@ typedef struct {
     ibc_album_entry *entries; /* by path, a folder's name at a time, byte by byte */
     int64_t count;
     int64_t capacity;
-    int descriptor;   /* of the folder, of a plain tar, or of a copy of the members; else -1 */
-    int64_t strays;   /* files that are not images, and are not hidden */
+    int descriptor; /* of the folder, of a plain tar, or of a copy of the members; else -1 */
+    int64_t strays; /* files that are not images, and are not hidden */
     char *first_stray;
 } ibc_album;
 

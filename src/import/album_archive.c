@@ -1,5 +1,6 @@
 /* Listing the images in a tar or zip archive. They are wanted by name, not in the archive's order,
- * so a plain tar is read in place, and from any other the images are copied to one nameless file. */
+ * so a plain tar is read in place, and from any other the images are copied to one nameless file.
+ */
 #include "import/album.h"
 
 #include <string.h>
@@ -23,8 +24,8 @@ static bool is_plain_tar(const uint8_t *head, int64_t count)
 
 bool ibc_album_is_archive(const uint8_t *head, int64_t count)
 {
-    bool is_bzip2 = starts_with(head, count, "BZh") && count > 4 &&
-                    starts_with(head + 4, count - 4, "1AY&SY");
+    bool is_bzip2 =
+        starts_with(head, count, "BZh") && count > 4 && starts_with(head + 4, count - 4, "1AY&SY");
     bool is_xz = starts_with(head, count, "\3757zXZ");
     bool is_zstd = starts_with(head, count, "\x28\xB5\x2F\xFD");
     return is_zip(head, count) || is_plain_tar(head, count) || is_bzip2 || is_xz || is_zstd;
@@ -151,11 +152,10 @@ static ibc_status copy_member(listing *state, int64_t got, int64_t stated)
     while (got > 0) {
         int64_t bytes = state->copied_bytes - offset + got;
         if (ibc_max(bytes, stated) > IBC_LIMIT_IMAGE_FILE_BYTES)
-            return IBC_FAIL(IBC_ERROR_INPUT,
-                            "%s: %s is larger than the limit of %" PRId64
-                            " MiB for an image; remove it",
-                            state->album->origin->name, state->path,
-                            IBC_LIMIT_IMAGE_FILE_BYTES >> 20);
+            return IBC_FAIL(
+                IBC_ERROR_INPUT,
+                "%s: %s is larger than the limit of %" PRId64 " MiB for an image; remove it",
+                state->album->origin->name, state->path, IBC_LIMIT_IMAGE_FILE_BYTES >> 20);
         IBC_TRY(count_unpacked(state, ibc_min(got, ibc_max(bytes - stated, 0))));
         IBC_TRY(copy_block(state, got));
         got = archive_read_data(state->archive, state->block, sizeof state->block);

@@ -59,7 +59,8 @@ static ibc_status take_entry(walk *state, int folder, const char *name, const vi
     struct stat facts;
     ibc_status status = IBC_OK;
     if (fstatat(folder, name, &facts, 0) != 0) /* a broken link may stand for a whole class */
-        status = ibc_album_is_named_as_image(name) ? take_file(state, 0) : cannot_list(state, errno);
+        status =
+            ibc_album_is_named_as_image(name) ? take_file(state, 0) : cannot_list(state, errno);
     else if (S_ISDIR(facts.st_mode))
         status = list_folder(state, folder, name, here);
     else if (S_ISREG(facts.st_mode))

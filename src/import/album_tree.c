@@ -98,7 +98,8 @@ static ibc_status keep_split(ibc_album *album, int level)
     ibc_album_compact(album);
     if (album->count > 0)
         return IBC_OK;
-    return IBC_FAIL(IBC_ERROR_INPUT, "%s: no folder of images at its top is named %s; check --split",
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: no folder of images at its top is named %s; check --split",
                     album->origin->name, split);
 }
 
@@ -151,11 +152,11 @@ static ibc_status count_levels(const ibc_album *album, ibc_record *notes, ibc_al
     const char *asked = album->settings->folders ? album->settings->folders : "auto";
     bool grouped = strcmp(asked, "group/class") == 0;
     if (grouped ? least < 2 : strcmp(asked, "auto") == 0 && least > 1 && most > 2)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s: the images lie %d to %d folders deep; pass --folders class to take the "
-                        "top folders as classes%s",
-                        album->origin->name, least, most,
-                        grouped ? "" : ", or --folders group/class");
+        return IBC_FAIL(
+            IBC_ERROR_INPUT,
+            "%s: the images lie %d to %d folders deep; pass --folders class to take the "
+            "top folders as classes%s",
+            album->origin->name, least, most, grouped ? "" : ", or --folders group/class");
     grouped = grouped || (strcmp(asked, "auto") == 0 && least == 2);
     tree->levels = grouped ? 2 : 1;
     ibc_record_append_text(notes, "input_notes", "%s",

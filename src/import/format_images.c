@@ -54,7 +54,8 @@ static ibc_status decode(const image_reader *reader, ibc_album_entry *entry, voi
     ibc_image image = {0};
     ibc_status status = load(&reader->album, entry, INT64_MAX, false, &image);
     const ibc_image_shape *shape = &reader->shape;
-    if (status == IBC_OK && (image.shape.channels > shape->channels || image.shape.bits > shape->bits))
+    if (status == IBC_OK &&
+        (image.shape.channels > shape->channels || image.shape.bits > shape->bits))
         status = IBC_FAIL(IBC_ERROR_INPUT, "it changed while it was read");
     if (status == IBC_OK)
         status = ibc_image_resize(&image, shape->width, shape->height);
@@ -127,7 +128,8 @@ static ibc_status find_common_shape(image_reader *reader)
                             "%s: the images differ in size: %s is %dx%d, and %s is %dx%d; give "
                             "them one size, as with --resize %dx%d",
                             album->origin->name, first->path, common->width, common->height,
-                            entry->path, shape->width, shape->height, common->width, common->height);
+                            entry->path, shape->width, shape->height, common->width,
+                            common->height);
         mixed = mixed || shape->channels != common->channels;
         common->channels = (uint8_t)ibc_max(common->channels, shape->channels);
         common->bits = (uint8_t)ibc_max(common->bits, shape->bits);
@@ -152,10 +154,12 @@ static ibc_status begin_rows(image_reader *reader)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: images of %dx%d are past the limit of %" PRId64
                         " features; make them smaller with --resize",
-                        reader->album.origin->name, shape->width, shape->height, IBC_LIMIT_FEATURES);
+                        reader->album.origin->name, shape->width, shape->height,
+                        IBC_LIMIT_FEATURES);
     IBC_TRY(reader->rows->begin(reader->rows, &layout));
     reader->row_bytes = layout.features * shape->bits / 8;
-    int64_t each = ibc_min(ibc_divide_up(THREAD_BATCH_BYTES, reader->row_bytes), THREAD_BATCH_IMAGES);
+    int64_t each =
+        ibc_min(ibc_divide_up(THREAD_BATCH_BYTES, reader->row_bytes), THREAD_BATCH_IMAGES);
     reader->batch_images = ibc_min(each * reader->album.settings->threads, reader->album.count);
     reader->pixels = ibc_allocate_bulk(2 * reader->batch_images, (size_t)reader->row_bytes);
     reader->decoded = ibc_allocate(2 * reader->batch_images, sizeof *reader->decoded);
@@ -191,7 +195,8 @@ static ibc_status give_batch(image_reader *reader, int64_t first, int64_t end)
             ibc_record_append_text(reader->rows->notes, "input_notes",
                                    "the first image left out is %s: %s", entry->path,
                                    ibc_error_message());
-        IBC_TRY(status == IBC_OK ? give_row(reader, entry, pixels) : reader->rows->drop(reader->rows));
+        IBC_TRY(status == IBC_OK ? give_row(reader, entry, pixels)
+                                 : reader->rows->drop(reader->rows));
     }
     return IBC_OK;
 }
@@ -228,7 +233,8 @@ static ibc_status read_album(image_reader *reader)
     IBC_TRY(give_rows(reader));
     if (reader->album.strays > 0)
         ibc_record_append_text(notes, "input_notes",
-                               "files that are not images were passed over: %" PRId64 ", such as %s",
+                               "files that are not images were passed over: %" PRId64
+                               ", such as %s",
                                reader->album.strays, reader->album.first_stray);
     if (reader->transparent > 0)
         ibc_record_append_text(notes, "warnings",

@@ -26,9 +26,9 @@ ibc_status ibc_image_check_size(int64_t width, int64_t height)
 {
     if (width * height <= IBC_LIMIT_PIXELS)
         return IBC_OK;
-    return IBC_FAIL(IBC_ERROR_INPUT, "%" PRId64 "x%" PRId64 " is past the limit of %" PRId64
-                                     " pixels",
-                    width, height, IBC_LIMIT_PIXELS);
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%" PRId64 "x%" PRId64 " is past the limit of %" PRId64 " pixels", width,
+                    height, IBC_LIMIT_PIXELS);
 }
 
 void ibc_image_store(const ibc_image *image, const ibc_image_shape *shape, void *out)

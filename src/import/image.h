@@ -15,9 +15,9 @@ enum { IBC_IMAGE_SIGNATURE_BYTES = 8 };
 typedef struct {
     int32_t width;
     int32_t height;
-    uint8_t channels;  /* 1 for grey, 3 for red, green and blue */
-    uint8_t bits;      /* 8 or 16 */
-    bool transparent;  /* in part; the colours are given as stored, with alpha left out */
+    uint8_t channels; /* 1 for grey, 3 for red, green and blue */
+    uint8_t bits;     /* 8 or 16 */
+    bool transparent; /* in part; the colours are given as stored, with alpha left out */
 } ibc_image_shape;
 
 typedef struct {

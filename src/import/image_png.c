@@ -116,11 +116,11 @@ static ibc_status decode(decoder *state, bool shape_only, ibc_image *image)
     /* Text, gamma and profiles are passed over: the samples are wanted as stored. */
     png_set_keep_unknown_chunks(state->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(state->png, state->info);
-    image->shape = (ibc_image_shape){
-        .width = (int32_t)png_get_image_width(state->png, state->info),
-        .height = (int32_t)png_get_image_height(state->png, state->info),
-        .channels = is_grey(state) ? 1 : 3,
-        .bits = png_get_bit_depth(state->png, state->info) == 16 ? 16 : 8};
+    image->shape =
+        (ibc_image_shape){.width = (int32_t)png_get_image_width(state->png, state->info),
+                          .height = (int32_t)png_get_image_height(state->png, state->info),
+                          .channels = is_grey(state) ? 1 : 3,
+                          .bits = png_get_bit_depth(state->png, state->info) == 16 ? 16 : 8};
     IBC_TRY(ibc_image_check_size(image->shape.width, image->shape.height));
     return shape_only ? IBC_OK : read_pixels(state, image);
 }

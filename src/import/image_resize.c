@@ -88,7 +88,8 @@ ibc_status ibc_image_resize(ibc_image *image, int32_t width, int32_t height)
     ibc_image_shape *shape = &image->shape;
     /* Rows come first, as in Pillow, unless widening a tall, thin image would take much memory. */
     if ((int64_t)width * shape->height > IBC_LIMIT_PIXELS)
-        IBC_TRY(scale_axis(image, 1, &shape->height, (int64_t)shape->width * shape->channels, height));
+        IBC_TRY(
+            scale_axis(image, 1, &shape->height, (int64_t)shape->width * shape->channels, height));
     IBC_TRY(scale_axis(image, shape->height, &shape->width, shape->channels, width));
     return scale_axis(image, 1, &shape->height, (int64_t)width * shape->channels, height);
 }

@@ -31,6 +31,7 @@ typedef struct {
 
     /* Images. */
     const char *resize;
+    const char *folders;
 
     int threads;                     /* formats always see 1 or more */
     int64_t max_unpacked_bytes;      /* formats always see 1 or more */

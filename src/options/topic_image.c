@@ -30,6 +30,13 @@ static const ibc_option ROWS[] = {
      .commands = "measure import wasserstein info",
      .role = IBC_ROLE_POINTS,
      .help = "scale every image to this size; one number gives a square"},
+    {.name = "folders",
+     .type = IBC_OPTION_CHOICE,
+     .choices = "auto class group/class",
+     .fallback = "auto",
+     .commands = "measure import wasserstein info",
+     .role = IBC_ROLE_POINTS,
+     .help = "what the top folders above the images name"},
 };
 
 IBC_OPTION_TOPIC(image, "Images", 25, ROWS);
