@@ -122,7 +122,7 @@ const ibc_entry *ibc_choose_sibling(const ibc_catalog *catalog, const ibc_entry 
 /* Usual names first, and of those the least deep; then any matrix that is not named as labels. */
 static int rank_features(const search *wish, const ibc_entry *entry)
 {
-    enum { USUAL_VECTOR = 1 << 20, OTHER_MATRIX = 1 << 21 };
+    enum { USUAL_VECTOR = 1 << 20, OTHER_MATRIX = 1 << 21, UNREADABLE = 1 << 22 };
     if (entry->is_part || !ibc_name_is_inside(entry->name, wish->scope) ||
         (wish->split[0] && strcmp(ibc_name_split(entry->name), wish->split) != 0))
         return UNFIT;
@@ -130,8 +130,10 @@ static int rank_features(const search *wish, const ibc_entry *entry)
     bool matrix = !ibc_entry_is_vector(entry);
     if (wish->catalog->count == 1 || (usual && entry->problem))
         return ibc_name_depth(entry->name);
-    if (!ibc_entry_is_numeric(entry) || entry->problem || entry->axes == 0)
+    if (!ibc_entry_is_numeric(entry) || entry->axes == 0)
         return UNFIT;
+    if (entry->problem) /* taken last, so that the user hears why */
+        return matrix && wish->use == IBC_ARRAY_FEATURES ? UNREADABLE : UNFIT;
     if (usual && (matrix || entry->axes > 1))
         return ibc_name_depth(entry->name);
     if (wish->use == IBC_ARRAY_OBSERVATIONS)

@@ -23,7 +23,8 @@ enum {
     MOST_CLASSES = 100,
     NAME_BYTES = 64,
     CONVINCING_RECORDS = 8,
-    TAR_MAGIC_AT = 257
+    TAR_MAGIC_AT = 257,
+    TAR_FIRST_NAME_BYTES = 2048 /* an extended header may come before it */
 };
 
 typedef struct {
@@ -84,7 +85,8 @@ static const edition *find_archive(const ibc_probe *probe)
     if (probe->head_bytes < TAR_MAGIC_AT + 5 || memcmp(probe->head + TAR_MAGIC_AT, "ustar", 5) != 0)
         return NULL;
     for (int i = 0; i < IBC_COUNT_OF(EDITIONS); i++)
-        if (memmem(probe->head, TAR_MAGIC_AT, EDITIONS[i].folder, strlen(EDITIONS[i].folder)))
+        if (memmem(probe->head, (size_t)ibc_min(probe->head_bytes, TAR_FIRST_NAME_BYTES),
+                   EDITIONS[i].folder, strlen(EDITIONS[i].folder)))
             return &EDITIONS[i];
     return NULL;
 }

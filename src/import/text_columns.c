@@ -138,6 +138,20 @@ static ibc_status survey(ibc_csv *csv, table *self, ibc_catalog *catalog)
     return IBC_OK;
 }
 
+/* A space is part of a label, as in "Ankle boot", unless the user has spoken of columns. */
+static ibc_status open_table(table *self, ibc_csv **csv)
+{
+    ibc_import_settings *settings = &self->settings;
+    IBC_TRY(ibc_csv_open_origin(&self->origin, settings, csv));
+    bool guessed = !settings->delimiter || strcmp(settings->delimiter, "auto") == 0;
+    if (!guessed || settings->labels || ibc_csv_dialect_of(*csv)->separator != ' ')
+        return IBC_OK;
+    ibc_csv_close(*csv);
+    *csv = NULL;
+    settings->delimiter = "tab";
+    return ibc_csv_open_origin(&self->origin, settings, csv);
+}
+
 ibc_status ibc_text_columns_list(const ibc_origin *origin, const ibc_import_settings *settings,
                                  ibc_catalog *catalog)
 {
@@ -150,7 +164,7 @@ ibc_status ibc_text_columns_list(const ibc_origin *origin, const ibc_import_sett
     catalog->release = free;
     catalog->open = open_column;
     ibc_csv *csv = NULL;
-    IBC_TRY(ibc_csv_open_origin(origin, &self->settings, &csv));
+    IBC_TRY(open_table(self, &csv));
     ibc_status status = survey(csv, self, catalog);
     ibc_csv_close(csv);
     return status;

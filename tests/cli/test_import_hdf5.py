@@ -1,0 +1,258 @@
+"""HDF5 as other programs write it."""
+
+import gzip
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import scipy.sparse
+from array_files import assert_same, imported, refused, save_anndata, save_matlab73
+
+X = np.random.default_rng(1).integers(0, 100, (30, 4, 3))
+FLAT = X.reshape(30, -1).astype("f8")
+Y = np.arange(30) % 3
+WORDS = [["cat", "dog", "émeu"][label] for label in Y]
+
+
+@pytest.mark.parametrize(
+    "kind", ["u1", "i1", ">u2", "i2", "u4", ">i4", "u8", ">i8", "f2", ">f2", ">f4", "f8", "g"]
+)
+def test_every_type_keeps_its_values(ibc, write_h5, kind):
+    values = (X - 50 * (np.dtype(kind).kind != "u")).astype(kind)
+    data = imported(ibc, write_h5("a.h5", x=values, y=Y))
+    assert_same(data.features, values)
+    assert data.scale == (1 / 255 if kind == "u1" else 1)
+
+
+def test_every_float16_is_read_exactly(ibc, write_h5):
+    halves = np.arange(1 << 16, dtype="u2").view("f2").reshape(-1, 16)
+    assert_same(imported(ibc, write_h5("a.h5", x=halves)).features, halves.astype("f4"))
+
+
+@pytest.mark.parametrize(
+    "storage",
+    [
+        {"chunks": (7, 4, 3)},
+        {"chunks": (7, 3, 2), "compression": "gzip", "shuffle": True, "fletcher32": True},
+        pytest.param({"compression": "lzf", "shuffle": True}, marks=pytest.mark.needs("LZF")),
+    ],
+)
+def test_chunks_and_filters(ibc, storage):
+    with h5py.File("a.h5", "w", userblock_size=1024) as file:
+        file.create_dataset("x", data=X, **storage)
+    assert_same(imported(ibc, "a.h5", "--row-range", "5:23").features, X[5:23])
+
+
+@pytest.mark.parametrize(
+    ("features", "labels"),
+    [
+        ("X", "Y"),
+        ("data", "target"),
+        ("images", "labels"),
+        ("features", "targets"),
+        ("set/x", "set/y"),
+        ("train_set_x", "train_set_y"),
+        ("raw/x", "meta/labels"),
+        ("pixels", "digit"),
+    ],
+)
+def test_usual_names_are_found(ibc, write_h5, features, labels):
+    data = imported(ibc, write_h5("a.h5", **{features: X, labels: Y}))
+    assert_same(data.features, X)
+    assert data.labels == list(Y)
+
+
+def test_several_candidates_are_listed_and_can_be_picked(ibc, write_h5):
+    write_h5(
+        "a.h5", **{"train/data": X, "train/target": Y, "test/data": X[:9], "test/target": Y[9:0:-1]}
+    )
+    message = refused(ibc, "a.h5")
+    assert all(word in message for word in ("train/data", "test/data", "9 x 4 x 3", "--features"))
+    for choice in (["--features", "/test/data"], ["--features", "test"], ["--split", "test"]):
+        assert imported(ibc, "a.h5", *choice).labels == list(Y[9:0:-1])
+
+
+def test_labels_are_not_guessed_among_other_arrays(ibc, write_h5):
+    write_h5("a.h5", x=X, ids=np.arange(30), weights=np.ones(30))
+    assert "ids" in refused(ibc, "a.h5")
+    assert imported(ibc, "a.h5", "--labels", "none").labels is None
+
+
+LABEL_FORMS = {
+    "column": (Y[:, None], list(Y)),
+    "row": (Y[None], list(Y)),
+    "caffe": (Y.reshape(30, 1, 1, 1).astype("f4"), list(Y)),
+    "one_hot": (np.eye(3)[Y], list(Y)),
+    "one_hot_bool": (np.eye(3, dtype=bool)[Y], list(Y)),
+    "negative_sparse": (np.array([-7, 0, 10**6], ">i4")[Y], list(np.array([-7, 0, 10**6])[Y])),
+    "huge": (2**62 + Y, [str(2**62 + label) for label in Y.tolist()]),
+    "bool": (Y == 1, list(Y == 1)),
+    "enum": (
+        np.array([5, -2, 9])[Y].astype(h5py.enum_dtype({"cat": 5, "dog": -2, "émeu": 9}, ">i2")),
+        WORDS,
+    ),
+    "fixed": (np.array([word.encode() for word in WORDS]), WORDS),
+    "variable": (np.array([WORDS], dtype=h5py.string_dtype()), WORDS),
+    "texts_of_numbers": (np.array([b"1", b"01", b"1.0"])[Y], [["1", "01", "1.0"][i] for i in Y]),
+}
+
+
+@pytest.mark.parametrize("form", LABEL_FORMS)
+def test_label_forms(ibc, write_h5, form):
+    stored, expected = LABEL_FORMS[form]
+    assert imported(ibc, write_h5("a.h5", x=X, y=stored)).labels == expected
+
+
+@pytest.mark.parametrize(
+    ("arrays", "words"),
+    [
+        ({"x": X, "y": Y[:29]}, ["different lengths", "29", "30"]),
+        ({"x": X, "y": Y + 0.5}, ["row 0", "0.5", "--kind general"]),
+        ({"x": X, "y": np.where(np.arange(30) == 4, np.nan, Y)}, ["row 4", "--drop-missing"]),
+        ({"x": X, "y": np.ones((30, 3))}, ["one-hot"]),
+        ({"x": X[:0], "y": Y[:0]}, ["empty"]),
+        ({"x": X.astype("c8"), "y": Y}, ["complex"]),
+        ({"x": np.array([b"a"] * 30)}, ["texts"]),
+        ({"x": h5py.ExternalLink("gone.h5", "x"), "y": Y}, ["link"]),
+        ({}, ["no arrays"]),
+    ],
+)
+def test_unusable_contents(ibc, write_h5, arrays, words):
+    message = refused(ibc, write_h5("a.h5", **arrays))
+    assert all(word in message for word in ["a.h5", *words]), message
+
+
+def test_a_wrong_name_lists_what_there_is(ibc, write_h5):
+    message = refused(ibc, write_h5("a.h5", pixels=X, y=Y), "--features", "pixel")
+    assert "'pixel'" in message and "pixels (30 x 4 x 3, int64)" in message
+
+
+def test_a_truncated_file(ibc, write_h5):
+    Path("cut.h5").write_bytes(write_h5("a.h5", x=X, y=Y).read_bytes()[:-900])
+    assert "truncated" in refused(ibc, "cut.h5")
+
+
+@pytest.mark.parametrize("chunks", [None, (8, 4, 3)])
+def test_unwritten_data_are_not_read_as_zeros(ibc, chunks):
+    with h5py.File("a.h5", "w") as file:
+        dataset = file.create_dataset("x", X.shape, "f4", chunks=chunks)
+        if chunks:
+            dataset[:24] = X[:24]
+    assert "never written" in refused(ibc, "a.h5")
+
+
+def test_a_virtual_dataset_needs_its_sources(ibc, write_h5):
+    layout = h5py.VirtualLayout(X.shape, X.dtype)
+    layout[:] = h5py.VirtualSource("part.h5", "x", X.shape)
+    with h5py.File("a.h5", "w") as file:
+        file.create_virtual_dataset("x", layout)
+    assert "part.h5" in refused(ibc, "a.h5")
+    write_h5("part.h5", x=X)
+    assert_same(imported(ibc, "a.h5").features, X)
+
+
+def test_a_missing_filter_is_named(ibc):
+    with h5py.File("a.h5", "w") as file:
+        dataset = file.create_dataset(
+            "x", X.shape, "u1", chunks=X.shape, compression=32015, allow_unknown_filter=True
+        )
+        dataset.id.write_direct_chunk((0, 0, 0), b"packed")
+    assert "Zstandard (32015)" in refused(ibc, "a.h5", env={"HDF5_PLUGIN_PATH": "."})
+
+
+def test_the_scale_attribute_and_option(ibc, write_h5):
+    with h5py.File(write_h5("a.h5", x=X.astype("u1")), "a") as file:
+        file["x"].attrs["scale"] = 0.5
+    assert imported(ibc, "a.h5").scale == 0.5
+    with h5py.File("a.h5", "a") as file:
+        file["x"].attrs["scale"] = "metres"
+    assert "--scale" in refused(ibc, "a.h5")
+    assert imported(ibc, "a.h5", "--scale", 3).scale == 3
+
+
+def test_fuel_splits(ibc, write_h5):
+    fields = [
+        ("split", "S5"),
+        ("source", "S8"),
+        ("start", "i8"),
+        ("stop", "i8"),
+        ("indices", h5py.ref_dtype),
+        ("available", bool),
+        ("comment", "S1"),
+    ]
+    splits = [
+        (name, source, *rows, h5py.Reference(), True, ".")
+        for name, rows in (("train", (0, 20)), ("test", (20, 30)))
+        for source in ("features", "targets")
+    ]
+    with h5py.File(write_h5("a.h5", features=X, targets=Y[:, None]), "a") as file:
+        file.attrs["split"] = np.array(splits, dtype=fields)
+    data = imported(ibc, "a.h5")
+    assert_same(data.features, X[:20])
+    assert "--split" in data.summary["warnings"][0]
+    assert imported(ibc, "a.h5", "--split", "test").labels == list(Y[20:])
+    assert imported(ibc, "a.h5", "--row-range", "15:25").labels == list(Y[15:25])
+    assert_same(imported(ibc, "a.h5", "--split", "all").features, X)
+    assert "train, test" in refused(ibc, "a.h5", "--split", "valid")
+
+
+@pytest.mark.parametrize("form", [np.array, scipy.sparse.csr_matrix, scipy.sparse.csc_matrix])
+def test_anndata(ibc, form):
+    matrix = np.where(FLAT > 60, FLAT, 0)
+    save_anndata("a.h5ad", form(matrix), cell_type=WORDS, batch=["a", "b"] * 15)
+    data = imported(ibc, "a.h5ad", "--groups", "batch")
+    assert_same(data.features, matrix)
+    assert (data.labels, data.groups, data.names[29]) == (WORDS, ["a", "b"] * 15, "cell29")
+
+
+def test_anndata_embeddings_missing_categories_and_older_files(ibc):
+    save_anndata("a.h5ad", FLAT, kind=[None, *WORDS[1:]])
+    with h5py.File("a.h5ad", "a") as file:
+        file.update(
+            {"obsm/X_pca": FLAT[:, :2], "obs/old": np.int8(Y), "obs/__categories/old": WORDS[:3]}
+        )
+    assert "obs/kind" in refused(ibc, "a.h5ad")
+    assert "row 0" in refused(ibc, "a.h5ad", "--labels", "kind")
+    data = imported(
+        ibc, "a.h5ad", "--features", "obsm/X_pca", "--labels", "obs/kind", "--drop-missing"
+    )
+    assert_same(data.features, FLAT[1:, :2])
+    assert data.summary["dropped_rows"] == 1
+    assert imported(ibc, "a.h5ad", "--labels", "old").labels == WORDS
+
+
+def test_a_damaged_sparse_matrix(ibc):
+    save_anndata("a.h5ad", scipy.sparse.csr_matrix(FLAT))
+    with h5py.File("a.h5ad", "a") as file:
+        file["X/indices"][7] = 12
+    assert "damaged" in refused(ibc, "a.h5ad")
+
+
+@pytest.mark.parametrize(
+    ("variables", "features", "labels"),
+    [
+        ({"X": X, "y": Y[:, None] * 1.0}, X, list(Y)),
+        ({"X": np.moveaxis(X, 0, -1), "y": np.eye(3)[Y].T}, X, list(Y)),
+        ({"fea": scipy.sparse.csc_matrix(FLAT), "gnd": WORDS}, FLAT, WORDS),
+        ({"X": FLAT.T, "y": tuple(word.ljust(4) for word in WORDS)}, FLAT, WORDS),
+    ],
+)
+def test_matlab_73(ibc, variables, features, labels):
+    save_matlab73("a.mat", **variables)
+    data = imported(ibc, "a.mat")
+    assert_same(data.features, features)
+    assert data.labels == labels
+
+
+def test_gzipped_hdf5(ibc, write_h5):
+    Path("a.gz").write_bytes(gzip.compress(write_h5("a.h5", x=X, y=Y).read_bytes()))
+    assert_same(imported(ibc, "a.gz").features, X)
+
+
+def test_class_names_are_used_only_where_they_fit(ibc, write_h5):
+    assert imported(ibc, write_h5("a.h5", x=X, y=Y, class_names=WORDS[:3])).labels == WORDS
+    assert imported(ibc, write_h5("a.h5", x=X, y=Y + 1, class_names=WORDS[:3])).labels == list(
+        Y + 1
+    )
+    assert imported(ibc, write_h5("a.h5", x=X, y=Y, class_names=["a", "b", "a"])).labels == list(Y)
