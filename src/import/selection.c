@@ -95,6 +95,19 @@ static ibc_status open_numbers(const ibc_catalog *catalog, const ibc_entry *entr
     return IBC_OK;
 }
 
+/* Nothing in a sparse matrix's file bounds its shape. */
+static ibc_status check_dense_size(const ibc_entry *entry, const ibc_array *array,
+                                   const ibc_import_settings *settings)
+{
+    int64_t most = settings->max_unpacked_bytes / (int64_t)ibc_element_bytes(array->element);
+    if (entry->holds == IBC_HOLDS_NUMBERS || ibc_shape_product(array->shape, array->axes) <= most)
+        return IBC_OK;
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: as a dense matrix it is more than the limit of %" PRId64
+                    " bytes; if that is meant, raise --max-unpacked",
+                    array->place, settings->max_unpacked_bytes);
+}
+
 static bool companion_rows_last(const ibc_entry *entry, bool features_rows_last)
 {
     if (ibc_entry_is_vector(entry))
@@ -217,6 +230,21 @@ static void note_choices(const ibc_catalog *catalog, bool second, bool rows_last
             rows_last ? "last" : "first", ibc_entry_shape_text(selection->features_entry, shape));
 }
 
+static void note_unused(const ibc_import_settings *settings, const ibc_selection *selection,
+                        ibc_record *notes)
+{
+    if (settings->exclude)
+        ibc_record_append_text(notes, "warnings",
+                               "--exclude is for tables, and is not applied to arrays");
+    if (settings->resize)
+        ibc_record_append_text(notes, "warnings",
+                               "--resize is for image files, and is not applied to arrays");
+    if (wants_targets(settings) && !selection->targets)
+        ibc_record_append_text(
+            notes, "input_notes",
+            "targets: none found, so the task is autoencoding; --targets names them");
+}
+
 ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *second,
                               const ibc_import_settings *settings, ibc_record *notes,
                               ibc_selection *selection)
@@ -225,6 +253,7 @@ ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *sec
     IBC_TRY(choose_entries(catalog, second, settings, selection));
     bool rows_last = rows_are_last(catalog, settings, selection);
     IBC_TRY(open_numbers(catalog, selection->features_entry, rows_last, &selection->features));
+    IBC_TRY(check_dense_size(selection->features_entry, selection->features, settings));
     const ibc_catalog *home = second ? second : catalog;
     IBC_TRY(open_labels(home, selection->labels_entry, rows_last, selection->features, false,
                         &selection->labels));
@@ -233,6 +262,7 @@ ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *sec
     IBC_TRY(open_targets(home, rows_last, selection));
     IBC_TRY(open_row_names(catalog, selection));
     note_choices(catalog, second != NULL, rows_last, selection, notes);
+    note_unused(settings, selection, notes);
     return take_split(catalog, settings->split, notes, selection);
 }
 

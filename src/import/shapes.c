@@ -14,8 +14,8 @@
 
 enum {
     BLOCK_VALUES = 1 << 20,
-    TILE_ROWS = 8,
-    TILE_FEATURES = 512,
+    TILE_ROWS = 16,
+    TILE_FEATURES = 128,
     LANES = 16,
     BISECTIONS = 60,
     MOST_BASIS_VALUES = 1 << 27
@@ -27,7 +27,7 @@ static const double BYTE_DEVIATIONS = 5;
 typedef struct {
     const ibc_shape_plan *plan;
     int64_t coordinates;
-    int64_t stride; /* the features, rounded up to whole lanes */
+    int64_t stride; /* an odd number of lanes, so that the axes fall in different cache sets */
     float *basis;   /* coordinates x stride; NULL where the shape fills the space */
     float byte_gain;
     int64_t block_rows;
@@ -216,13 +216,19 @@ static ibc_status write_rows(const generator *self, ibc_data_writer *writer)
     return IBC_OK;
 }
 
+/* Each block takes a pass over the basis, so even wide rows go a tile at a time if they can. */
+static int64_t choose_block_rows(int64_t features)
+{
+    int64_t rows = ibc_round_up(ibc_divide_up(BLOCK_VALUES, features), TILE_ROWS);
+    return ibc_min(rows, ibc_divide_up(8 * BLOCK_VALUES, features));
+}
+
 ibc_status ibc_shape_write(const ibc_shape_plan *plan, ibc_data_writer *writer)
 {
     generator self = {.plan = plan,
                       .coordinates = ibc_shape_coordinates(plan),
-                      .stride = ibc_round_up(plan->features, LANES),
-                      .block_rows =
-                          ibc_min(plan->rows, ibc_divide_up(BLOCK_VALUES, plan->features))};
+                      .stride = ibc_round_up(plan->features, LANES) | LANES,
+                      .block_rows = ibc_min(plan->rows, choose_block_rows(plan->features))};
     if (self.coordinates < plan->features) {
         if (self.coordinates * self.stride > MOST_BASIS_VALUES)
             return IBC_FAIL(IBC_ERROR_USAGE,

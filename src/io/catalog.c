@@ -75,8 +75,8 @@ const ibc_entry *ibc_catalog_find(const ibc_catalog *catalog, const char *name)
     return found ? &catalog->entries[index] : NULL;
 }
 
-static ibc_status open_part(const ibc_catalog *catalog, const ibc_entry *whole, const char *part,
-                            ibc_array **array)
+ibc_status ibc_catalog_open_part(const ibc_catalog *catalog, const ibc_entry *whole,
+                                 const char *part, ibc_array **array)
 {
     char *name = ibc_text_format("%s/%s", whole->name, part);
     if (!name)
@@ -92,10 +92,10 @@ static ibc_status open_part(const ibc_catalog *catalog, const ibc_entry *whole, 
 static ibc_status open_categories(const ibc_catalog *catalog, const ibc_entry *entry,
                                   ibc_array **array)
 {
-    IBC_TRY(open_part(catalog, entry, "codes", array));
+    IBC_TRY(ibc_catalog_open_part(catalog, entry, "codes", array));
     ibc_value_names_free(&(*array)->value_names);
     ibc_array *names = NULL;
-    ibc_status status = open_part(catalog, entry, "categories", &names);
+    ibc_status status = ibc_catalog_open_part(catalog, entry, "categories", &names);
     if (status == IBC_OK)
         status = ibc_value_names_read(names, &(*array)->value_names);
     ibc_array_close(names);
@@ -109,7 +109,7 @@ static ibc_status open_sparse(const ibc_catalog *catalog, const ibc_entry *entry
     const char *names[] = {"data", matlab ? "ir" : "indices", matlab ? "jc" : "indptr"};
     ibc_array *parts[IBC_COUNT_OF(names)] = {0};
     for (int part = 0; part < IBC_COUNT_OF(names); part++) {
-        ibc_status status = open_part(catalog, entry, names[part], &parts[part]);
+        ibc_status status = ibc_catalog_open_part(catalog, entry, names[part], &parts[part]);
         if (status != IBC_OK) {
             while (part-- > 0)
                 ibc_array_close(parts[part]);

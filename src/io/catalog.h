@@ -83,6 +83,10 @@ const ibc_entry *ibc_catalog_find(const ibc_catalog *catalog, const char *name);
 ibc_status ibc_catalog_open(const ibc_catalog *catalog, const ibc_entry *entry, bool rows_last,
                             ibc_array **array);
 
+/* Opens the entry WHOLE/PART. */
+ibc_status ibc_catalog_open_part(const ibc_catalog *catalog, const ibc_entry *whole,
+                                 const char *part, ibc_array **array);
+
 /* Gives an array that a format is opening the element and the stored shape of its entry. */
 void ibc_entry_describe_stored(const ibc_entry *entry, ibc_array *array);
 

@@ -1,14 +1,15 @@
-/* Listing an HDF5 file, with the conventions of h5py, AnnData, Fuel and MATLAB. */
+/* Listing an HDF5 file, with the conventions of h5py, AnnData and MATLAB. */
 #include "io/hdf5_data.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { HALF_MANTISSA_BITS = 10, MOST_SPLITS = 1 << 12 };
+enum { HALF_MANTISSA_BITS = 10, NULLABLE = 1, MASK_BLOCK_ROWS = 1 << 14 };
 
 typedef struct {
     ibc_catalog *catalog;
@@ -137,6 +138,18 @@ static int64_t part_length(hid_t group, const char *name)
     return ibc_max(0, length);
 }
 
+/* A pandas column that may have gaps is its values and a mask. */
+static ibc_status describe_nullable(hid_t group, ibc_entry *entry)
+{
+    hid_t values = H5Dopen2(group, "values", H5P_DEFAULT);
+    ibc_status status = describe_dataset(values, false, entry);
+    ibc_hdf5_close(values);
+    entry->member = NULLABLE;
+    if (!entry->type[0])
+        ibc_entry_set_type(entry, ibc_element_name(entry->element));
+    return status;
+}
+
 /* Leaves the entry's type empty unless the group stands for one array. */
 static ibc_status describe_group(hid_t group, ibc_entry *entry)
 {
@@ -150,6 +163,8 @@ static ibc_status describe_group(hid_t group, ibc_entry *entry)
     } else if (strcmp(encoding, "categorical") == 0) {
         *entry = (ibc_entry){.holds = IBC_HOLDS_CATEGORIES, .axes = 1, .type = "categorical"};
         entry->shape[0] = part_length(group, "codes");
+    } else if (strncmp(encoding, "nullable-", strlen("nullable-")) == 0) {
+        return describe_nullable(group, entry);
     } else if (ibc_hdf5_attribute_numbers(group, "MATLAB_sparse", 1, shape)) {
         shape[1] = (double)(part_length(group, "jc") - 1);
         ibc_entry_set_sparse(entry, IBC_HOLDS_MATLAB_SPARSE, shape, true);
@@ -166,21 +181,23 @@ static bool is_inside(const char *name, const char *group)
 static ibc_status list_object(listing *list, hid_t object, const char *name)
 {
     ibc_catalog *catalog = list->catalog;
+    bool is_part = strstr(name, "/__categories/") ||
+                   (list->whole >= 0 && is_inside(name, catalog->entries[list->whole].name));
     ibc_entry entry = {0};
     H5I_type_t kind = H5Iget_type(object);
     if (kind == H5I_DATASET) {
         IBC_TRY(describe_dataset(object, catalog->from_matlab, &entry));
-        entry.is_part = strstr(name, "/__categories/") ||
-                        (list->whole >= 0 && is_inside(name, catalog->entries[list->whole].name));
     } else if (kind == H5I_GROUP) {
         IBC_TRY(describe_group(object, &entry));
         if (!entry.type[0])
             return IBC_OK;
-        list->whole = catalog->count;
+        if (!is_part)
+            list->whole = catalog->count;
     } else {
         entry = (ibc_entry){.type = "link",
                             .problem = "is a link to something that is missing, or is damaged"};
     }
+    entry.is_part = is_part;
     return ibc_catalog_add(catalog, name, &entry);
 }
 
@@ -194,62 +211,6 @@ static herr_t visit_link(hid_t root, const char *name, const H5L_info_t *link, v
     list->status = list_object(list, object, name);
     ibc_hdf5_close(object);
     return list->status != IBC_OK;
-}
-
-typedef struct {
-    ibc_split split;
-    hobj_ref_t indices;
-} fuel_row;
-
-static hid_t fuel_row_type(hid_t stored)
-{
-    hid_t text = H5Tcopy(H5T_C_S1);
-    H5Tset_size(text, sizeof((ibc_split *)NULL)->name);
-    hid_t type = H5Tcreate(H5T_COMPOUND, sizeof(fuel_row));
-    H5Tinsert(type, "split", offsetof(fuel_row, split.name), text);
-    H5Tinsert(type, "source", offsetof(fuel_row, split.array), text);
-    H5Tinsert(type, "start", offsetof(fuel_row, split.start), H5T_NATIVE_INT64);
-    H5Tinsert(type, "stop", offsetof(fuel_row, split.stop), H5T_NATIVE_INT64);
-    if (H5Tget_member_index(stored, "indices") >= 0)
-        H5Tinsert(type, "indices", offsetof(fuel_row, indices), H5T_STD_REF_OBJ);
-    ibc_hdf5_close(text);
-    return type;
-}
-
-static ibc_status read_splits(hid_t attribute, hid_t stored, int64_t count, ibc_catalog *catalog)
-{
-    fuel_row *rows = ibc_allocate(count, sizeof *rows);
-    catalog->splits = ibc_allocate(count, sizeof *catalog->splits);
-    ibc_status status = rows && catalog->splits ? IBC_OK : IBC_ERROR_MEMORY;
-    hid_t type = fuel_row_type(stored);
-    if (status == IBC_OK && H5Aread(attribute, type, rows) < 0)
-        status = IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot read its 'split' attribute (%s)",
-                          catalog->file_name, ibc_hdf5_reason());
-    for (int64_t i = 0; status == IBC_OK && i < count; i++) {
-        rows[i].split.scattered = rows[i].indices != 0;
-        if (rows[i].split.scattered || rows[i].split.start != rows[i].split.stop)
-            catalog->splits[catalog->split_count++] = rows[i].split;
-    }
-    ibc_hdf5_close(type);
-    free(rows);
-    return status;
-}
-
-static ibc_status list_splits(hid_t file, ibc_catalog *catalog)
-{
-    if (H5Aexists(file, "split") <= 0)
-        return IBC_OK;
-    hid_t attribute = H5Aopen(file, "split", H5P_DEFAULT);
-    hid_t stored = H5Aget_type(attribute);
-    hid_t space = H5Aget_space(attribute);
-    int64_t count = H5Sget_simple_extent_npoints(space);
-    bool fuel = H5Tget_class(stored) == H5T_COMPOUND && H5Tget_member_index(stored, "stop") >= 0 &&
-                count > 0 && count <= MOST_SPLITS;
-    ibc_status status = fuel ? read_splits(attribute, stored, count, catalog) : IBC_OK;
-    ibc_hdf5_close(space);
-    ibc_hdf5_close(stored);
-    ibc_hdf5_close(attribute);
-    return status;
 }
 
 /* Before version 0.8, AnnData kept the names of a column's codes in GROUP/__categories/COLUMN. */
@@ -275,9 +236,41 @@ static ibc_status name_older_categories(const ibc_catalog *catalog, const ibc_en
     return status;
 }
 
+static ibc_status check_mask(ibc_array *mask, const char *place)
+{
+    for (int64_t first = 0; first < mask->shape[0]; first += MASK_BLOCK_ROWS) {
+        uint8_t masked[MASK_BLOCK_ROWS];
+        int64_t count = ibc_min(MASK_BLOCK_ROWS, mask->shape[0] - first);
+        IBC_TRY(mask->read(mask, first, count, masked));
+        const uint8_t *gap = memchr(masked, 1, (size_t)count);
+        if (gap)
+            return IBC_FAIL(
+                IBC_ERROR_INPUT,
+                "%s: row %" PRId64
+                " is missing; fill the gaps, or save the column as categorical for --drop-missing",
+                place, first + (gap - masked));
+    }
+    return IBC_OK;
+}
+
+static ibc_status open_nullable(const ibc_catalog *catalog, const ibc_entry *entry,
+                                const char *place, ibc_array **array)
+{
+    ibc_array *mask = NULL;
+    IBC_TRY(ibc_catalog_open_part(catalog, entry, "mask", &mask));
+    bool plain = mask->read && mask->axes == 1 && ibc_element_bytes(mask->element) == 1;
+    ibc_status status =
+        plain ? check_mask(mask, place)
+              : IBC_FAIL(IBC_ERROR_INPUT, "%s: its mask is not a list of booleans", place);
+    ibc_array_close(mask);
+    return status == IBC_OK ? ibc_catalog_open_part(catalog, entry, "values", array) : status;
+}
+
 static ibc_status open_entry(const ibc_catalog *catalog, const ibc_entry *entry, const char *place,
                              ibc_array **array)
 {
+    if (entry->member == NULLABLE)
+        return open_nullable(catalog, entry, place, array);
     IBC_TRY(ibc_hdf5_open_array(*(hid_t *)catalog->state, entry, place, array));
     return ibc_array_keep(array, name_older_categories(catalog, entry, *array));
 }
@@ -312,5 +305,5 @@ ibc_status ibc_hdf5_list(const char *path, ibc_catalog *catalog)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot list what it holds (%s); it may be damaged",
                         catalog->file_name, ibc_hdf5_reason());
     IBC_TRY(list.status);
-    return list_splits(*file, catalog);
+    return ibc_hdf5_list_splits(*file, catalog);
 }

@@ -8,6 +8,8 @@
 /* Fills a catalog whose `file_name` and `from_matlab` are set. */
 ibc_status ibc_hdf5_list(const char *path, ibc_catalog *catalog);
 
+ibc_status ibc_hdf5_list_splits(hid_t file, ibc_catalog *catalog);
+
 /* Opens an entry as it is stored. */
 ibc_status ibc_hdf5_open_array(hid_t file, const ibc_entry *entry, const char *place,
                                ibc_array **array);

@@ -123,13 +123,19 @@ static bool source_file_exists(const char *own_path, const char *name)
     return access(beside, R_OK) == 0;
 }
 
-static ibc_status check_virtual_sources(hid_t dataset, hid_t creation, const char *place)
+static ibc_status check_virtual_sources(hid_t dataset, hid_t space, hid_t creation,
+                                        const char *place)
 {
     char own_path[PATH_MAX] = "";
     size_t count = 0;
     H5Fget_name(dataset, own_path, sizeof own_path - 1);
     H5Pget_virtual_count(creation, &count);
+    double unmapped = (double)H5Sget_simple_extent_npoints(space);
     for (size_t index = 0; index < count; index++) {
+        hid_t part = H5Pget_virtual_vspace(creation, index);
+        hssize_t values = H5Sget_select_npoints(part);
+        ibc_hdf5_close(part);
+        unmapped = values < 0 ? 0 : unmapped - (double)values; /* negative: it has no end */
         char name[PATH_MAX] = "";
         H5Pget_virtual_filename(creation, index, name, sizeof name - 1);
         if (!source_file_exists(own_path, name))
@@ -138,6 +144,11 @@ static ibc_status check_virtual_sources(hid_t dataset, hid_t creation, const cha
                             "as zeros; put that file beside it",
                             place, name);
     }
+    if (unmapped > 0)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: is a virtual dataset with parts that have no source, and would read "
+                        "as zeros; map all of it",
+                        place);
     return IBC_OK;
 }
 
@@ -170,7 +181,7 @@ ibc_status ibc_hdf5_check_storage(hid_t dataset, const char *place)
         if (layout == H5D_CHUNKED)
             status = check_chunks(dataset, space, creation, place);
         else if (layout == H5D_VIRTUAL)
-            status = check_virtual_sources(dataset, creation, place);
+            status = check_virtual_sources(dataset, space, creation, place);
         else if (H5Pget_external_count(creation) == 0)
             status = check_contiguous(dataset, space, place);
     }

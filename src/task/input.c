@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { NOTABLE_BYTES = 1 << 28 };
+
 static ibc_status open_in_place(const ibc_import_job *job, ibc_file *file, ibc_source **features,
                                 ibc_source **targets)
 {
@@ -147,6 +149,18 @@ static ibc_status open_converted(const ibc_import_job *job, const char *path,
     return ibc_record_status((*features)->notes);
 }
 
+static ibc_status convert(const ibc_team *team, const ibc_import_job *job, const ibc_file *first,
+                          const char *path, ibc_record *summary)
+{
+    if (first->origin.byte_count > NOTABLE_BYTES)
+        ibc_team_notice(
+            team, "converting %s to a temporary file; 'ibc import' does that once for all runs",
+            first->origin.name);
+    char name[PATH_MAX + 64];
+    snprintf(name, sizeof name, "the temporary file %s (--temp-dir moves it)", path);
+    return ibc_import_write(job, first, path, name, summary);
+}
+
 /* Collective. `first` is the first source, open on rank 0. */
 static ibc_status convert_and_open(const ibc_team *team, const ibc_import_job *job,
                                    const ibc_file *first, ibc_source **features,
@@ -157,8 +171,7 @@ static ibc_status convert_and_open(const ibc_team *team, const ibc_import_job *j
     IBC_TRY(make_shared_file(team, job, &path, shared));
     ibc_record *summary = team->rank == 0 ? ibc_record_create() : NULL;
     ibc_status status =
-        team->rank == 0 ? ibc_import_write(job, first, path, path, summary) : IBC_OK;
-    status = ibc_agree(team, status);
+        ibc_agree(team, team->rank == 0 ? convert(team, job, first, path, summary) : IBC_OK);
     if (status == IBC_OK)
         status = ibc_team_broadcast_record(team, &summary, 0);
     if (status == IBC_OK)

@@ -152,6 +152,14 @@ def test_a_virtual_dataset_needs_its_sources(ibc, write_h5):
     assert_same(imported(ibc, "a.h5").features, X)
 
 
+def test_a_virtual_dataset_with_a_hole(ibc, write_h5):
+    layout = h5py.VirtualLayout(X.shape, X.dtype)
+    layout[:20] = h5py.VirtualSource(write_h5("part.h5", x=X[:20]), "x", X[:20].shape)
+    with h5py.File("a.h5", "w") as file:
+        file.create_virtual_dataset("x", layout)
+    assert "no source" in refused(ibc, "a.h5")
+
+
 def test_a_missing_filter_is_named(ibc):
     with h5py.File("a.h5", "w") as file:
         dataset = file.create_dataset(
@@ -220,6 +228,29 @@ def test_anndata_embeddings_missing_categories_and_older_files(ibc):
     assert_same(data.features, FLAT[1:, :2])
     assert data.summary["dropped_rows"] == 1
     assert imported(ibc, "a.h5ad", "--labels", "old").labels == WORDS
+
+
+def test_anndata_columns_that_may_have_gaps(ibc):
+    save_anndata("a.h5ad", FLAT, kind=WORDS)
+    with h5py.File("a.h5ad", "a") as file:
+        names = file.pop("obs/kind/categories").asstr()[:]
+        for name, values, mask in (
+            ("kind/categories", list(names), [False] * 3),
+            ("whole", Y, [False] * 30),
+            ("gappy", Y, np.arange(30) == 7),
+        ):
+            file.update({f"obs/{name}/values": values, f"obs/{name}/mask": mask})
+            file[f"obs/{name}"].attrs["encoding-type"] = "nullable-array"
+    assert imported(ibc, "a.h5ad", "--labels", "kind").labels == WORDS
+    assert imported(ibc, "a.h5ad", "--labels", "whole").labels == list(Y)
+    assert "row 7" in refused(ibc, "a.h5ad", "--labels", "gappy")
+
+
+def test_a_sparse_matrix_that_promises_too_many_rows(ibc):
+    save_anndata("a.h5ad", scipy.sparse.csc_matrix(FLAT))
+    with h5py.File("a.h5ad", "a") as file:
+        file["X"].attrs["shape"] = (10**12, 12)
+    assert "--max-unpacked" in refused(ibc, "a.h5ad")
 
 
 def test_a_damaged_sparse_matrix(ibc):
