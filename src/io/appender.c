@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { CHUNK_BYTES = 1 << 20, CHUNK_MOST_ROWS = 1 << 14 };
 
@@ -80,6 +81,14 @@ ibc_status ibc_appender_next(ibc_appender *appender, void **row)
     if (appender->block_rows == appender->block_capacity)
         IBC_TRY(ibc_appender_flush(appender, false));
     *row = appender->block + appender->block_rows++ * appender->row_bytes;
+    return IBC_OK;
+}
+
+ibc_status ibc_appender_add(ibc_appender *appender, const void *values)
+{
+    void *row = NULL;
+    IBC_TRY(ibc_appender_next(appender, &row));
+    memcpy(row, values, (size_t)appender->row_bytes);
     return IBC_OK;
 }
 

@@ -25,6 +25,8 @@ ibc_status ibc_appender_start(ibc_appender *appender, hid_t file, hid_t type, in
 /* Gives the place for the next row, to be filled before the next call. */
 ibc_status ibc_appender_next(ibc_appender *appender, void **row);
 
+ibc_status ibc_appender_add(ibc_appender *appender, const void *values);
+
 /* Writes the rows that wait in the block. With `last`, a small dataset is stored in one piece. */
 ibc_status ibc_appender_flush(ibc_appender *appender, bool last);
 

@@ -2,21 +2,15 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/text.h"
 #include "io/appender.h"
+#include "io/category_writer.h"
 #include "io/convert.h"
-#include "io/dictionary.h"
 #include "io/hdf5_record.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    ibc_names dictionary;
-    ibc_appender codes;
-} category_writer;
 
 struct ibc_data_writer {
     const char *name;
@@ -33,8 +27,8 @@ struct ibc_data_writer {
     ibc_appender features;
     ibc_appender targets;
     ibc_appender names;
-    category_writer labels;
-    category_writer groups;
+    ibc_category_writer labels;
+    ibc_category_writer groups;
 };
 
 ibc_status ibc_data_writer_open(const char *path, const char *name, ibc_data_writer **writer)
@@ -176,21 +170,6 @@ static ibc_status start_datasets(ibc_data_writer *writer, const ibc_row *row)
     return IBC_OK;
 }
 
-static ibc_status append(ibc_appender *appender, const void *values)
-{
-    void *row = NULL;
-    IBC_TRY(ibc_appender_next(appender, &row));
-    memcpy(row, values, (size_t)appender->row_bytes);
-    return IBC_OK;
-}
-
-static ibc_status append_category(category_writer *category, const char *word)
-{
-    int32_t code = 0;
-    IBC_TRY(ibc_dictionary_add(&category->dictionary, word, &code));
-    return category->codes.block ? append(&category->codes, &code) : IBC_OK;
-}
-
 /* The block holds copies of the names, which are freed once they are written. */
 static ibc_status flush_names(ibc_appender *names, bool write, bool last)
 {
@@ -230,16 +209,16 @@ static ibc_status add_row(ibc_data_writer *writer, const ibc_row *row)
     if (element != writer->element)
         IBC_TRY(restart_features(writer, element));
     if (row->label)
-        IBC_TRY(append_category(&writer->labels, row->label));
+        IBC_TRY(ibc_category_writer_add(&writer->labels, row->label));
     if (row->group)
-        IBC_TRY(append_category(&writer->groups, row->group));
+        IBC_TRY(ibc_category_writer_add(&writer->groups, row->group));
     writer->rows++;
     if (writer->file < 0)
         return IBC_OK;
     if (writer->has_names)
         IBC_TRY(append_name(&writer->names, row->name));
     if (writer->layout.targets > 0)
-        IBC_TRY(append(&writer->targets, row->targets));
+        IBC_TRY(ibc_appender_add(&writer->targets, row->targets));
     return append_features(&writer->features, element, row->features, row->element,
                            writer->source_features);
 }
@@ -247,75 +226,6 @@ static ibc_status add_row(ibc_data_writer *writer, const ibc_row *row)
 ibc_status ibc_data_writer_add(ibc_data_writer *writer, const ibc_row *row)
 {
     return placed(writer, add_row(writer, row));
-}
-
-/* Whether the word is exactly how an int32 is written, so that storing the number loses nothing. */
-static bool is_plain_integer(const char *word, int32_t *value)
-{
-    int64_t number = 0;
-    char text[IBC_LABEL_CAPACITY];
-    if (!ibc_parse_integer(word, &number) || number < INT32_MIN || number > INT32_MAX)
-        return false;
-    *value = (int32_t)number;
-    ibc_format_value(IBC_INT64, &number, text);
-    return strcmp(text, word) == 0;
-}
-
-static ibc_status write_words(ibc_data_writer *writer, const ibc_names *dictionary,
-                              const char *name)
-{
-    ibc_appender words;
-    ibc_status status = ibc_appender_start(&words, writer->file, writer->text_type, 0, NULL);
-    for (int32_t code = 0; status == IBC_OK && code < dictionary->count; code++)
-        status = append(&words, &dictionary->names[code]);
-    if (status == IBC_OK)
-        status = ibc_appender_finish(&words, name);
-    ibc_appender_close(&words);
-    return status;
-}
-
-static ibc_status recode(ibc_appender *codes, const int32_t *new_codes, const ibc_names *numbers)
-{
-    int32_t *values = ibc_allocate(numbers ? numbers->count : 0, sizeof *values);
-    if (!values)
-        return IBC_ERROR_MEMORY;
-    for (int32_t code = 0; numbers && code < numbers->count; code++)
-        is_plain_integer(numbers->names[code], &values[code]);
-    int32_t *block = (int32_t *)codes->block;
-    ibc_status status = IBC_OK;
-    for (int64_t first = 0, count = 0; status == IBC_OK && first < codes->written_rows;
-         first += count) {
-        status = ibc_appender_load(codes, first, &count);
-        for (int64_t row = 0; status == IBC_OK && row < count; row++)
-            block[row] = numbers ? values[new_codes[block[row]]] : new_codes[block[row]];
-        if (status == IBC_OK &&
-            ibc_hdf5_write_run(codes->dataset, codes->type, first, count, block) < 0)
-            status = ibc_hdf5_write_failure();
-    }
-    free(values);
-    return status;
-}
-
-/* Whole numbers are stored as themselves, and other labels as indices into a list of names. */
-static ibc_status finish_category(ibc_data_writer *writer, category_writer *category,
-                                  const char *name, const char *names_name)
-{
-    ibc_names *dictionary = &category->dictionary;
-    int32_t *new_codes = NULL;
-    IBC_TRY(ibc_dictionary_sort(dictionary, !writer->layout.literal_labels, &new_codes));
-    bool numbers = true;
-    for (int32_t code = 0, value = 0; numbers && code < dictionary->count; code++)
-        numbers = is_plain_integer(dictionary->names[code], &value);
-    ibc_status status = IBC_OK;
-    if (writer->file >= 0) {
-        status = ibc_appender_finish(&category->codes, name);
-        if (status == IBC_OK)
-            status = recode(&category->codes, new_codes, numbers ? dictionary : NULL);
-        if (status == IBC_OK && !numbers)
-            status = write_words(writer, dictionary, names_name);
-    }
-    free(new_codes);
-    return status;
 }
 
 static ibc_status write_attributes(ibc_data_writer *writer)
@@ -340,9 +250,11 @@ static ibc_status write_attributes(ibc_data_writer *writer)
 static ibc_status finish_datasets(ibc_data_writer *writer)
 {
     if (writer->has_labels)
-        IBC_TRY(finish_category(writer, &writer->labels, "labels", "class_names"));
+        IBC_TRY(ibc_category_writer_finish(&writer->labels, !writer->layout.literal_labels,
+                                           "labels", "class_names"));
     if (writer->has_groups)
-        IBC_TRY(finish_category(writer, &writer->groups, "groups", "group_names"));
+        IBC_TRY(ibc_category_writer_finish(&writer->groups, !writer->layout.literal_labels,
+                                           "groups", "group_names"));
     if (writer->file < 0)
         return IBC_OK;
     if (writer->has_names) {

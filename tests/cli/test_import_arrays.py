@@ -292,7 +292,7 @@ BAD_FILES = {
     "records": (npy_bytes(np.zeros(3, "f4,i4")), "structured"),
     "header": (npy_bytes(X).replace(b"shape", b"shope"), "header"),
     "pickle": (b"\x80\x04\x95\0\0\0\0\0\0\0\0.", "pickle"),
-    "unknown": (bytes(range(255, -1, -1)) * 4, "--input-format"),
+    "unknown": (bytes(range(256)) * 4, "--input-format"),
 }
 
 
