@@ -367,79 +367,20 @@ int64_t ibc_record_key_count(const ibc_record *record)
     return record ? record->count : 0;
 }
 
-const char *ibc_record_key(const ibc_record *record, int64_t index)
+static ibc_record_view view_of(const entry *item)
 {
-    return record && index >= 0 && index < record->count ? record->slots[index].entry->key : NULL;
+    const void *values = item->type == IBC_VALUE_RECORD ? item->single.record : item->values;
+    return (ibc_record_view){item->key, item->type, item->axes, item->shape, item->count, values};
 }
 
-ibc_value_type ibc_record_type(const ibc_record *record, const char *key)
+ibc_record_view ibc_record_view_at(const ibc_record *record, int64_t index)
+{
+    bool present = record && index >= 0 && index < record->count;
+    return present ? view_of(record->slots[index].entry) : (ibc_record_view){0};
+}
+
+ibc_record_view ibc_record_view_of(const ibc_record *record, const char *key)
 {
     const entry *found = find(record, key);
-    return found ? found->type : IBC_VALUE_ABSENT;
-}
-
-int64_t ibc_record_integer(const ibc_record *record, const char *key, int64_t fallback)
-{
-    const entry *found = find_single(record, key, IBC_VALUE_INTEGER);
-    return found ? found->single.integer : fallback;
-}
-
-double ibc_record_real(const ibc_record *record, const char *key, double fallback)
-{
-    const entry *found = find(record, key);
-    if (!found || found->axes != 0)
-        return fallback;
-    if (found->type == IBC_VALUE_INTEGER)
-        return (double)found->single.integer;
-    return found->type == IBC_VALUE_REAL ? found->single.real : fallback;
-}
-
-const char *ibc_record_text(const ibc_record *record, const char *key)
-{
-    const entry *found = find_single(record, key, IBC_VALUE_TEXT);
-    return found ? found->single.text : NULL;
-}
-
-const ibc_record *ibc_record_child(const ibc_record *record, const char *key)
-{
-    const entry *found = find_single(record, key, IBC_VALUE_RECORD);
-    return found ? found->single.record : NULL;
-}
-
-int ibc_record_shape(const ibc_record *record, const char *key, const int64_t **shape)
-{
-    const entry *found = find(record, key);
-    if (shape)
-        *shape = found ? found->shape : NULL;
-    return found ? found->axes : 0;
-}
-
-const void *ibc_record_values(const ibc_record *record, const char *key, ibc_value_type type,
-                              int64_t *count)
-{
-    const entry *found = find(record, key);
-    bool matches = found && found->type == type;
-    if (count)
-        *count = matches ? found->count : 0;
-    return matches ? found->values : NULL;
-}
-
-const int64_t *ibc_record_integers(const ibc_record *record, const char *key, int64_t *count)
-{
-    return ibc_record_values(record, key, IBC_VALUE_INTEGER, count);
-}
-
-const double *ibc_record_reals(const ibc_record *record, const char *key, int64_t *count)
-{
-    return ibc_record_values(record, key, IBC_VALUE_REAL, count);
-}
-
-const char *const *ibc_record_texts(const ibc_record *record, const char *key, int64_t *count)
-{
-    return (const char *const *)ibc_record_values(record, key, IBC_VALUE_TEXT, count);
-}
-
-const uint8_t *ibc_record_bytes(const ibc_record *record, const char *key, int64_t *count)
-{
-    return ibc_record_values(record, key, IBC_VALUE_BYTE, count);
+    return found ? view_of(found) : (ibc_record_view){.key = key};
 }

@@ -47,10 +47,19 @@ ibc_record *ibc_record_copy(const ibc_record *from);
  * lists keys to pass over and ends with NULL. */
 bool ibc_record_equal(const ibc_record *a, const ibc_record *b, const char *const *ignored);
 
-/* For code that treats every type alike: an element's size, and all the elements of a key. */
+/* All about one key, for code that treats every type alike. An absent key has only its name. */
+typedef struct {
+    const char *key;
+    ibc_value_type type;
+    int axes;
+    const int64_t *shape;
+    int64_t count;
+    const void *values; /* for a nested record, the record itself */
+} ibc_record_view;
+
+ibc_record_view ibc_record_view_at(const ibc_record *record, int64_t index);
+ibc_record_view ibc_record_view_of(const ibc_record *record, const char *key);
 size_t ibc_value_bytes(ibc_value_type type);
-const void *ibc_record_values(const ibc_record *record, const char *key, ibc_value_type type,
-                              int64_t *count);
 
 /* A flat form for messages between ranks; not a file format. */
 ibc_status ibc_record_pack(const ibc_record *record, void **packed, int64_t *packed_bytes);

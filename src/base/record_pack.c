@@ -27,24 +27,19 @@ static void put_record(packer *out, const ibc_record *record)
 {
     put_integer(out, ibc_record_key_count(record));
     for (int64_t i = 0; i < ibc_record_key_count(record); i++) {
-        const char *key = ibc_record_key(record, i);
-        ibc_value_type type = ibc_record_type(record, key);
-        put(out, key, strlen(key) + 1);
-        put_integer(out, type);
-        if (type == IBC_VALUE_RECORD) {
-            put_record(out, ibc_record_child(record, key));
+        ibc_record_view view = ibc_record_view_at(record, i);
+        put(out, view.key, strlen(view.key) + 1);
+        put_integer(out, view.type);
+        if (view.type == IBC_VALUE_RECORD) {
+            put_record(out, view.values);
             continue;
         }
-        const int64_t *shape = NULL;
-        int axes = ibc_record_shape(record, key, &shape);
-        put_integer(out, axes);
-        put(out, shape, (size_t)axes * sizeof *shape);
-        int64_t count = 0;
-        const void *values = ibc_record_values(record, key, type, &count);
-        if (type != IBC_VALUE_TEXT)
-            put(out, values, (size_t)count * ibc_value_bytes(type));
-        for (int64_t j = 0; type == IBC_VALUE_TEXT && j < count; j++) {
-            const char *text = ((const char *const *)values)[j];
+        put_integer(out, view.axes);
+        put(out, view.shape, (size_t)view.axes * sizeof *view.shape);
+        if (view.type != IBC_VALUE_TEXT)
+            put(out, view.values, (size_t)view.count * ibc_value_bytes(view.type));
+        for (int64_t j = 0; view.type == IBC_VALUE_TEXT && j < view.count; j++) {
+            const char *text = ((const char *const *)view.values)[j];
             put(out, text, strlen(text) + 1);
         }
     }

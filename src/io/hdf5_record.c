@@ -122,24 +122,19 @@ static ibc_status write_dataset(hid_t group, const char *name, hid_t type, hid_t
     return status;
 }
 
-static ibc_status write_values(hid_t group, const char *name, const ibc_record *record,
-                               const char *key, bool nested)
+static ibc_status write_values(hid_t group, const char *name, ibc_record_view view, bool nested)
 {
-    ibc_value_type type = ibc_record_type(record, key);
-    const int64_t *shape = NULL;
-    int axes = ibc_record_shape(record, key, &shape);
     hsize_t lengths[IBC_RECORD_MAX_AXES] = {0};
-    for (int axis = 0; axis < axes; axis++)
-        lengths[axis] = (hsize_t)shape[axis];
-    int64_t count = 0;
-    const void *values = ibc_record_values(record, key, type, &count);
-
-    hid_t space = axes > 0 ? H5Screate_simple(axes, lengths, NULL) : H5Screate(H5S_SCALAR);
-    hid_t stored =
-        type == IBC_VALUE_TEXT ? ibc_hdf5_text_type() : H5Tcopy(ibc_hdf5_number_type(type));
-    bool is_dataset = axes > (nested ? 0 : 1);
-    ibc_status status = (is_dataset ? write_dataset : write_attribute)(group, name, stored, space,
-                                                                       count > 0 ? values : NULL);
+    for (int axis = 0; axis < view.axes; axis++)
+        lengths[axis] = (hsize_t)view.shape[axis];
+    hid_t space =
+        view.axes > 0 ? H5Screate_simple(view.axes, lengths, NULL) : H5Screate(H5S_SCALAR);
+    hid_t stored = view.type == IBC_VALUE_TEXT ? ibc_hdf5_text_type()
+                                               : H5Tcopy(ibc_hdf5_number_type(view.type));
+    const void *values = view.count > 0 ? view.values : NULL;
+    ibc_status status = view.axes > (nested ? 0 : 1)
+                            ? write_dataset(group, name, stored, space, values)
+                            : write_attribute(group, name, stored, space, values);
     ibc_hdf5_close(stored);
     ibc_hdf5_close(space);
     return status;
@@ -149,14 +144,14 @@ static ibc_status write_group(hid_t group, const ibc_record *record, bool nested
 {
     ibc_status status = IBC_OK;
     for (int64_t i = 0; status == IBC_OK && i < ibc_record_key_count(record); i++) {
-        const char *key = ibc_record_key(record, i);
-        const ibc_record *child = ibc_record_child(record, key);
-        char *name = ibc_hdf5_escape(key);
+        ibc_record_view view = ibc_record_view_at(record, i);
+        const ibc_record *child = view.type == IBC_VALUE_RECORD ? view.values : NULL;
+        char *name = ibc_hdf5_escape(view.key);
         if (!name)
             return IBC_ERROR_MEMORY;
         hid_t inner = H5I_INVALID_HID;
         status = child ? ibc_hdf5_create_group(group, name, &inner)
-                       : write_values(group, name, record, key, nested);
+                       : write_values(group, name, view, nested);
         if (status == IBC_OK && child)
             status = write_group(inner, child, true);
         ibc_hdf5_close(inner);

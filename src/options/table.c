@@ -60,7 +60,7 @@ static const struct {
     [IBC_OPTION_FLAG] = {"flag", NULL},       [IBC_OPTION_INTEGER] = {"integer", "N"},
     [IBC_OPTION_REAL] = {"real", "X"},        [IBC_OPTION_SIZE] = {"size", "SIZE"},
     [IBC_OPTION_TEXT] = {"text", "TEXT"},     [IBC_OPTION_PATH] = {"path", "FILE"},
-    [IBC_OPTION_CHOICE] = {"choice", "NAME"},
+    [IBC_OPTION_CHOICE] = {"choice", "WORD"},
 };
 
 static void describe_row(const ibc_option *row, const char *topic, ibc_record *description)

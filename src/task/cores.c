@@ -116,7 +116,8 @@ static void mark_allowed(int allowed[MAX_CPUS])
     long online = known ? 0 : sysconf(_SC_NPROCESSORS_ONLN);
     for (int cpu = 0; cpu < MAX_CPUS; cpu++)
         allowed[cpu] = known ? CPU_ISSET_S((size_t)cpu, sizeof mask, mask) != 0 : cpu < online;
-    mark_places(allowed);
+    if (omp_get_proc_bind() != omp_proc_bind_false)
+        mark_places(allowed);
 }
 
 /* `sharers` counts, for each core, the ranks that may run on it. */
