@@ -26,12 +26,12 @@ function dotRow(row, y, column) {
     label(right + 12, y, row.words, { size, colour: placed || ranged ? INK : MUTED }));
 }
 
-function dotPlot({ rows, scaleOf, title, entries = [], width = HALF_WIDTH }) {
+function dotPlot({ rows, scaleOf, title, entries = [], width = HALF_WIDTH, room = 26 }) {
   if (rows.length === 0) return null;
   const crowded = rows.length > MOST_ROWS_IN_ONE_COLUMN;
   const columns = crowded && width > HALF_WIDTH ? 2 : 1;
   const perColumn = Math.ceil(rows.length / columns);
-  const [size, pitch] = crowded ? [11, 15] : [FONT_SIZE, rows.length > 24 ? 20 : 26];
+  const [size, pitch] = crowded ? [11, 15] : [FONT_SIZE, rows.length > 24 ? 20 : room];
   const columnWidth = width / columns;
   const nameWidth = Math.min(0.33 * columnWidth, most(rows.map((r) => textWidth(r.name, size)))) + 14;
   const wordsWidth = most(rows.map((row) => textWidth(row.words, size))) + (columns > 1 ? 26 : 16);

@@ -61,7 +61,12 @@ function labelErrors(task) {
     hint: [" bits, at a margin of ", number(line.margin)],
     style: seriesStyle(line.pairs_removed ? 1 : 0),
   }));
-  return dotPlot({ rows, scaleOf: exponentScale, title: "Difficulty (bits)" });
+  const ranged = "log10_bits_low" in task;
+  Object.assign(rows[0], { low: task.log10_bits_low, high: task.log10_bits_high });
+  return dotPlot({
+    rows, scaleOf: exponentScale, title: "Difficulty (bits)", room: 57,
+    entries: parts([ranged && { name: "plausible range", colour: COLOURS[0], band: true }]),
+  });
 }
 
 function evidenceFigures(task) {
@@ -73,29 +78,31 @@ function evidenceFigures(task) {
     .map(({ quantile, distance }) => ({ x: 100 * quantile, y: distance }));
   return [
     figure({
+      title: "If the closest pairs are label errors", owner,
+      caption: "One pair of rows sets the margin, so a few wrong labels can move the difficulty. " +
+        "The range allows for that, and for noise in the dimension.",
+    }, labelErrors(task)),
+    figure({
       title: "Dimension against k", owner,
       caption: "A flat curve is a trustworthy dimension. The interval covers sampling noise only: " +
         "at high dimension the estimator reads low.",
     }, dimensionByK(task)),
     figure({
-      title: "Dimension across scales", owner,
-      caption: "A second opinion (GRIDE). Noise raises the dimension at short distances.",
-    }, simpleCurve(gride, { xTitle: "Distance to the neighbours used", yTitle: "Dimension" })),
+      title: "Closest pairs with different labels", owner,
+      caption: "Look for wrong labels and near copies.",
+    }, pairPictures(task)),
+    classMarginFigures(task),
     dimensionByPart(task, task.dimension_by_class, "class"),
     dimensionByPart(task, task.group_table, "group"),
     figure({
-      title: "If the closest pairs are label errors", owner,
-      caption: "One pair of rows sets the margin. This is the difficulty if the closest pairs " +
-        "with different labels are set aside.",
-    }, labelErrors(task)),
-    classMarginFigures(task),
+      title: "Dimension across scales", owner,
+      caption: "A second opinion (GRIDE). Noise raises the dimension at short distances.",
+    }, simpleCurve(gride,
+      { xTitle: "Distance to the neighbours used", yTitle: "Dimension", leastSpan: 2 })),
     figure({
       title: "Distance to another class", owner,
       caption: "The margin is the low end of this curve. A steep start means a few odd rows set it.",
-    }, simpleCurve(quantiles, { xTitle: "Share of points (%)", yTitle: "Distance", xScale: linearScale })),
-    figure({
-      title: "Closest pairs with different labels", owner,
-      caption: "The first pair sets the margin. Look for wrong labels and near copies.",
-    }, pairPictures(task)),
+    }, simpleCurve(quantiles,
+      { xTitle: "Share of points (%)", yTitle: "Distance", xScale: linearScale })),
   ];
 }

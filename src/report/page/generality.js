@@ -79,9 +79,9 @@ function generalityPlot(models, key) {
 }
 
 function modelsTable(models) {
-  const value = (heading, key) => [heading, (model) => [number(model[key], 3),
+  const value = (heading, key) => [heading, (model) => [aligned(model[key], 3),
     isNumber(model[`${key}_low`]) && html("small", {},
-      number(model[`${key}_low`], 3), " to ", number(model[`${key}_high`], 3))], true];
+      aligned(model[`${key}_low`], 3), " to ", aligned(model[`${key}_high`], 3))], true];
   const beaten = ({ ahead_of: names = [] }) => (names.length > 3
     ? html("span", { title: names.join(", ") }, counted(names.length, "model")) : names.join(", "));
   return table(models, [

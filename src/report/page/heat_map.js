@@ -40,7 +40,7 @@ function namedCells(cells, names, { left, top, side }, shareOf, describe) {
       { anchor: "end", size, turn: -55 }),
     line.map((cell, j) => {
       const [x, y] = [left + j * pitch, top + i * pitch];
-      const words = cell && number(cell.margin, pitch > 45 ? 3 : 2);
+      const words = cell && aligned(cell.margin, pitch > 45 ? 3 : 2);
       return svg("g", {}, tooltip(cell && describe(cell)),
         svg("rect", {
           x, y, width: pitch, height: pitch, stroke: "#fff", "stroke-width": pitch > 20 ? 1 : 0.3,
@@ -98,7 +98,7 @@ function closestClasses(matrix, names, count) {
     closest = closest.sort((p, q) => p.at - q.at).slice(0, count);
   });
   const rows = closest.map(({ a, b, at }) =>
-    ({ name: `${names[a]} – ${names[b]}`, at, words: number(at), style: seriesStyle(0) }));
+    ({ name: `${names[a]} – ${names[b]}`, at, words: aligned(at), style: seriesStyle(0) }));
   return dotPlot({ rows, scaleOf: linearScale, title: "Margin" });
 }
 

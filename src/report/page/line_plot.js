@@ -33,11 +33,12 @@ function styled(series) {
   return { all, entries: [0, 1, 2, 3, 4].map((step) => all[Math.round((step * last) / 4)]) };
 }
 
-function simpleCurve(points, { xTitle, yTitle, xScale = fittingScale }) {
+function simpleCurve(points, { xTitle, yTitle, xScale = fittingScale, leastSpan }) {
   const shown = points.filter(({ x, y }) => Number.isFinite(x) && Number.isFinite(y));
   if (shown.length < 2) return null;
   const x = xScale(shown.map((point) => point.x));
-  const plot = frame({ x, y: linearScale(shown.map((point) => point.y)), xTitle, yTitle });
+  const y = linearScale(shown.map((point) => point.y), { leastSpan });
+  const plot = frame({ x, y, xTitle, yTitle });
   drawSeries(plot, { points: shown, ...seriesStyle(0) });
   return plot.drawing;
 }

@@ -7,7 +7,7 @@ function masthead(title, lead, counts, sections) {
   const link = ({ id, firstChild }) => html("a", { href: `#${id}` }, firstChild.textContent);
   return html("header", { class: "masthead" },
     html("div", {}, html("h1", {}, title), sections.length > 2 && html("nav", {}, sections.map(link))),
-    html("p", { class: "lead" }, html("b", {}, joined(counts, ", "), ". "), lead));
+    html("p", { class: "lead" }, counts.some(Boolean) && html("b", {}, joined(counts, ", "), ". "), lead));
 }
 
 function drawPage(records) {
@@ -17,23 +17,24 @@ function drawPage(records) {
   const singles = tasks.filter((task) => !("sweep_of" in task));
   const sweeps = groupBy(tasks.filter((task) => "sweep_of" in task), (task) => task.sweep_of);
   const cards = tasksSection(singles, sweeps);
+  const alone = tasks.length === 1;
   const sections = parts([
-    rankingSection(singles, cards.show), sweepsSection(sweeps), biasSection(singles),
-    generalitySection(models), cards.node,
+    alone ? cards.node : rankingSection(singles, cards.show),
+    sweepsSection(sweeps), biasSection(singles), generalitySection(models), !alone && cards.node,
     others.length > 0 && section("others", "Other results", null,
       others.map((record) => html("div", { class: "sheet" }, outline(record)))),
   ]);
 
   const failed = tasks.filter(hasFailed).length;
   const counts = [
-    singles.length > 0 && counted(singles.length, "task"),
+    singles.length > 0 && records.length > 1 && counted(singles.length, "task"),
     sweeps.size > 0 && counted(sweeps.size, "sweep"),
     models.length > 0 && counted(models.length, "model"),
     others.length > 0 && counted(others.length, "other result"),
     failed > 0 && counted(failed, "failure"),
     records.length === 0 && "No results",
   ];
-  const title = tasks.length === 1 ? `Difficulty of ${nameOf(tasks[0])}`
+  const title = alone ? `Difficulty of ${nameOf(tasks[0])}`
     : tasks.length === 0 && models.length > 0 ? "Generality of models" : "Task difficulty";
   const lead = tasks.length > 0 &&
     "A task’s difficulty is its inductive bias complexity: the information, in bits, that a " +

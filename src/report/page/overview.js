@@ -36,7 +36,7 @@ function rankingSection(tasks, showTask) {
     kinds.length > 1 && kinds.map(([name, [task]]) => ({ name, ...kindStyle(task) })),
     ranges && { name: "plausible range", colour: MUTED, band: true },
   ];
-  const caption = [ranges && `${RANGE_WORDS} `,
+  const caption = [ranges && "A range allows for noise in the dimension and for a few wrong labels. ",
     tasks.some(isCombined) && "A combination of two tasks lies somewhere on its solid bar. ",
     "Select a task for its details."];
   const scaleOf = (values, options) => exponentScale(values, { ...options, leastSpan: 3 });

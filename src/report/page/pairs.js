@@ -35,7 +35,7 @@ function pairPictures(task) {
     shown.map((pair, i) => {
       const [x, y] = [(i % PAIRS_IN_A_LINE) * pitch, Math.floor(i / PAIRS_IN_A_LINE) * lineHeight];
       return [label(x, y + 9, `${i + 1}`, { size: 12, weight: "bold" }),
-        label(x + side + 2, y + 9, ["distance ", number(pair.distance)],
+        label(x + side + 2, y + 9, ["distance ", aligned(pair.distance)],
           { anchor: "middle", size: 12, colour: MUTED }),
         picture(pair, i, 0, x, y + 21), picture(pair, i, 1, x + side + 4, y + 21)];
     }));

@@ -1,6 +1,5 @@
 // One card for each task: its numbers, warnings, evidence and provenance.
 
-const RANGE_WORDS = "The range allows for noise in the dimension and for a few wrong labels.";
 const MOST_OPEN_CARDS = 3;
 const LEAST_CARDS_TO_FILTER = 16;
 
@@ -14,7 +13,7 @@ function difficultyTile(task) {
     ["plausibly ", powerOfTen(task.log10_bits_low), " to ", powerOfTen(task.log10_bits_high)];
   return tile(joined(["Difficulty", task.error && ["at error ", number(task.error)]], " "),
     [difficultyWords(task), " bits"],
-    joined([range, task.convention && `convention ${task.convention}`], "; "), "main");
+    joined([range, task.convention && `convention ${task.convention}`], " · "), "main");
 }
 
 function tiles(task) {
@@ -53,7 +52,7 @@ function listings(task) {
     return rows.length > 0 && fold([title, " (", count, ")"], () => table(rows, columns));
   };
   const pairs = listing("Closest pairs with different labels", task.closest_pairs, 0, [
-    ["Distance", (line) => number(line.distance, 6), true],
+    ["Distance", (line) => aligned(line.distance, 6), true],
     row("Row", "row_a"), named("Class", "label_a"), named("File", "name_a"),
     row("Other row", "row_b"), named("Its class", "label_b"), named("File", "name_b")]);
   if (pairs && !task.pictures) pairs.reveal();
@@ -121,7 +120,7 @@ function tasksSection(tasks, sweeps) {
     one.reveal();
     one.scrollIntoView();
   };
-  const node = cards.length > 0 && section("tasks", cards.length > 1 ? "Tasks" : "Task", null,
+  const node = cards.length > 0 && section("tasks", cards.length > 1 ? "Tasks" : "Details", null,
     cards.length >= LEAST_CARDS_TO_FILTER && cardFilter(cards), cards);
   return { node, show };
 }

@@ -34,6 +34,10 @@ function number(value, digits = 4) {
   return sign + Number(size.toPrecision(digits));
 }
 
+// With its trailing zeros, for numbers that stand in a column.
+const aligned = (value, digits = 4) =>
+  (value >= 1e-3 && value < 10 ** digits - 1 ? value.toPrecision(digits) : number(value, digits));
+
 const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
 const counted = (count, noun, nouns = `${noun}s`) => [number(count), " ", count === 1 ? noun : nouns];
 const bits = (log10, decimals = 2) => (Number.isFinite(log10) ? scientific(log10, decimals) : "0");
