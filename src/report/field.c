@@ -1,28 +1,27 @@
 #include "report/field.h"
 
+#include "base/record.h"
+
 #include <math.h>
-#include <stddef.h>
+
+static ibc_field typed(ibc_record_view view)
+{
+    return (ibc_field){.key = view.key,
+                       .type = view.type,
+                       .axes = view.axes,
+                       .shape = view.shape,
+                       .count = view.type == IBC_VALUE_RECORD ? 0 : view.count,
+                       .values = view.values};
+}
 
 ibc_field ibc_field_of(const ibc_record *record, const char *key)
 {
-    ibc_field field = {.key = key, .type = ibc_record_type(record, key)};
-    field.axes = ibc_record_shape(record, key, &field.shape);
-    if (field.type == IBC_VALUE_INTEGER)
-        field.integers = ibc_record_integers(record, key, &field.count);
-    else if (field.type == IBC_VALUE_REAL)
-        field.reals = ibc_record_reals(record, key, &field.count);
-    else if (field.type == IBC_VALUE_TEXT)
-        field.texts = ibc_record_texts(record, key, &field.count);
-    else if (field.type == IBC_VALUE_BYTE)
-        field.bytes = ibc_record_bytes(record, key, &field.count);
-    else if (field.type == IBC_VALUE_RECORD)
-        field.child = ibc_record_child(record, key);
-    return field;
+    return typed(ibc_record_view_of(record, key));
 }
 
 ibc_field ibc_field_at(const ibc_record *record, int64_t index)
 {
-    return ibc_field_of(record, ibc_record_key(record, index));
+    return typed(ibc_record_view_at(record, index));
 }
 
 ibc_field ibc_field_element(ibc_field array, int64_t index)

@@ -12,6 +12,7 @@ typedef struct {
     const int64_t *shape;
     int64_t count;
     union {
+        const void *values;
         const int64_t *integers;
         const double *reals;
         const char *const *texts;

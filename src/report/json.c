@@ -75,7 +75,9 @@ static void put_object(ibc_draft *out, const ibc_record *record, bool script)
     ibc_draft_put(out, "{");
     for (int64_t i = 0, count = ibc_record_key_count(record); i < count; i++) {
         ibc_field field = ibc_field_at(record, i);
-        if (!script && (field.type == IBC_VALUE_BYTE || strcmp(field.key, "pictures") == 0))
+        bool pictorial = field.type == IBC_VALUE_BYTE ||
+                         (field.type == IBC_VALUE_RECORD && strcmp(field.key, "pictures") == 0);
+        if (pictorial && !script)
             continue;
         ibc_draft_repeat(out, ',', !first);
         first = false;
