@@ -1,0 +1,171 @@
+/* Routines over short codes: fine sketches, boxes, tree nodes and bit slices. */
+#include "kernel/routines.h"
+
+#include <string.h>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+static inline uint32_t fine_distance(const int16_t *a, const int16_t *b, int depth)
+{
+#ifdef __AVX2__
+    __m256i sums = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (int f = 0; f < depth; f += IBC_FINE_STEP) {
+        __m256i gap = _mm256_sub_epi16(_mm256_loadu_si256((const void *)(a + f)),
+                                       _mm256_loadu_si256((const void *)(b + f)));
+        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(gap, gap));
+    }
+    __m128i four = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
+    __m128i two = _mm_add_epi32(four, _mm_shuffle_epi32(four, 0x4e));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
+#else
+    uint32_t sum = 0;
+    for (int f = 0; f < depth; f++) {
+        int16_t gap = (int16_t)(a[f] - b[f]);
+        sum += (uint32_t)(gap * gap);
+    }
+    return sum;
+#endif
+}
+
+static void fine_distances(const int16_t *rows, const int16_t *columns, int depth,
+                           const ibc_candidate *pairs, int count, uint32_t *out)
+{
+    for (int i = 0; i < count; i++)
+        out[i] = fine_distance(rows + (size_t)pairs[i].row * depth,
+                               columns + (size_t)pairs[i].column * depth, depth);
+}
+
+static inline uint8_t excess(uint8_t a, uint8_t b)
+{
+    return (uint8_t)((a > b ? a : b) - b);
+}
+
+static void box_gaps(const ibc_box *box, const ibc_box *others, int32_t *out)
+{
+    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+        int32_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (int f = 0; f < IBC_BOX_CODES; f++) {
+            int16_t gap = (uint8_t)(excess(box->low[f], others[leaf].high[f]) |
+                                    excess(others[leaf].low[f], box->high[f]));
+            sum += gap * gap;
+        }
+        out[leaf] = sum;
+    }
+}
+
+typedef float eight_floats __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t eight_flags __attribute__((vector_size(32)));
+
+static inline uint32_t within(const float *values, float limit)
+{
+#ifdef __AVX2__
+    return (uint32_t)_mm256_movemask_ps(
+        _mm256_cmp_ps(_mm256_loadu_ps(values), _mm256_set1_ps(limit), _CMP_LE_OQ));
+#else
+    uint32_t bits = 0;
+    for (int i = 0; i < 8; i++)
+        bits |= (uint32_t)(values[i] <= limit) << i;
+    return bits;
+#endif
+}
+
+static uint32_t leaf_distances(const float *point, const float *leaf, int axes, float limit,
+                               float *out)
+{
+    enum { VECTORS = IBC_LEAF_ROWS / 8 };
+    const eight_floats *values = (const eight_floats *)leaf;
+    eight_floats sums[VECTORS] = {0};
+    for (int axis = 0; axis < axes; axis++)
+#pragma GCC unroll 4
+        for (int v = 0; v < VECTORS; v++) {
+            eight_floats gap = *values++ - point[axis];
+            sums[v] += gap * gap;
+        }
+    uint32_t bits = 0;
+#pragma GCC unroll 4
+    for (size_t v = 0; v < VECTORS; v++) {
+        ((eight_floats *)out)[v] = sums[v];
+        bits |= within(out + 8 * v, limit) << 8 * v;
+    }
+    return bits;
+}
+
+static uint32_t node_gaps(const float *point, const float *node, int axes, float limit, float *out)
+{
+    const eight_floats *bounds = (const eight_floats *)node;
+    eight_floats sums = {0};
+    for (int axis = 0; axis < axes; axis++, bounds += 2) {
+        eight_floats below = bounds[0] - point[axis], above = point[axis] - bounds[1];
+        eight_floats gap =
+            (eight_floats)(((eight_flags)below & (below > 0)) | ((eight_flags)above & (above > 0)));
+        sums += gap * gap;
+    }
+    *(eight_floats *)out = sums;
+    return within(out, limit);
+}
+
+typedef uint16_t bit_lanes __attribute__((vector_size(32), aligned(2), may_alias));
+
+/* A full adder on 256 counters at once: adds terms[0] and terms[1] to *plane, and gives the carry.
+ */
+static inline void add_two(bit_lanes *plane, const bit_lanes *terms, bit_lanes *carry)
+{
+    bit_lanes odd = terms[0] ^ terms[1];
+    *carry = (terms[0] & terms[1]) | (odd & *plane);
+    *plane ^= odd;
+}
+
+static inline void add_four(bit_lanes *planes, const ibc_bit_slice *slices,
+                            const uint16_t *features, bit_lanes *carry)
+{
+    bit_lanes twos[2];
+#pragma GCC unroll 2
+    for (size_t i = 0; i < 2; i++) {
+        bit_lanes ones[2] = {*(const bit_lanes *)&slices[features[2 * i]],
+                             *(const bit_lanes *)&slices[features[2 * i + 1]]};
+        add_two(&planes[0], ones, &twos[i]);
+    }
+    add_two(&planes[1], twos, carry);
+}
+
+/* The counts are kept as bit planes and summed by carry-save adders (Harley and Seal). */
+static void count_shared_bits(const ibc_bit_slice *slices, const uint16_t *features, int count,
+                              uint16_t *shared)
+{
+    enum { LOW_PLANES = 4 };
+    bit_lanes low[LOW_PLANES] = {0}, planes[16] = {0};
+    int used = LOW_PLANES;
+    while (count >> used)
+        used++;
+    for (int i = 0; i < count; i += IBC_BITS_BATCH, features += IBC_BITS_BATCH) {
+        bit_lanes fours[2], eights[2], carry;
+#pragma GCC unroll 2
+        for (size_t half = 0; half < 2; half++) {
+            add_four(low, slices, features + 8 * half, &fours[0]);
+            add_four(low, slices, features + 8 * half + 4, &fours[1]);
+            add_two(&low[2], fours, &eights[half]);
+        }
+        add_two(&low[3], eights, &carry);
+        for (int plane = LOW_PLANES; plane < used; plane++) {
+            bit_lanes next = planes[plane] & carry;
+            planes[plane] ^= carry;
+            carry = next;
+        }
+    }
+    for (int plane = 0; plane < LOW_PLANES; plane++)
+        planes[plane] = low[plane];
+    for (int first = 0; first < 16; first += 8) {
+        bit_lanes counts[8] = {0};
+        for (int plane = used - 1; plane >= 0; plane--) {
+            bit_lanes bits = planes[plane] >> first;
+#pragma GCC unroll 8
+            for (int bit = 0; bit < 8; bit++)
+                counts[bit] += counts[bit] + (bits >> bit & 1);
+        }
+        memcpy(shared + (size_t)first * 16, counts, sizeof counts);
+    }
+}

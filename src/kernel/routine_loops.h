@@ -1,0 +1,10 @@
+/* The bodies of routines.h, included once by each routines_*.c. */
+#include "kernel/bound_loops.h"
+#include "kernel/row_loops.h"
+
+#define ROUTINE_TABLE                                                                              \
+    {                                                                                              \
+        byte_distance, float_distance, double_distance, summarize_bytes, summarize_floats,         \
+            summarize_doubles, byte_moments, center_bytes, center_floats, center_doubles,          \
+            quantize, fine_distances, box_gaps, leaf_distances, node_gaps, count_shared_bits       \
+    }

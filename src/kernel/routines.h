@@ -1,0 +1,85 @@
+/* The vector loops around the scanners. They are portable C, compiled once for each instruction
+ * set, and the exact distances come out the same to the bit in every copy. */
+#ifndef IBC_KERNEL_ROUTINES_H
+#define IBC_KERNEL_ROUTINES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    IBC_LEAF_ROWS = 32,
+    IBC_CLUSTER_LEAVES = 8,
+    IBC_CLUSTER_ROWS = IBC_LEAF_ROWS * IBC_CLUSTER_LEAVES,
+    IBC_BOX_CODES = 32, /* leading codes of a sketch that a box bounds */
+    IBC_FINE_STEP = 16, /* a fine sketch's length is a multiple of this */
+    IBC_BITS_BATCH = 16 /* a list of set bits is padded to a multiple of this */
+};
+
+/* Centred values are clamped to this, so that their squares stay far inside float's range. */
+#define IBC_CENTERED_LIMIT 0x1p40
+
+typedef struct {
+    uint8_t low[IBC_BOX_CODES], high[IBC_BOX_CODES];
+} ibc_box;
+
+/* One feature of a cluster of two-valued rows: row r is bit r / 16 of lane r % 16. */
+typedef struct {
+    uint16_t lanes[16];
+} ibc_bit_slice;
+
+typedef struct {
+    double least, greatest;
+    double squares; /* summed in the order of the exact distances; NaN if any value is */
+} ibc_row_summary;
+
+/* A row of one cluster and a column of another. */
+typedef struct {
+    uint8_t row, column;
+} ibc_candidate;
+
+typedef struct {
+    /* Exact squared distances. Floating terms go to eight running sums in turn. */
+    uint64_t (*byte_distance)(const uint8_t *a, const uint8_t *b, int64_t features);
+    double (*float_distance)(const float *a, const float *b, int64_t features);
+    double (*double_distance)(const double *a, const double *b, int64_t features);
+
+    void (*summarize_bytes)(const uint8_t *row, int64_t features, ibc_row_summary *summary);
+    /* These two also turn -0.0 into 0.0, so that equal rows have equal bytes. */
+    void (*summarize_floats)(float *row, int64_t features, ibc_row_summary *summary);
+    void (*summarize_doubles)(double *row, int64_t features, ibc_row_summary *summary);
+    void (*byte_moments)(const uint8_t *row, int64_t features, int64_t *sum, int64_t *squares);
+
+    /* out = (row - center) * gain, clamped, with one rounding to float. Each returns the sum of
+     * out's squares. For bytes the centre is whole. */
+    double (*center_bytes)(const uint8_t *row, const double *center, double gain, int count,
+                           float *out);
+    double (*center_floats)(const float *row, const double *center, double gain, int count,
+                            float *out);
+    double (*center_doubles)(const double *row, const double *center, double gain, int count,
+                             float *out);
+
+    /* codes = 128 + values * per_unit, clamped to within `limits` of 128 and rounded. Returns the
+     * sum of the squared rounding errors, in units. */
+    float (*quantize)(const float *values, float per_unit, const float *limits, int count,
+                      uint8_t *codes);
+
+    /* Squared distances between fine sketches, modulo 2^32. */
+    void (*fine_distances)(const int16_t *rows, const int16_t *columns, int depth,
+                           const ibc_candidate *pairs, int count, uint32_t *out);
+    /* Squared distances from one box to each of a cluster's. */
+    void (*box_gaps)(const ibc_box *box, const ibc_box *others, int32_t *out);
+
+    /* Squared distances from a point to a leaf, [axis][IBC_LEAF_ROWS], or to a node's boxes,
+     * [axis][low, high][IBC_CLUSTER_LEAVES]. Each returns a bit for those within `limit`. */
+    uint32_t (*leaf_distances)(const float *point, const float *leaf, int axes, float limit,
+                               float *out);
+    uint32_t (*node_gaps)(const float *point, const float *node, int axes, float limit, float *out);
+
+    /* For each row of a cluster, how many of the listed features it has set. */
+    void (*count_shared_bits)(const ibc_bit_slice *slices, const uint16_t *features, int count,
+                              uint16_t *shared);
+} ibc_routines;
+
+extern const ibc_routines ibc_routines_portable, ibc_routines_avx2;
+
+#endif

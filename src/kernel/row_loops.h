@@ -1,0 +1,162 @@
+/* Routines over whole rows: exact distances, summaries, centring and quantising. */
+#include "base/numbers.h"
+#include "kernel/routines.h"
+
+#include <math.h>
+#include <string.h>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+enum { RUNNING_SUMS = 8, BYTE_RUN = 1 << 15 /* squares of this many bytes fit in 31 bits */ };
+
+static uint32_t byte_run_distance(const uint8_t *a, const uint8_t *b, int64_t count)
+{
+    uint32_t sum = 0;
+    int64_t f = 0;
+#ifdef __AVX2__
+    __m256i sums = _mm256_setzero_si256();
+    for (; f + 32 <= count; f += 32) {
+        __m256i x = _mm256_loadu_si256((const void *)(a + f));
+        __m256i y = _mm256_loadu_si256((const void *)(b + f));
+        __m256i gap = _mm256_sub_epi8(_mm256_max_epu8(x, y), _mm256_min_epu8(x, y));
+        __m256i even = _mm256_and_si256(gap, _mm256_set1_epi16(0xff));
+        __m256i odd = _mm256_srli_epi16(gap, 8);
+        sums = _mm256_add_epi32(
+            sums, _mm256_add_epi32(_mm256_madd_epi16(even, even), _mm256_madd_epi16(odd, odd)));
+    }
+    __m128i four = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
+    __m128i two = _mm_add_epi32(four, _mm_shuffle_epi32(four, 0x4e));
+    sum = (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
+#endif
+    for (; f < count; f++) {
+        int16_t gap = (int16_t)(a[f] - b[f]);
+        sum += (uint32_t)(gap * gap);
+    }
+    return sum;
+}
+
+static uint64_t byte_distance(const uint8_t *a, const uint8_t *b, int64_t features)
+{
+    uint64_t sum = 0;
+    for (int64_t f = 0; f < features; f += BYTE_RUN)
+        sum += byte_run_distance(a + f, b + f, ibc_min(BYTE_RUN, features - f));
+    return sum;
+}
+
+/* Vectors of the compiler's own, which it splits to suit the processor. */
+typedef double four_doubles __attribute__((vector_size(32), aligned(8), may_alias));
+
+#define FOUR_OF(values)                                                                            \
+    ((four_doubles){(double)(values)[0], (double)(values)[1], (double)(values)[2],                 \
+                    (double)(values)[3]})
+
+/* Defines the exact distance, the summary and the centring for one floating type. */
+#define DEFINE_FLOATING_ROUTINES(type)                                                             \
+    typedef type type##_value;                                                                     \
+    static inline double type##_squares(const type##_value *a, const type##_value *b,              \
+                                        int64_t features)                                          \
+    {                                                                                              \
+        const four_doubles zero = {0};                                                             \
+        four_doubles low = zero, high = zero;                                                      \
+        int64_t f = 0;                                                                             \
+        for (; f + RUNNING_SUMS <= features; f += RUNNING_SUMS) {                                  \
+            four_doubles first = FOUR_OF(a + f) - (b ? FOUR_OF(b + f) : zero);                     \
+            four_doubles second = FOUR_OF(a + f + 4) - (b ? FOUR_OF(b + f + 4) : zero);            \
+            low += first * first;                                                                  \
+            high += second * second;                                                               \
+        }                                                                                          \
+        double sum =                                                                               \
+            ((low[0] + low[1]) + (low[2] + low[3])) + ((high[0] + high[1]) + (high[2] + high[3])); \
+        for (; f < features; f++) {                                                                \
+            double gap = (double)a[f] - (b ? (double)b[f] : 0);                                    \
+            sum += gap * gap;                                                                      \
+        }                                                                                          \
+        return sum;                                                                                \
+    }                                                                                              \
+    __attribute__((nonnull)) static double type##_distance(                                        \
+        const type##_value *a, const type##_value *b, int64_t features)                            \
+    {                                                                                              \
+        return type##_squares(a, b, features);                                                     \
+    }                                                                                              \
+    static void summarize_##type##s(type##_value *row, int64_t features, ibc_row_summary *summary) \
+    {                                                                                              \
+        type##_value least = INFINITY, greatest = -INFINITY;                                       \
+        _Pragma("omp simd reduction(min : least) reduction(max : greatest)") for (int64_t f = 0;   \
+                                                                                  f < features;    \
+                                                                                  f++)             \
+        {                                                                                          \
+            type##_value value = row[f] + 0;                                                       \
+            row[f] = value;                                                                        \
+            least = value < least ? value : least;                                                 \
+            greatest = value > greatest ? value : greatest;                                        \
+        }                                                                                          \
+        *summary = (ibc_row_summary){least, greatest, type##_squares(row, NULL, features)};        \
+    }                                                                                              \
+    static double center_##type##s(const type##_value *row, const double *center, double gain,     \
+                                   int count, float *out)                                          \
+    {                                                                                              \
+        const float limit = (float)IBC_CENTERED_LIMIT;                                             \
+        for (int f = 0; f < count; f++) {                                                          \
+            float value = (float)(((double)row[f] - center[f]) * gain);                            \
+            value = value < limit ? value : limit;                                                 \
+            out[f] = value > -limit ? value : -limit;                                              \
+        }                                                                                          \
+        return float_squares(out, NULL, count);                                                    \
+    }
+
+DEFINE_FLOATING_ROUTINES(float)
+DEFINE_FLOATING_ROUTINES(double)
+
+static void byte_moments(const uint8_t *row, int64_t features, int64_t *sum, int64_t *squares)
+{
+    *sum = *squares = 0;
+    for (int64_t first = 0; first < features; first += BYTE_RUN) {
+        int32_t run_sum = 0, run_squares = 0;
+        for (int64_t f = first; f < ibc_min(features, first + BYTE_RUN); f++) {
+            int16_t value = row[f];
+            run_sum += value;
+            run_squares += value * value;
+        }
+        *sum += run_sum;
+        *squares += run_squares;
+    }
+}
+
+static void summarize_bytes(const uint8_t *row, int64_t features, ibc_row_summary *summary)
+{
+    uint8_t least = UINT8_MAX, greatest = 0;
+    for (int64_t f = 0; f < features; f++) {
+        least = row[f] < least ? row[f] : least;
+        greatest = row[f] > greatest ? row[f] : greatest;
+    }
+    int64_t sum = 0, squares = 0;
+    byte_moments(row, features, &sum, &squares);
+    *summary = (ibc_row_summary){least, greatest, (double)squares};
+}
+
+static double center_bytes(const uint8_t *restrict row, const double *center, double gain,
+                           int count, float *restrict out)
+{
+    for (int f = 0; f < count; f++)
+        out[f] = ((float)row[f] - (float)center[f]) * (float)gain;
+    return float_squares(out, NULL, count);
+}
+
+static float quantize(const float *values, float per_unit, const float *limits, int count,
+                      uint8_t *restrict codes)
+{
+    float errors = 0;
+#pragma omp simd reduction(+ : errors)
+    for (int f = 0; f < count; f++) {
+        float value = values[f] * per_unit;
+        value = value < limits[f] ? value : limits[f];
+        value = value > -limits[f] ? value : -limits[f];
+        int code = (int)(value + 128.5F);
+        float error = (float)(code - 128) - value;
+        errors += error * error;
+        codes[f] = (uint8_t)code;
+    }
+    return errors;
+}
