@@ -31,6 +31,7 @@ typedef struct {
     int k;
     ibc_neighbor *neighbors;   /* own_rows x k, by (distance, row) */
     ibc_neighbor *other_class; /* own_rows, or NULL. A conflict counts as another label to all. */
+    double waited_seconds;     /* spent waiting for other ranks */
 
     /* The same on every rank. */
     ibc_close_pair *pairs; /* by (distance, rows); fewer than asked for if there are no more */

@@ -37,7 +37,7 @@ typedef struct {
     double radius;
     char digest[IBC_DIGEST_BYTES]; /* of the values and the labels, in hexadecimal */
 
-    struct ibc_shard *shard;
+    struct ibc_shard *shard; /* the search's own */
 } ibc_points;
 
 /* Collective. Reads this rank's rows. Refuses NaN and infinity, naming the row and column. */
@@ -56,5 +56,9 @@ ibc_status ibc_points_distances(const ibc_points *points, const int64_t (*pairs)
  * Every rank passes the same list. */
 ibc_status ibc_source_gather(const ibc_team *team, ibc_source *source, const int64_t *rows,
                              int64_t count, double *out);
+
+/* Collective. The same, but without reading the source again where the rows are in memory. */
+ibc_status ibc_points_gather(const ibc_points *points, const int64_t *rows, int64_t count,
+                             double *out);
 
 #endif

@@ -4,9 +4,11 @@
 
 enum { STRIP_ROWS = 4, PANEL_VECTORS = 2, WORD_FEATURES = 2, COLUMN_OFFSET = 0 };
 
+/* In assembly, because GCC copies the sum to another register around the intrinsic. */
 static inline lanes lanes_multiply_add(lanes sums, lanes row, lanes columns)
 {
-    return lanes_keep(_mm256_add_epi32(sums, _mm256_madd_epi16(row, columns)));
+    __asm__("vpaddd %1, %0, %0" : "+x"(sums) : "x"(_mm256_madd_epi16(row, columns)));
+    return sums;
 }
 
 static inline void widen_row(const uint8_t *row, int depth, uint8_t *words)

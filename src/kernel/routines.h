@@ -62,6 +62,8 @@ typedef struct {
      * sum of the squared rounding errors, in units. */
     float (*quantize)(const float *values, float per_unit, const float *limits, int count,
                       uint8_t *codes);
+    /* The same for a fine sketch, whose codes are centred on 0 and take 15 bits. */
+    float (*quantize_fine)(const float *values, float per_unit, int count, int16_t *codes);
 
     /* Squared distances between fine sketches, modulo 2^32. */
     void (*fine_distances)(const int16_t *rows, const int16_t *columns, int depth,

@@ -160,3 +160,20 @@ static float quantize(const float *values, float per_unit, const float *limits, 
     }
     return errors;
 }
+
+static float quantize_fine(const float *values, float per_unit, int count, int16_t *restrict codes)
+{
+    const float limit = 16383; /* a difference of two codes fits in 16 bits */
+    float errors = 0;
+#pragma omp simd reduction(+ : errors)
+    for (int f = 0; f < count; f++) {
+        float value = values[f] * per_unit;
+        value = value < limit ? value : limit;
+        value = value > -limit ? value : -limit;
+        int code = (int)(value + 16384.5F) - 16384;
+        float error = (float)code - value;
+        errors += error * error;
+        codes[f] = (int16_t)code;
+    }
+    return errors;
+}

@@ -69,7 +69,8 @@ static inline void double_row(const uint8_t *row, int depth, int32_t *out)
 
 static inline lanes multiply_add(lanes sums, lanes row, lanes columns)
 {
-    return lanes_keep(_mm256_add_epi16(sums, _mm256_maddubs_epi16(row, columns)));
+    __asm__("vpaddw %1, %0, %0" : "+x"(sums) : "x"(_mm256_maddubs_epi16(row, columns)));
+    return sums;
 }
 
 static inline lanes reaches(lanes scores, lanes floors, lanes other_floors)

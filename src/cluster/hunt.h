@@ -1,0 +1,39 @@
+/* All that one distributed search holds on a rank. */
+#ifndef IBC_CLUSTER_HUNT_H
+#define IBC_CLUSTER_HUNT_H
+
+#include "cluster/graph.h"
+#include "cluster/layout.h"
+#include "cluster/shard.h"
+#include "search/join.h"
+
+typedef struct {
+    ibc_points *points;
+    const ibc_team *team;
+    ibc_goal goal;
+    ibc_plan plan;
+    ibc_layout layout;
+    ibc_entry *lists; /* of this rank's rows */
+    ibc_findings findings;
+    ibc_joiner joiner;
+    double waited_seconds;
+    double resumed_share; /* of the work, which a checkpoint had done */
+} ibc_hunt;
+
+/* Collective. Sets the goal and has rank 0 choose the plan, for a data set of `point_count`
+ * points of which hunt->points is all or a sample. */
+ibc_status ibc_hunt_plan(ibc_hunt *hunt, const ibc_request *request, int64_t point_count);
+
+/* Collective. The size of the job as it stands. */
+ibc_job_size ibc_hunt_size(const ibc_hunt *hunt);
+
+/* Local. Records the plan and the layout. */
+void ibc_hunt_describe(const ibc_hunt *hunt, ibc_record *notes);
+
+/* Collective. Takes every block past every other. */
+ibc_status ibc_hunt_sweep(ibc_hunt *hunt);
+
+/* Collective. Gives every rank the closest pairs and class margins that any has found. */
+ibc_status ibc_hunt_share_findings(ibc_hunt *hunt);
+
+#endif

@@ -1,0 +1,278 @@
+/* The scanner as a filter, on rows of bytes, quantised rows or sketches. For sketches, boxes rule
+ * out whole tiles before it, and fine sketches most of its hits after it.
+ *
+ * With D the squared distance between two points' codes, the biases make a score lie between
+ * -D/2 - 2 and -D/2 - 1, and a floor of -T/2 - 2 then passes every pair with D <= T. */
+#include "search/worker.h"
+
+#include "base/numbers.h"
+#include "search/encode.h"
+
+#include <math.h>
+
+enum {
+    CACHED_COLUMN_BYTES = 200 << 10, /* packed columns scanned at a time, to stay in L2 */
+    MAX_CANDIDATES = IBC_LEAF_ROWS * IBC_CLUSTER_ROWS,
+    CACHE_LINE_BYTES = 64,
+    PREFETCH_LINES = 16
+};
+
+typedef struct {
+    int32_t biases[IBC_CLUSTER_ROWS];
+    int32_t floors[IBC_CLUSTER_ROWS];
+    int32_t leaf_floors[IBC_CLUSTER_LEAVES];
+} scores;
+
+typedef struct {
+    scores rows, columns;
+    const uint8_t *row_codes[IBC_CLUSTER_ROWS];
+    unsigned live_leaves[IBC_CLUSTER_LEAVES]; /* for each leaf of rows */
+    ibc_hit hits[IBC_SCAN_MAX_HITS + 1];
+    ibc_candidate candidates[MAX_CANDIDATES + 4];
+    uint32_t fine_squares[MAX_CANDIDATES];
+    float bounds[MAX_CANDIDATES];
+    _Alignas(64) uint8_t packed[];
+} space;
+
+static int64_t leaf_bytes(const ibc_plan *plan)
+{
+    return (int64_t)ibc_packed_leaf_bytes(ibc_plan_scanner(plan), (int)ibc_plan_depth(plan));
+}
+
+static int64_t space_bytes(const ibc_plan *plan)
+{
+    return (int64_t)sizeof(space) + IBC_CLUSTER_LEAVES * leaf_bytes(plan);
+}
+
+static int leaves_of(const ibc_side *side)
+{
+    return (int)ibc_divide_up(side->count, IBC_LEAF_ROWS);
+}
+
+static int32_t minus_half(int64_t value)
+{
+    return (int32_t)(-value >> 1); /* rounds down */
+}
+
+static void take_columns(ibc_worker *worker)
+{
+    const ibc_plan *plan = worker->plan;
+    const ibc_side *side = &worker->columns;
+    space *s = worker->space;
+    const uint8_t *codes[IBC_CLUSTER_ROWS];
+    for (int i = 0; i < IBC_CLUSTER_ROWS; i++) {
+        int64_t position = side->first + (i < side->count ? i : 0);
+        codes[i] = ibc_side_codes(side, plan, i);
+        s->columns.biases[i] = minus_half(side->block->moments[position].squares) - 1;
+    }
+    for (int64_t leaf = 0; leaf < leaves_of(side); leaf++)
+        ibc_plan_scanner(plan)->pack(codes + leaf * IBC_LEAF_ROWS, (int)ibc_plan_depth(plan),
+                                     s->packed + leaf * leaf_bytes(plan));
+}
+
+static void take_row_leaf(ibc_worker *worker, int leaf)
+{
+    const ibc_side *side = &worker->rows;
+    space *s = worker->space;
+    int64_t offset = ibc_plan_scanner(worker->plan)->column_offset;
+    for (int i = leaf * IBC_LEAF_ROWS; i < (leaf + 1) * IBC_LEAF_ROWS; i++) {
+        ibc_moments moments = side->block->moments[side->first + (i < side->count ? i : 0)];
+        s->row_codes[i] = ibc_side_codes(side, worker->plan, i);
+        s->rows.biases[i] = minus_half(moments.squares - 2 * offset * moments.sum);
+    }
+}
+
+static inline int32_t floor_of(float reach, float slack, float per_unit)
+{
+    const float passes_all = 0x1p29F;
+    float codes = (reach + slack) * per_unit, half = codes * codes * (0.5F + 0x1p-20F);
+    int32_t floor = -(int32_t)(half < passes_all ? half : passes_all) - 2;
+    return reach < 0 ? 0 : floor;
+}
+
+static void set_floors(const ibc_worker *worker, const ibc_side *side, const ibc_side *other,
+                       scores *out, int first, int end)
+{
+    float slack = other->cluster->slack, per_unit = worker->plan->design.per_unit;
+    if (!side->block->slacks) {
+        for (int i = first; i < end; i++)
+            out->floors[i] = floor_of(side->reaches[i], 0, per_unit);
+        return;
+    }
+    const float *slacks = side->block->slacks + side->first;
+    for (int i = first; i < end; i++)
+        out->floors[i] = floor_of(side->reaches[i], slacks[i] + slack, per_unit);
+}
+
+static void set_all_floors(const ibc_worker *worker, const ibc_side *side, const ibc_side *other,
+                           scores *out)
+{
+    set_floors(worker, side, other, out, 0, side->count);
+    for (int i = side->count; i < IBC_CLUSTER_ROWS; i++)
+        out->floors[i] = 0;
+    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+        int32_t least = 0;
+        for (int i = leaf * IBC_LEAF_ROWS; i < (leaf + 1) * IBC_LEAF_ROWS; i++)
+            least = out->floors[i] < least ? out->floors[i] : least;
+        out->leaf_floors[leaf] = least;
+    }
+}
+
+static unsigned find_live_leaves(const ibc_worker *worker, int row_leaf)
+{
+    const space *s = worker->space;
+    const ibc_side *rows = &worker->rows, *columns = &worker->columns;
+    int32_t gaps[IBC_CLUSTER_LEAVES] = {0};
+    if (rows->block->boxes)
+        worker->plan->kernel->routines->box_gaps(
+            rows->block->boxes + rows->first / IBC_LEAF_ROWS + row_leaf,
+            columns->block->boxes + columns->first / IBC_LEAF_ROWS, gaps);
+    unsigned live = 0;
+    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+        int32_t best_score = -gaps[leaf] / 2 - 1;
+        live |= (unsigned)((best_score >= s->rows.leaf_floors[row_leaf]) |
+                           (best_score >= s->columns.leaf_floors[leaf]))
+                << leaf;
+    }
+    return live & ((1U << (worker->is_diagonal ? row_leaf + 1 : leaves_of(columns))) - 1);
+}
+
+static int list_candidates(const ibc_worker *worker, int row_leaf, int hit_count)
+{
+    space *s = worker->space;
+    int count = 0;
+    for (int i = 0; i < hit_count; i++) {
+        int row = row_leaf * IBC_LEAF_ROWS + s->hits[i].row,
+            first = s->hits[i].leaf * IBC_LEAF_ROWS;
+        int valid = row < worker->rows.count ? ibc_worker_column_end(worker, row) - first : 0;
+        uint64_t columns = s->hits[i].columns;
+        if (valid < IBC_LEAF_ROWS)
+            columns &= (1U << (valid > 0 ? valid : 0)) - 1;
+        /* Four at a time, so that the loop seldom runs twice and its branch is predicted. */
+        do {
+            for (int step = 0; step < 4; step++) {
+                int column = first + __builtin_ctzll(columns | (uint64_t)1 << IBC_LEAF_ROWS);
+                s->candidates[count] = (ibc_candidate){(uint8_t)row, (uint8_t)column};
+                count += columns != 0;
+                columns &= columns - 1;
+            }
+        } while (columns);
+    }
+    return count;
+}
+
+/* Keeps the candidates that the fine sketches cannot rule out, each with its lower bound. */
+static int refine(const ibc_worker *worker, int count)
+{
+    space *s = worker->space;
+    const ibc_side *rows = &worker->rows, *columns = &worker->columns;
+    int depth = worker->plan->design.fine_depth, kept = 0;
+    worker->plan->kernel->routines->fine_distances(rows->block->fines + rows->first * depth,
+                                                   columns->block->fines + columns->first * depth,
+                                                   depth, s->candidates, count, s->fine_squares);
+    const float *row_slacks = rows->block->fine_slacks + rows->first;
+    const float *column_slacks = columns->block->fine_slacks + columns->first;
+    for (int i = 0; i < count; i++) {
+        ibc_candidate pair = s->candidates[i];
+        float bound = sqrtf((float)s->fine_squares[i]) * ((1 - 0x1p-20F) / IBC_FINE_PER_UNIT) -
+                      (row_slacks[pair.row] + column_slacks[pair.column]);
+        s->bounds[kept] = ibc_wider(bound, 0);
+        s->candidates[kept] = pair;
+        kept += bound <= ibc_wider(rows->reaches[pair.row], columns->reaches[pair.column]);
+    }
+    return kept;
+}
+
+static void prefetch_pair(const ibc_worker *worker, ibc_candidate pair)
+{
+    const ibc_plan *plan = worker->plan;
+    const uint8_t *row = ibc_block_values(worker->rows.block, plan, worker->rows.first + pair.row);
+    const uint8_t *column =
+        ibc_block_values(worker->columns.block, plan, worker->columns.first + pair.column);
+    int64_t bytes = ibc_min(plan->storage.row_bytes, (int64_t)PREFETCH_LINES * CACHE_LINE_BYTES);
+    for (int64_t at = 0; at < bytes; at += CACHE_LINE_BYTES) {
+        __builtin_prefetch(row + at);
+        __builtin_prefetch(column + at);
+    }
+}
+
+static void settle_candidates(ibc_worker *worker, int count)
+{
+    enum { AHEAD = 2 };
+    space *s = worker->space;
+    ibc_side *rows = &worker->rows, *columns = &worker->columns;
+    bool refined = rows->block->fines != NULL;
+    worker->tally.candidates += count;
+    if (refined)
+        count = refine(worker, count);
+    for (int i = -AHEAD; i < count; i++) {
+        if (i + AHEAD < count)
+            prefetch_pair(worker, s->candidates[i + AHEAD]);
+        if (i < 0)
+            continue;
+        int row = s->candidates[i].row, column = s->candidates[i].column;
+        if ((refined ? s->bounds[i] : 0) > ibc_worker_reach(worker, row, column))
+            continue;
+        int tightened = ibc_worker_settle(worker, row, column);
+        if (tightened & IBC_ROW_TIGHTENED)
+            set_floors(worker, rows, columns, &s->rows, row, row + 1);
+        if (tightened & IBC_COLUMN_TIGHTENED)
+            set_floors(worker, columns, rows, &s->columns, column, column + 1);
+    }
+}
+
+static void scan_leaves(ibc_worker *worker, int row_leaf, unsigned column_leaves)
+{
+    if (!column_leaves)
+        return;
+    space *s = worker->space;
+    int first = row_leaf * IBC_LEAF_ROWS;
+    ibc_scan scan = {.rows = s->row_codes + first,
+                     .row_biases = s->rows.biases + first,
+                     .row_floors = s->rows.floors + first,
+                     .columns = s->packed,
+                     .column_biases = s->columns.biases,
+                     .column_floors = s->columns.floors,
+                     .live_leaves = column_leaves,
+                     .depth = (int)ibc_plan_depth(worker->plan)};
+    int hit_count = ibc_plan_scanner(worker->plan)->scan(&scan, s->hits);
+    worker->tally.scanned +=
+        (int64_t)__builtin_popcount(column_leaves) * IBC_LEAF_ROWS * IBC_LEAF_ROWS;
+    if (hit_count)
+        settle_candidates(worker, list_candidates(worker, row_leaf, hit_count));
+}
+
+/* Takes each leaf against itself first, which gives every point a reach before the rest is read. */
+static void scan_own_leaves(ibc_worker *worker)
+{
+    space *s = worker->space;
+    for (int leaf = 0; leaf < leaves_of(&worker->rows); leaf++) {
+        scan_leaves(worker, leaf, s->live_leaves[leaf] & 1U << leaf);
+        s->live_leaves[leaf] &= ~(1U << leaf);
+    }
+    ibc_worker_set_rows(worker, worker->rows.block, worker->rows.first / IBC_CLUSTER_ROWS);
+    set_all_floors(worker, &worker->rows, &worker->columns, &s->rows);
+    set_all_floors(worker, &worker->columns, &worker->rows, &s->columns);
+}
+
+static void filter(ibc_worker *worker)
+{
+    space *s = worker->space;
+    int row_leaves = leaves_of(&worker->rows);
+    set_all_floors(worker, &worker->rows, &worker->columns, &s->rows);
+    set_all_floors(worker, &worker->columns, &worker->rows, &s->columns);
+    for (int leaf = 0; leaf < row_leaves; leaf++) {
+        s->live_leaves[leaf] = find_live_leaves(worker, leaf);
+        if (s->live_leaves[leaf])
+            take_row_leaf(worker, leaf);
+    }
+    if (worker->is_diagonal)
+        scan_own_leaves(worker);
+    int group = (int)ibc_max(
+        1, ibc_min(CACHED_COLUMN_BYTES / leaf_bytes(worker->plan), IBC_CLUSTER_LEAVES));
+    for (int first = 0; first < IBC_CLUSTER_LEAVES; first += group)
+        for (int leaf = 0; leaf < row_leaves; leaf++)
+            scan_leaves(worker, leaf, s->live_leaves[leaf] & ((1U << group) - 1) << first);
+}
+
+const ibc_pair_filter ibc_filter_scan = {space_bytes, take_columns, filter};

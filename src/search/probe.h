@@ -1,0 +1,38 @@
+/* Trying filters on a few sample rows, to learn what share of the pairs each would let through. */
+#ifndef IBC_SEARCH_PROBE_H
+#define IBC_SEARCH_PROBE_H
+
+#include "search/plan.h"
+
+enum { IBC_PROBE_QUERIES = 48, IBC_PROBE_MAX_ROWS = 768 };
+
+typedef struct {
+    const uint8_t *const *rows;
+    int count, queries;
+
+    /* In the filter's lengths. Each query's reach is what it would be in the whole data set. */
+    float distances[IBC_PROBE_QUERIES][IBC_PROBE_MAX_ROWS];
+    double reaches[IBC_PROBE_QUERIES];
+    double typical_reach;
+    double dimension;
+
+    /* Once projected. */
+    float coordinates[IBC_PROBE_MAX_ROWS][IBC_MAX_AXES];
+    double squares[IBC_PROBE_MAX_ROWS];
+    double spreads[IBC_MAX_AXES]; /* standard deviations, unmoved by outliers */
+} ibc_probe;
+
+/* `probe` starts zeroed, with its rows and count set. */
+void ibc_probe_measure(ibc_probe *probe, const ibc_plan *plan, const ibc_brief *brief);
+ibc_status ibc_probe_project(ibc_probe *probe, const ibc_plan *plan);
+
+/* The median length that the leading axes leave out. */
+double ibc_probe_residual(const ibc_probe *probe, int axes);
+
+/* The share of pairs that pass: a filter whose bounds fall short by `shortfall`, and the plan's
+ * sketch or fine sketch. */
+double ibc_probe_share_within(const ibc_probe *probe, double shortfall);
+double ibc_probe_share_of_sketch(const ibc_probe *probe, const ibc_plan *plan);
+double ibc_probe_share_of_fine(const ibc_probe *probe, const ibc_plan *plan);
+
+#endif

@@ -1,0 +1,179 @@
+/* Every way of searching gives the graph of a plain brute force, on data chosen to hurt it.
+ * IBC_TEST_CASES and IBC_TEST_SEED run more cases, or others. */
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/random.h"
+#include "base/status.h"
+#include "kernel/kernel.h"
+#include "support/brute_force.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum { MAX_WAYS = 24 };
+
+static ibc_team team = {.cores = 1, .node_ranks = 1};
+
+#define PICK(random, array) ((array)[ibc_random_below(random, IBC_COUNT_OF(array))])
+
+static int64_t setting(const char *name, int64_t fallback)
+{
+    const char *text = getenv(name);
+    return text ? strtoll(text, NULL, 10) : fallback;
+}
+
+static int list_ways(ibc_execution *ways)
+{
+    static const char *const OTHERS[] = {"blas", "bits", "tree", "auto"};
+    int count = 0;
+    for (int i = 0; ibc_kernel_at(i); i++)
+        if (ibc_kernel_at(i)->is_supported()) {
+            ways[count++] = (ibc_execution){.kernel = ibc_kernel_at(i)->name, .search = "full"};
+            ways[count++] = (ibc_execution){.kernel = ibc_kernel_at(i)->name, .search = "screened"};
+        }
+    for (int i = 0; i < IBC_COUNT_OF(OTHERS); i++)
+        ways[count++] = (ibc_execution){.kernel = OTHERS[i], .search = "auto"};
+    return count;
+}
+
+static bool same_bytes(const void *a, const void *b, int64_t count, size_t bytes)
+{
+    return (!a && !b) || (a && b && memcmp(a, b, (size_t)count * bytes) == 0);
+}
+
+static bool same_graph(const ibc_points *points, const ibc_graph *a, const ibc_graph *b)
+{
+    int64_t classes = points->source->labels.count;
+    return a->pair_count == b->pair_count &&
+           same_bytes(a->neighbors, b->neighbors, points->own_rows * a->k, sizeof *a->neighbors) &&
+           same_bytes(a->other_class, b->other_class, points->own_rows, sizeof *a->other_class) &&
+           same_bytes(a->pairs, b->pairs, a->pair_count, sizeof *a->pairs) &&
+           same_bytes(a->class_margins, b->class_margins, classes * classes, sizeof(double));
+}
+
+/* The first graph is checked by brute force and kept; the others must then equal it. */
+static ibc_status try_way(ibc_source *source, const ibc_execution *way, ibc_request request,
+                          ibc_graph **first)
+{
+    ibc_points *points = NULL;
+    ibc_graph *graph = NULL;
+    IBC_TRY(ibc_points_survey(&team, source, way, &points));
+    request.k = (int)ibc_min(request.k, points->distinct_rows - 1);
+    ibc_status status = ibc_graph_search(points, &request, &graph);
+    if (status == IBC_OK && !(*first && same_graph(points, *first, graph))) {
+        const char *difference = brute_force_check(points, &request, graph);
+        if (difference || *first)
+            status = IBC_FAIL(IBC_ERROR_INPUT, "%s", difference ? difference : "graphs differ");
+    }
+    if (*first)
+        ibc_graph_free(graph);
+    else
+        *first = graph;
+    ibc_points_free(points);
+    return ibc_agree(&team, status);
+}
+
+static void try_every_way(const data_recipe *recipe, ibc_request request, ibc_random *random)
+{
+    static const int64_t BLOCK_ROWS[] = {0, 0, 0, 70, 257};
+    ibc_source *source = data_make(recipe);
+    ibc_execution ways[MAX_WAYS];
+    ibc_graph *first = NULL;
+    int count = list_ways(ways);
+    for (int i = 0; i < count; i++) {
+        ways[i].threads = team.size > 2 ? 1 : 1 + (int)ibc_random_below(random, 2);
+        ways[i].block_rows = PICK(random, BLOCK_ROWS);
+        if (ibc_random_below(random, 5) == 0)
+            ways[i].memory_bytes = recipe->rows * (recipe->features * 2 + 400) / team.size + 200000;
+        if (try_way(source, &ways[i], request, &first) != IBC_OK)
+            fail_msg(
+                "seed %llu, kind %d, %s %lld x %lld, k %d, %s %s, blocks of %lld, memory %lld: %s",
+                (unsigned long long)recipe->seed, recipe->kind, ibc_element_name(recipe->element),
+                (long long)recipe->rows, (long long)recipe->features, request.k, ways[i].kernel,
+                ways[i].search, (long long)ways[i].block_rows, (long long)ways[i].memory_bytes,
+                ibc_error_message());
+    }
+    ibc_graph_free(first);
+    ibc_source_close(source);
+}
+
+static void try_case(uint64_t seed)
+{
+    static const int64_t ROWS[] = {2, 5, 31, 32, 33, 100, 255, 256, 257, 513, 700};
+    static const int64_t FEATURES[] = {1, 2, 3, 5, 8, 15, 16, 17, 31, 33, 64, 65, 130, 300};
+    static const ibc_element ELEMENTS[] = {IBC_UINT8,   IBC_UINT8,   IBC_UINT8,   IBC_FLOAT32,
+                                           IBC_FLOAT32, IBC_FLOAT32, IBC_FLOAT64, IBC_FLOAT64,
+                                           IBC_FLOAT64, IBC_INT8,    IBC_UINT16,  IBC_INT16,
+                                           IBC_UINT32,  IBC_INT32,   IBC_UINT64,  IBC_INT64};
+    static const int NEIGHBORS[] = {0, 1, 5, 5, 5, 40}, PAIRS[] = {0, 1, 1, 20, 101};
+    ibc_random random = ibc_random_start(seed, "case", 0);
+    data_recipe recipe = {.kind = (data_kind)(seed % DATA_KINDS), .seed = seed};
+    recipe.element = PICK(&random, ELEMENTS);
+    recipe.rows = PICK(&random, ROWS);
+    recipe.features = PICK(&random, FEATURES);
+    recipe.classes = (int32_t)ibc_min(recipe.rows, 2 + ibc_random_below(&random, 6));
+    uint8_t anchors[700];
+    for (int64_t row = 0; row < recipe.rows; row++)
+        anchors[row] = ibc_random_below(&random, 5) == 0;
+    ibc_request request = {.k = PICK(&random, NEIGHBORS)};
+    request.closest_pairs = PICK(&random, PAIRS);
+    request.anchors = ibc_random_below(&random, 4) == 0 ? anchors : NULL;
+    request.other_class = ibc_random_below(&random, 3) == 0;
+    request.class_margins = ibc_random_below(&random, 3) == 0;
+    try_every_way(&recipe, request, &random);
+}
+
+static void random_cases_match_brute_force(void **state)
+{
+    (void)state;
+    int64_t cases = setting("IBC_TEST_CASES", (int64_t)DATA_KINDS * (team.size == 1 ? 10 : 2));
+    int64_t first = setting("IBC_TEST_SEED", (int64_t)1000 * team.size);
+    for (int64_t seed = first; seed < first + cases; seed++)
+        try_case((uint64_t)seed);
+}
+
+/* Rows that are too long for the scanners' 32-bit sums, and those just short enough. */
+static void long_rows_match_brute_force(void **state)
+{
+    (void)state;
+    static const data_recipe RECIPES[] = {
+        {DATA_EXTREMES, IBC_UINT8, 40, IBC_SCAN_MAX_DEPTH, 2, 1},
+        {DATA_MANIFOLD, IBC_UINT8, 70, IBC_SCAN_MAX_DEPTH + 1, 3, 2},
+        {DATA_MANIFOLD, IBC_FLOAT32, 40, IBC_SCAN_MAX_DEPTH + 1027, 3, 3},
+        {DATA_EXTREMES, IBC_INT8, 9, 70000, 2, 4},
+    };
+    ibc_random random = ibc_random_start(0, "long", 0);
+    for (int i = 0; i < IBC_COUNT_OF(RECIPES); i++)
+        try_every_way(&RECIPES[i], (ibc_request){.k = 3, .closest_pairs = 5}, &random);
+}
+
+/* Enough rows for many clusters, several parcels and a tree of three levels. */
+static void many_clusters_match_brute_force(void **state)
+{
+    (void)state;
+    data_recipe recipe = {DATA_MANIFOLD, team.size % 2 ? IBC_FLOAT32 : IBC_UINT8, 3300, 12, 4, 5};
+    ibc_random random = ibc_random_start(0, "many", 0);
+    try_every_way(&recipe, (ibc_request){.k = 2, .closest_pairs = 30}, &random);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_cases_match_brute_force),
+        cmocka_unit_test(long_rows_match_brute_force),
+        cmocka_unit_test(many_clusters_match_brute_force),
+    };
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    team.comm = MPI_COMM_WORLD;
+    MPI_Comm_rank(team.comm, &team.rank);
+    MPI_Comm_size(team.comm, &team.size);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    MPI_Finalize();
+    return failures;
+}
