@@ -35,6 +35,7 @@ bool ibc_album_is_archive(const uint8_t *head, int64_t count)
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "io/temporary.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -114,20 +115,10 @@ static ibc_status open_store(listing *state)
                                       : IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot open: %s",
                                                  album->origin->name, strerror(errno));
     }
-    const char *folder = album->settings->temporary_directory;
-    folder = folder ? folder : getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
-    char *path = ibc_text_format("%s/ibc-images-XXXXXX", folder);
-    if (!path)
-        return IBC_ERROR_MEMORY;
-    album->descriptor = mkostemp(path, O_CLOEXEC);
-    if (album->descriptor >= 0)
-        unlink(path);
-    else
-        ibc_set_message("cannot make a temporary file in %s: %s; name another with --temp-dir",
-                        folder, strerror(errno));
-    free(path);
-    return album->descriptor >= 0 ? IBC_OK : IBC_ERROR_SYSTEM;
+    char *path = NULL;
+    IBC_TRY(ibc_temporary_create(album->settings->temporary_directory, &path, &album->descriptor));
+    ibc_temporary_remove(path);
+    return IBC_OK;
 }
 
 static ibc_status copy_block(listing *state, int64_t count)

@@ -176,7 +176,7 @@ static int count_shared(const ibc_album *album, int level)
 ibc_status ibc_album_find_tree(ibc_album *album, ibc_record *notes, ibc_album_tree *tree)
 {
     *tree = (ibc_album_tree){.skipped = count_shared(album, 0)};
-    if (album->settings->split) {
+    if (album->settings->split && strcmp(album->settings->split, "all") != 0) {
         IBC_TRY(keep_split(album, tree->skipped));
         tree->skipped = count_shared(album, 0);
     }

@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
+#include <strings.h>
 
 typedef struct {
     const ibc_table *table;
@@ -215,6 +215,36 @@ static ibc_status read_rows(const ibc_origin *origin, const ibc_table *table, ib
     return status;
 }
 
+/* Sources are joined column by column, so each must have the columns of those before it. */
+static ibc_status match_earlier_sources(const ibc_table *table, const char **names, int64_t count)
+{
+    int64_t earlier_count = 0;
+    const char *const *earlier = ibc_record_texts(table->notes, "feature_names", &earlier_count);
+    for (int64_t i = 0; i < count && earlier_count == count; i++)
+        if (strcasecmp(names[i], earlier[i]) != 0)
+            return IBC_FAIL(IBC_ERROR_INPUT,
+                            "%s: feature %" PRId64 " is \"%.*s\", but \"%.*s\" in an earlier file; "
+                            "give the files the same columns in the same order",
+                            table->name, i + 1, ibc_table_quoted_length(names[i]), names[i],
+                            ibc_table_quoted_length(earlier[i]), earlier[i]);
+    ibc_record_set_texts(table->notes, "feature_names", names, count);
+    return IBC_OK;
+}
+
+static ibc_status note_feature_names(const ibc_table *table)
+{
+    const char **names = ibc_allocate(table->width, sizeof *names);
+    if (!names)
+        return IBC_ERROR_MEMORY;
+    int64_t count = 0;
+    for (int64_t i = 0; i < table->width; i++)
+        if (table->columns[i].role == IBC_COLUMN_FEATURE)
+            names[count++] = table->first[i];
+    ibc_status status = match_earlier_sources(table, names, count);
+    free((void *)names);
+    return status;
+}
+
 static void note_dialect(const ibc_csv_dialect *dialect, const ibc_table *table)
 {
     if (dialect->title_rows > 0)
@@ -237,6 +267,8 @@ static ibc_status read_table(const ibc_origin *origin, const ibc_import_settings
     ibc_csv_close(csv);
     if (status == IBC_OK)
         status = ibc_table_assign_roles(&table);
+    if (status == IBC_OK && table.has_header)
+        status = note_feature_names(&table);
     if (status == IBC_OK)
         status = read_rows(origin, &table, rows);
     ibc_table_free(&table);

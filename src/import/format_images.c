@@ -147,6 +147,7 @@ static ibc_status begin_rows(image_reader *reader)
 {
     const ibc_image_shape *shape = &reader->shape;
     ibc_row_layout layout = {.features = ibc_image_samples(shape),
+                             .literal_labels = true,
                              .row_axes = shape->channels == 1 ? 2 : 3,
                              .row_shape = {shape->height, shape->width, shape->channels},
                              .scale = 1.0 / (shape->bits == 8 ? UINT8_MAX : UINT16_MAX)};
@@ -177,7 +178,8 @@ static ibc_status give_row(image_reader *reader, const ibc_album_entry *entry, c
     ibc_row row = {.features = pixels,
                    .element = reader->shape.bits == 8 ? IBC_UINT8 : IBC_UINT16,
                    .label = reader->tree.levels > 0 ? label : NULL,
-                   .group = reader->tree.levels > 1 ? group : NULL,
+                   .group =
+                       reader->tree.levels > 1 && !reader->album.settings->ungrouped ? group : NULL,
                    .name = name};
     reader->transparent += entry->shape.transparent;
     return reader->rows->add(reader->rows, &row);

@@ -1,27 +1,26 @@
 #include "import/label_tally.h"
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "import/table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <xxhash.h>
 
 /* Past this many classes, a rare one is no surprise, and counting stops. */
-enum { MOST_CLASSES = 1024, SLOTS = 4 * MOST_CLASSES, MOST_WARNINGS = 3, USUAL_ROWS = 5 };
+enum { MOST_CLASSES = 1024, MOST_WARNINGS = 3, USUAL_ROWS = 5 };
 
 typedef struct {
-    char *text;
+    const char *text;
     int64_t rows;
     int64_t line;
 } label_count;
 
 struct ibc_label_tally {
     label_count labels[MOST_CLASSES];
-    int16_t slots[SLOTS]; /* an index into `labels`, plus 1 */
-    int count;
+    ibc_names names;
     int64_t rows;
 };
 
@@ -32,18 +31,13 @@ ibc_label_tally *ibc_label_tally_create(void)
 
 ibc_status ibc_label_tally_add(ibc_label_tally *tally, const char *label, int64_t line)
 {
-    if (tally->count == MOST_CLASSES)
+    if (tally->names.count == MOST_CLASSES)
         return IBC_OK;
-    uint64_t slot = XXH3_64bits(label, strlen(label)) % SLOTS;
-    while (tally->slots[slot] && strcmp(tally->labels[tally->slots[slot] - 1].text, label) != 0)
-        slot = (slot + 1) % SLOTS;
-    if (!tally->slots[slot]) {
-        tally->labels[tally->count] = (label_count){.text = ibc_text_copy(label), .line = line};
-        if (!tally->labels[tally->count].text)
-            return IBC_ERROR_MEMORY;
-        tally->slots[slot] = (int16_t)++tally->count;
-    }
-    tally->labels[tally->slots[slot] - 1].rows++;
+    int32_t number = 0;
+    IBC_TRY(ibc_names_add(&tally->names, label, &number));
+    if (tally->labels[number].rows == 0)
+        tally->labels[number] = (label_count){.text = tally->names.names[number], .line = line};
+    tally->labels[number].rows++;
     tally->rows++;
     return IBC_OK;
 }
@@ -60,9 +54,9 @@ static const label_count *find_twin(const ibc_label_tally *tally, int index)
 
 void ibc_label_tally_warn(const ibc_label_tally *tally, ibc_record *notes)
 {
-    bool rare_stands_out = tally->rows >= (int64_t)USUAL_ROWS * tally->count;
+    bool rare_stands_out = tally->rows >= (int64_t)USUAL_ROWS * tally->names.count;
     int warnings = 0;
-    for (int i = 0; i < tally->count && tally->count < MOST_CLASSES; i++) {
+    for (int i = 0; i < tally->names.count && tally->names.count < MOST_CLASSES; i++) {
         const label_count *label = &tally->labels[i];
         const label_count *twin = find_twin(tally, i);
         int shown = ibc_table_quoted_length(label->text);
@@ -81,7 +75,7 @@ void ibc_label_tally_warn(const ibc_label_tally *tally, ibc_record *notes)
 
 void ibc_label_tally_free(ibc_label_tally *tally)
 {
-    for (int i = 0; tally && i < tally->count; i++)
-        free(tally->labels[i].text);
+    if (tally)
+        ibc_names_free(&tally->names);
     free(tally);
 }

@@ -159,7 +159,8 @@ static ibc_status choose_named(ibc_table *table, const int64_t found[2])
     if (found[1] != NO_COLUMN)
         return ask(table, found[0], found[1]);
     char title[IBC_COLUMN_TITLE_BYTES];
-    if (table->columns[found[0]].fractional && !table->settings->regression)
+    if (table->columns[found[0]].fractional && !table->settings->regression &&
+        !table->settings->points_only)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: %s holds fractions, not classes; pass --kind general to predict it, "
                         "--exclude %" PRId64 " to leave it out, or name the label with --labels",

@@ -120,7 +120,8 @@ ibc_status ibc_table_assign_roles(ibc_table *table)
     } else if (!settings->labels && !settings->unlabelled && !settings->targets) {
         IBC_TRY(ibc_table_find_label(table));
     }
-    if (!settings->groups && ibc_table_count_role(table, IBC_COLUMN_LABEL) > 0)
+    if (!settings->groups && !settings->ungrouped &&
+        ibc_table_count_role(table, IBC_COLUMN_LABEL) > 0)
         find_groups(table);
     for (int64_t i = 0; i < table->width; i++)
         if (table->columns[i].role == IBC_COLUMN_UNDECIDED)

@@ -48,6 +48,7 @@ static void read_format_options(const ibc_options *options, ibc_import_settings 
     settings->decimal = ibc_options_text(options, "decimal");
     settings->skip_lines = ibc_options_integer(options, "skip-lines");
     settings->resize = ibc_options_text(options, "resize");
+    settings->folders = ibc_options_text(options, "folders");
     settings->temporary_directory = ibc_options_text(options, "temp-dir");
     settings->max_unpacked_bytes = ibc_options_given(options, "max-unpacked")
                                        ? ibc_options_integer(options, "max-unpacked")
