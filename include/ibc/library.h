@@ -7,7 +7,7 @@
 /* The version of the library that is running, such as "1.0.0". */
 IBC_API const char *ibc_version(void);
 
-/* The version, what the library was built with, and the cores that it would use. */
+/* The version, what the library was built with, and the kernels and cores that it would use. */
 IBC_API ibc_status ibc_describe_build(ibc_record **description);
 
 /* Safe in a signal handler, for a program about to end: removes the temporary and half-written

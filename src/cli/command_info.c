@@ -28,7 +28,8 @@ const cli_command cli_command_info = {
     .name = "info",
     .usage = "[FILE]",
     .summary = "show the build, or what a file holds",
-    .description = "With no FILE, shows the version and the libraries of this build. For a results "
+    .description = "With no FILE, shows the version, the libraries, and the kernels that this "
+                   "processor runs. For a results "
                    "file, lists its tasks and models. For a data file, shows what it holds and "
                    "what 'ibc measure' would use with the same options.",
     .examples = {{"see the build", "ibc info"},

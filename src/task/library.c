@@ -1,8 +1,10 @@
+#include "base/numbers.h"
 #include "base/record.h"
 #include "io/results.h"
+#include "kernel/blas.h"
+#include "kernel/kernel.h"
 #include "task/cores.h"
 
-#include <dlfcn.h>
 #include <hdf5.h>
 #include <ibc/library.h>
 #include <stdio.h>
@@ -19,13 +21,16 @@ const char *ibc_version(void)
     return IBC_VERSION_TEXT;
 }
 
-/* Probed for, since a site's BLAS may not be OpenBLAS. */
-static const char *ask_blas(const char *function_name)
+/* Those that this processor runs, by the names that --kernel takes. */
+static void describe_kernels(ibc_record *build)
 {
-    const char *(*function)(void) = NULL;
-    void *symbol = dlsym(RTLD_DEFAULT, function_name);
-    memcpy((void *)&function, (const void *)&symbol, sizeof function);
-    return function ? function() : "unknown";
+    static const char *const ON_ANY_PROCESSOR[] = {"blas", "bits", "tree"};
+    ibc_record_set_text(build, "kernel", ibc_kernel_best()->name);
+    for (int i = 0; ibc_kernel_at(i); i++)
+        if (ibc_kernel_at(i)->is_supported())
+            ibc_record_append_text(build, "kernels", "%s", ibc_kernel_at(i)->name);
+    for (int i = 0; i < IBC_COUNT_OF(ON_ANY_PROCESSOR); i++)
+        ibc_record_append_text(build, "kernels", "%s", ON_ANY_PROCESSOR[i]);
 }
 
 static void describe_libraries(ibc_record *build)
@@ -40,8 +45,7 @@ static void describe_libraries(ibc_record *build)
     H5get_libversion(&version[0], &version[1], &version[2]);
     snprintf(text, sizeof text, "%u.%u.%u", version[0], version[1], version[2]);
     ibc_record_set_text(build, "hdf5", text);
-    ibc_record_set_text(build, "blas", ask_blas("openblas_get_config"));
-    ibc_record_set_text(build, "blas_core", ask_blas("openblas_get_corename"));
+    ibc_record_set_text(build, "blas_core", ibc_blas_core());
 
     ibc_record_set_texts(build, "optional_libraries", NULL, 0);
 #ifdef IBC_HAVE_ARCHIVE
@@ -68,6 +72,7 @@ ibc_status ibc_describe_build(ibc_record **description)
     ibc_record_set_integer(build, "results_format_version", IBC_RESULTS_FORMAT_VERSION);
     ibc_record_set_text(build, "compiler", COMPILER);
     describe_libraries(build);
+    describe_kernels(build);
     ibc_record_set_integer(build, "cores", ibc_cores_of_process());
     return ibc_record_hand_over(build, IBC_OK, description);
 }
