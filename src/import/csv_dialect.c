@@ -175,7 +175,7 @@ static bool is_short_header(const outline *record, const outline *next, int64_t 
 }
 
 /* Never a record of numbers: a damaged first row must be reported, not passed over. */
-static bool is_title(const outline *record, const outline *next, int64_t width)
+static bool is_title(const outline *record, const outline *next, int64_t width, bool numbers_follow)
 {
     if (record->is_comment) /* numpy.savetxt writes its header as a comment */
         return !fits(record, width) || !fits(next, width) || next->numbers == 0 || next->is_comment;
@@ -184,11 +184,24 @@ static bool is_title(const outline *record, const outline *next, int64_t width)
     if (!fits(record, width))
         return true;
     if (width == 1)
-        return next->numbers == 0 && next->count > 0;
+        return numbers_follow && next->numbers == 0;
     bool has_gaps = record->filled + record->starts_empty < ibc_min(width, record->read);
     bool next_is_fuller_header = !is_mostly_numbers(next) && next->filled > record->filled;
     return has_gaps && (record->filled == 1 || (next_is_fuller_header && next->numbers == 0) ||
                         (next_is_fuller_header && 2 * record->filled <= next->filled));
+}
+
+/* Whether numbers, once they start, go on: a list of words has no titles, though it may hold a 7.
+ */
+static bool is_numeric(const trial *found)
+{
+    int first = 0;
+    while (first < found->count && found->records[first].numbers == 0)
+        first++;
+    int numeric = 0;
+    for (int i = first; i < found->count; i++)
+        numeric += found->records[i].numbers > 0;
+    return numeric > first && 10 * numeric >= 9 * (found->count - first);
 }
 
 static void find_first_record(const ibc_csv_sample *sample, const trial *found,
@@ -196,6 +209,7 @@ static void find_first_record(const ibc_csv_sample *sample, const trial *found,
 {
     static const outline NONE = {0};
     int64_t titles = 0;
+    bool numeric = is_numeric(found);
     for (int i = 0; i < found->count; i++) {
         const outline *record = &found->records[i];
         const outline *next = i + 1 < found->count ? record + 1 : &NONE;
@@ -203,7 +217,7 @@ static void find_first_record(const ibc_csv_sample *sample, const trial *found,
         if (record->is_comment && dialect->separator == ' ' && sample->bytes > record->offset + 1 &&
             sample->text[record->offset + 1] == ' ')
             words.count = --words.filled_width; /* the # stands alone */
-        if (is_title(&words, next, dialect->width)) {
+        if (is_title(&words, next, dialect->width, numeric)) {
             titles += !record->is_comment;
             continue;
         }

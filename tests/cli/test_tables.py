@@ -1,0 +1,267 @@
+"""CSV, TSV and LIBSVM as people save them."""
+
+import gzip
+import io
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from imported import imported, refused
+
+X = np.round(np.random.default_rng(0).normal(size=(18, 3)) * [1, 10, 3000], 2)
+WORDS = ["café", "tea", "red wine"] * 6
+CODES = ["0", "1", "2"] * 6
+FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(drink=WORDS)
+PLAIN = FRAME.to_csv(index=False)
+BARE = FRAME.to_csv(index=False, header=False)
+
+
+def save(content, name="table.dat"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
+
+
+def as_text(array, **options):
+    out = io.StringIO()
+    np.savetxt(out, array, **options)
+    return out.getvalue()
+
+
+def with_cell(row, column, text, table=PLAIN, separator=","):
+    rows = [line.split(separator) for line in table.splitlines()]
+    rows[row][column] = text
+    return "\n".join(separator.join(fields) for fields in rows)
+
+
+GROUPED = FRAME.to_csv(index=False, sep="\t", float_format="{:,.2f}".format)
+DIALECTS = {
+    "plain": PLAIN,
+    "no header": BARE,
+    "tabs": FRAME.to_csv(index=False, sep="\t"),
+    "spaces": FRAME.to_csv(index=False, sep=" ").replace(" -", " \t -"),
+    "pipes": FRAME.to_csv(index=False, sep="|"),
+    "decimal commas": FRAME.to_csv(index=False, header=False, sep=";", decimal=","),
+    "quoted decimal commas": FRAME.to_csv(index=False, decimal=","),
+    "thousands commas": GROUPED,
+    "thousands points": GROUPED.translate(str.maketrans(",.\t", ".,;")),
+    "typeset": GROUPED.replace(",", "\u00a0").replace("-", "\u2212"),
+    "exponents": FRAME.to_csv(index=False, float_format="%.18e"),
+    "all quoted": FRAME.to_csv(index=False, quoting=1),
+    "padded": PLAIN.replace(",", " , "),
+    "CRLF with a mark": "\ufeff" + PLAIN.replace("\n", "\r\n"),
+    "CR": PLAIN.replace("\n", "\r").rstrip(),
+    "UTF-16": PLAIN.encode("utf-16"),
+    "UTF-16 unmarked": PLAIN.encode("utf-16-be"),
+    "UTF-32 gzipped": gzip.compress(PLAIN.encode("utf-32")),
+    "Windows-1252": PLAIN.encode("cp1252"),
+    "accent apart": PLAIN.replace("é", "e\u0301", 1),
+    "titles": 'Drinks, 2024\n"Survey" of cafés\n\n# exported\n' + PLAIN,
+    "padded title, no header": "Drinks,,,\n,,,\n" + BARE,
+    "two headers": "Values,,,Kind\n" + PLAIN,
+    "separator line": "sep=;\n" + PLAIN.replace(",", ";"),
+    "blank rows": "\n" + PLAIN.replace("tea\n", "tea\n  \n# note\n") + ",,,\n\n",
+    "trailing separators": "a,b,c,drink\n" + BARE.replace("\n", ",\n"),
+    "pandas index": FRAME.to_csv(),
+    "pandas index twice": pd.read_csv(io.StringIO(FRAME.to_csv())).to_csv(),
+    "R row names": FRAME.to_csv(sep="\t", index_label=False),
+    "id and remarks": FRAME.assign(Id=range(18), remarks="checked").to_csv(index=False),
+    "label first": FRAME[["drink", "a", "b", "c"]].to_csv(index=False, header=False),
+    "numbered header": "0,1,2,drink\n" + BARE,
+    "years as header": "20200,20210,20220,drink\n" + BARE,
+}
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_every_dialect_gives_the_same_data(ibc, dialect):
+    data = imported(ibc, save(DIALECTS[dialect]))
+    np.testing.assert_array_equal(data.features, X)
+    assert (data.labels, data.scale, data.warnings) == (WORDS, 1, "")
+    assert "taken as the label" in data.notes
+
+
+LAST = np.column_stack([X, np.array(CODES, int)])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        as_text(LAST),
+        as_text(LAST, header="a b c kind"),
+        as_text(LAST, header="a,b,c,kind", delimiter=","),
+        as_text(np.roll(LAST, 1, axis=1), fmt="%g", delimiter=","),
+        pd.DataFrame(LAST).to_csv(),
+        pd.DataFrame(LAST).to_csv(index=False),
+        FRAME.assign(drink=CODES).iloc[:, [0, 3, 1, 2]].to_csv(header=["a", "Class", "b", "c"]),
+    ],
+    ids=["savetxt", "commented", "commented commas", "first", "pandas", "no index", "by name"],
+)
+def test_numbers_as_labels(ibc, content):
+    data = imported(ibc, save(content))
+    np.testing.assert_array_equal(data.features, X)
+    assert data.labels == CODES
+
+
+@pytest.mark.parametrize("shift", [0, -1])
+def test_pixels_are_bytes_with_scale_one_and_a_dark_corner_is_no_label(ibc, shift):
+    pixels = np.random.default_rng(1).integers(0, 256, (60, 100))
+    pixels[:, [0, 1, -2, -1]] = 0
+    pixels[7, [0, -1]] = 3
+    table = np.roll(np.column_stack([np.arange(60) % 10, pixels]), shift, axis=1)
+    data = imported(ibc, save(as_text(table, fmt="%d", delimiter=",")))
+    np.testing.assert_array_equal(data.features, pixels)
+    assert (data.features.dtype, data.scale) == (np.uint8, 1)
+    assert data.labels == [str(row % 10) for row in range(60)]
+
+
+def test_rows_longer_than_the_buffers(ibc):
+    wide = np.random.default_rng(2).integers(-999, 999, (4, 80000)) / 4
+    text = "".join(f"{'ab'[i % 2]},{','.join(map(str, row))}\r\n" for i, row in enumerate(wide))
+    np.testing.assert_array_equal(imported(ibc, save(text)).features, wide)
+
+
+def test_a_table_of_reals_has_no_label(ibc):
+    data = imported(ibc, save(as_text(X)))
+    np.testing.assert_array_equal(data.features, X)
+    assert data.labels is None
+    assert "no column looks like a label" in data.notes
+
+
+def test_columns_are_chosen_by_name_number_range_and_pattern(ibc):
+    frame = FRAME.assign(**{"raw_1": 1, "raw_2": 2, "x, y": 3, "town": CODES, "file": "f"})
+    frame = frame.assign(file=[f"{row}.wav" for row in range(18)], hot=[True, False] * 9)
+    name = save(frame.to_csv(index=False))
+    data = imported(ibc, name, "--labels", "DRINK", "--groups", "town", "--exclude", "raw_*,7")
+    np.testing.assert_array_equal(data.features, np.column_stack([X, frame.hot]))
+    assert (data.labels, data.groups, data.names) == (WORDS, CODES, list(frame.file))
+    data = imported(ibc, name, "--labels", "none", "--features", "2-3", "--targets", "x, y")
+    np.testing.assert_array_equal(data.features, X[:, 1:])
+    assert (data.labels, list(data.targets.ravel())) == (None, [3] * 18)
+    assert '"town"' in refused(ibc, name, "--labels", "twon")
+
+
+def test_a_number_is_a_position_unless_marked_as_a_name(ibc):
+    name = save(pd.DataFrame(LAST).to_csv(index=False))
+    assert imported(ibc, name, "--labels", "name:3").labels == CODES
+    assert "write name:3" in imported(ibc, name, "--labels", "3").warnings
+
+
+def test_options_settle_what_is_unclear(ibc):
+    name = save("1,234\ta\n5,678\tb\n999\ta\n5\tb\n")
+    assert "--decimal" in refused(ibc, name)
+    assert list(imported(ibc, name, "--decimal", "point").features[:2, 0]) == [1234, 5678]
+    assert list(imported(ibc, name, "--decimal", "comma").features[:2, 0]) == [1.234, 5.678]
+    name = save("9 9\n1:2:3\n0:1:5\n4:3:0\n")
+    options = [name, "--delimiter", ":", "--skip-lines", 1, "--labels", "none"]
+    assert "--header" in refused(ibc, *options)
+    assert len(imported(ibc, *options, "--header", "yes").features) == 2
+    assert len(imported(ibc, *options, "--header", "no").features) == 3
+
+
+def test_drop_missing_leaves_out_and_counts(ibc):
+    text = PLAIN
+    for row, column, cell in [(1, 0, ""), (3, 1, "NA"), (4, 2, "?"), (9, 0, "n.d."), (18, 3, "")]:
+        text = with_cell(row, column, cell, text)
+    data = imported(ibc, save(text), "--drop-missing")
+    np.testing.assert_array_equal(data.features, np.delete(X, [0, 2, 3, 8, 17], axis=0))
+    assert data.summary["dropped_rows"] == 5
+
+
+@pytest.mark.parametrize(("slip", "words"), [("Tea", "letter case"), ("tae", "only on line 6")])
+def test_a_slip_in_a_label_is_warned_of(ibc, slip, words):
+    assert words in imported(ibc, save(with_cell(5, 3, slip, PLAIN + BARE))).warnings
+
+
+TOTALLED = FRAME[["drink", "a", "b"]].to_csv(index=False) + "Total,1,2\n"
+FAULTS = {
+    "empty": ("", "empty"),
+    "header only": ("a,b,c\n", "no rows"),
+    "gap": (with_cell(4, 1, ""), 'line 5, column 2 ("b")', "--drop-missing"),
+    "gap in the label": (with_cell(4, 3, "NA"), "line 5, column 4", "missing"),
+    "stray text": (with_cell(2, 0, "about 5"), 'line 3, column 1 ("a"): "about 5"'),
+    "stray text on top": (with_cell(0, 0, "5x", BARE), "line 1, column 1", "--header yes"),
+    "infinity": (with_cell(2, 2, "1e999"), "line 3, column 3"),
+    "units": (with_cell(0, 3, "drink\ncm,cm,kg,"), "line 2, column 1"),
+    "short row": (PLAIN + "1,2\n", "line 20: 2 columns"),
+    "short first row": ("1,2\n" + BARE, "line 1: 2 columns"),
+    "long row": (with_cell(3, 0, "1,5"), "line 4: 5 columns"),
+    "open quote": (with_cell(17, 3, '"tea'), "line 18", "never closed"),
+    "text after a quote": (with_cell(7, 3, '"te"a'), "line 8", "closing quote"),
+    "NUL": (with_cell(7, 3, "tea\0"), "line 8", "NUL"),
+    "cut UTF-16": (PLAIN.encode("utf-16")[:-1], "UTF-16", "truncated"),
+    "cut gzip": (gzip.compress(PLAIN.encode())[:-9], "truncated"),
+    "totals": (TOTALLED, "line 20", "totals"),
+    "two columns of words": (FRAME.assign(to=WORDS).to_csv(), '"drink"', '"to"', "--labels"),
+    "both ends": (as_text(np.column_stack([LAST[:, 3], LAST])), "column 1 or column 5"),
+    "words as a feature": (FRAME.assign(label=CODES).to_csv(index=False), "--exclude 4"),
+    "reals as the label": (PLAIN.replace("a,b,c", "a,b,target"), "--kind general"),
+    "LIBSVM order": ("1 1:2 3:4\n2 3:1 2:1\n", "line 2", "out of order"),
+    "LIBSVM value": ("1 1:2\n\n2 3:nan\n", "line 3", "--drop-missing"),
+    "LIBSVM pair": ("1 1:2 2:1\n2 3\n", "line 2", "index:value"),
+    "LIBSVM labels": ("1,2 1:2\n", "line 1", "exactly one number"),
+    "LIBSVM width": ("1 1:2 99999999999:1\n", "limit of 16777216"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_named_with_its_place(ibc, fault):
+    content, *words = FAULTS[fault]
+    message = refused(ibc, save(content))
+    assert all(word in message for word in ["table.dat", *words]), message
+
+
+def test_a_number_with_the_other_mark_is_never_dropped(ibc):
+    name = save(with_cell(5, 0, "1,5", DIALECTS["tabs"], "\t"))
+    assert "line 6, column 1" in refused(ibc, name, "--drop-missing")
+
+
+def test_joined_tables_must_have_the_same_columns(ibc):
+    names = [save(PLAIN, "one.csv"), save(DIALECTS["tabs"], "two.tsv")]
+    assert imported(ibc, *names).labels == WORDS * 2
+    save(FRAME[["b", "a", "c", "drink"]].to_csv(), "two.tsv")
+    assert "same order" in refused(ibc, *names)
+
+
+@pytest.mark.heavy
+def test_limits(ibc):
+    endless = gzip.compress(b"1" * (1 << 20)) * 70
+    assert "limit of 64 MiB" in refused(ibc, save(endless))
+    assert "--max-unpacked" in refused(ibc, "table.dat", "--max-unpacked", "1M")
+    assert "more columns than the limit" in refused(
+        ibc, save(gzip.compress(b"1," * (1 << 20)) * 17)
+    )
+
+
+@pytest.mark.parametrize("first_index", [0, 1])
+def test_libsvm(ibc, first_index):
+    sparse = np.where(X > 0, X, 0)
+    sparse[0] = 0
+    lines = [
+        f"{label} qid:7 " + " ".join(f"{i}:{v}" for i, v in enumerate(row, first_index) if v)
+        for label, row in zip(["+1", "-1", "1.0"] * 6, sparse)
+    ]
+    text = "# made up\r\n" + " # note\r\n".join([*lines, "1 1:?"])
+    data = imported(ibc, save(gzip.compress(text.encode())), "--drop-missing")
+    np.testing.assert_array_equal(data.features, sparse)
+    assert (data.labels, data.scale) == (["1", "-1", "1"] * 6, 1)
+
+
+PUBLIC = {
+    "iris.csv": (150, 4, 3, 147, 11.1112556, 0.223606798, 3.4901042, 9.269645),
+    "wine.csv": (178, 13, 3, 178, 1683.64525, 4.7846421, 2.12076078, 8.994739),
+    "winequality-red.csv": (1599, 11, 6, 1359, 291.925849, 0.192564379, 3.61291675, 17.950925),
+    "breast-cancer-wisconsin.csv": (683, 9, 2, 449, 28.5657137, 2.64575131, 6.20896418, 10.135098),
+    "letter-recognition.data": (20000, 16, 26, 18668, 39.0384426, 1, 5.5619402, 16.193995),
+    "heart_scale": (270, 13, 2, 270, 3.28753407, 0.374535176, 3.97564316, 7.553801),
+}
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_public_data_give_the_values_of_a_brute_force(ibc, shared_data, name):
+    options = ["--drop-missing"] if name.startswith("breast") else []
+    result = ibc.record("measure", shared_data(f"small/{name}"), *options)
+    *expected, log10_bits = PUBLIC[name]
+    keys = ["rows", "features", "classes", "distinct_rows", "radius", "margin", "dimension"]
+    assert [result[key] for key in keys] == pytest.approx(expected, rel=2e-8)
+    assert math.isclose(result["log10_bits"], log10_bits, abs_tol=1e-6)
