@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/env python3
 """`ibc import` of CSV against pandas.read_csv, and its time and memory at ten times the rows.
 
 ibc's time is that of the whole process, with its writing of the HDF5 file. pandas' is that of the
