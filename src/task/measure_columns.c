@@ -67,7 +67,7 @@ static bool could_mix_units(const ibc_job *job)
 
 ibc_status ibc_job_check_columns(const ibc_job *job)
 {
-    ibc_source *source = job->source;
+    const ibc_source *source = job->source;
     if (!could_mix_units(job))
         return IBC_OK;
     int64_t count = ibc_max(MIN_SAMPLE_ROWS, SAMPLE_VALUES / source->features);
@@ -79,7 +79,7 @@ ibc_status ibc_job_check_columns(const ibc_job *job)
     if (status == IBC_OK) {
         for (int64_t i = 0; i < count; i++)
             rows[i] = i + ibc_part_start(source->rows - count, i * RUNS / count, RUNS - 1);
-        status = ibc_source_gather(job->team, source, rows, count, sample);
+        status = ibc_points_gather(job->points, rows, count, sample);
     }
     if (status == IBC_OK && job->team->rank == 0)
         warn_if_dominant(job, sample, count);

@@ -62,6 +62,7 @@ struct ibc_measurement {
     int64_t *shard_starts; /* ranks + 1 entries */
     int64_t first_row;     /* row 0's number in the user's file */
     double scale;
+    char *checkpoint_directory; /* may be NULL */
 };
 
 /* Where the data come from: files, or else the caller's memory. */
@@ -113,7 +114,9 @@ ibc_status ibc_rows_open(const ibc_team *team, const struct ibc_rows *rows,
 /* measure_prepare.c. Inverts, rescales and adds noise, and does the same to the test set. */
 ibc_status ibc_job_prepare(ibc_job *job);
 
-/* measure_search.c. With `find_margin` false, only neighbours are sought. */
+/* measure_search.c. Refuses a checkpoint of other data or options; for use after the survey. */
+ibc_status ibc_job_claim_checkpoint(const ibc_job *job);
+/* With `find_margin` false, only neighbours are sought. */
 ibc_status ibc_job_search(ibc_job *job, bool find_neighbors, bool find_margin);
 ibc_status ibc_job_forecast(const ibc_job *job, bool find_neighbors, bool find_margin);
 

@@ -83,7 +83,7 @@ static ibc_status draw_pairs(const ibc_job *job, const image_layout *layout, int
         int64_t pairs = ibc_min(batch, count - first);
         for (int64_t i = 0; i < 2 * pairs; i++)
             rows[i] = job->graph->pairs[first + i / 2].rows[i % 2];
-        IBC_TRY(ibc_source_gather(job->team, job->source, rows, 2 * pairs, values));
+        IBC_TRY(ibc_points_gather(job->points, rows, 2 * pairs, values));
         for (int64_t i = 0; job->team->rank == 0 && i < pairs; i++)
             out = draw_pair(job->source, layout, values + 2 * i * job->source->features, out);
     }

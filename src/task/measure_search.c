@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "cluster/checkpoint.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,6 +62,33 @@ static ibc_status check_enough(const ibc_source *source, int64_t distinct_rows, 
                     "%s has %" PRId64 " distinct row%s, and -k %d needs at least %d; %s",
                     source->name, distinct_rows, distinct_rows == 1 ? "" : "s", k, k + 1,
                     distinct_rows > 2 ? "use a smaller -k" : "there is too little to measure");
+}
+
+ibc_status ibc_job_claim_checkpoint(const ibc_job *job)
+{
+    /* Those that change the values come before the digest, so that a refusal names the cause. */
+    static const char *const DECIDING[] = {"kind",  "invert",        "standardize", "noise",
+                                           "seed",  "anchors",       "dimension",   "margin",
+                                           "audit", "closest-pairs", "no-evidence"};
+    const char *directory = job->execution.checkpoint_directory;
+    if (!directory)
+        return IBC_OK;
+    ibc_record *options = ibc_record_create();
+    ibc_record *identity = ibc_record_create();
+    ibc_options_record(job->options, IBC_ROLE_POINTS | IBC_ROLE_MEASUREMENT, options);
+    for (int i = 0; i < IBC_COUNT_OF(DECIDING); i++) {
+        ibc_record_set_text(identity, DECIDING[i], "not given");
+        ibc_record_copy_key(identity, options, DECIDING[i]);
+    }
+    ibc_record_set_integer(identity, "k", ibc_job_largest_k(job));
+    ibc_record_set_text(identity, "digest", job->points->digest);
+    ibc_status status = ibc_record_status(options);
+    status = ibc_agree(job->team, status == IBC_OK ? ibc_record_status(identity) : status);
+    if (status == IBC_OK)
+        status = ibc_checkpoint_claim(job->team, directory, identity);
+    ibc_record_free(options);
+    ibc_record_free(identity);
+    return status;
 }
 
 ibc_status ibc_job_search(ibc_job *job, bool find_neighbors, bool find_margin)

@@ -107,10 +107,13 @@ static ibc_status measure_whole_set(ibc_job *job)
     IBC_TRY(ibc_points_survey(job->team, job->source, &job->execution, &job->points));
     IBC_TRY(ibc_agree(job->team, describe_points(job)));
     IBC_TRY(describe_outputs(job));
+    IBC_TRY(ibc_job_claim_checkpoint(job));
     ibc_job_lap(job, IBC_PHASE_READ);
     IBC_TRY(ibc_job_search(job, needs_neighbors(job), has_labels(job)));
-    if (job->graph)
+    if (job->graph) {
         ibc_record_update(ibc_record_nest(job->record, "provenance"), job->graph->notes);
+        job->stopwatch.waited_seconds[IBC_PHASE_SEARCH] = job->graph->waited_seconds;
+    }
     ibc_job_lap(job, IBC_PHASE_SEARCH);
     IBC_TRY(estimate(job));
     ibc_job_lap(job, IBC_PHASE_ESTIMATE);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "cluster/checkpoint.h"
 #include "task/execution.h"
 
 #include <stdlib.h>
@@ -102,9 +103,13 @@ static ibc_status take_results(ibc_job *job, ibc_measurement **measurement)
     for (int i = 0; i < job->k_count; i++)
         IBC_TRY(spread_record(job->team, &job->at_k[i].record));
     ibc_measurement *made = ibc_allocate(1, sizeof *made);
-    ibc_status status = ibc_agree(job->team, made ? IBC_OK : IBC_ERROR_MEMORY);
+    const char *checkpoint = job->execution.checkpoint_directory;
+    char *directory = checkpoint ? ibc_text_copy(checkpoint) : NULL;
+    bool allocated = made && (directory || !checkpoint);
+    ibc_status status = ibc_agree(job->team, allocated ? IBC_OK : IBC_ERROR_MEMORY);
     if (status != IBC_OK) {
         free(made);
+        free(directory);
         return status;
     }
     *made = (ibc_measurement){.team = job->team,
@@ -114,7 +119,8 @@ static ibc_status take_results(ibc_job *job, ibc_measurement **measurement)
                               .graph = job->graph,
                               .shard_starts = job->shard_starts,
                               .first_row = job->source->first_row,
-                              .scale = job->source->scale};
+                              .scale = job->source->scale,
+                              .checkpoint_directory = directory};
     job->record = NULL;
     job->at_k = NULL;
     job->k_count = 0;
@@ -219,6 +225,12 @@ ibc_status ibc_measurement_record(const ibc_measurement *measurement, const ibc_
     return ibc_record_hand_over(made, IBC_OK, record);
 }
 
+void ibc_measurement_clear_checkpoint(const ibc_measurement *measurement)
+{
+    if (measurement->checkpoint_directory)
+        ibc_checkpoint_clear(measurement->team, measurement->checkpoint_directory);
+}
+
 void ibc_measurement_free(ibc_measurement *measurement)
 {
     if (!measurement)
@@ -226,5 +238,6 @@ void ibc_measurement_free(ibc_measurement *measurement)
     free_records(measurement->record, measurement->at_k, measurement->k_count);
     ibc_graph_free(measurement->graph);
     free(measurement->shard_starts);
+    free(measurement->checkpoint_directory);
     free(measurement);
 }
