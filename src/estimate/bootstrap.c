@@ -1,8 +1,8 @@
 #include "estimate/bootstrap.h"
 
 #include "base/memory.h"
+#include "base/quantile.h"
 #include "base/random.h"
-#include "estimate/quantile.h"
 
 #include <math.h>
 #include <stdlib.h>

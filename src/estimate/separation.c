@@ -37,12 +37,3 @@ double ibc_bayes_error_bound(double nearest_neighbor_error, int64_t classes)
     double guessing = 1 - 1 / (double)classes;
     return guessing * (1 - sqrt(fmax(0, 1 - nearest_neighbor_error / guessing)));
 }
-
-double ibc_sorted_quantile(const double *values, int64_t count, double share)
-{
-    double place = share * (double)(count - 1);
-    int64_t below = (int64_t)place;
-    if (below + 1 >= count)
-        return values[count - 1];
-    return values[below] + (place - (double)below) * (values[below + 1] - values[below]);
-}

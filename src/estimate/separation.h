@@ -12,7 +12,4 @@ double ibc_extreme_margin(const double *least, int tail, double pairs_per_sample
 /* Cover and Hart's (1967) lower bound on the Bayes error, from the nearest-neighbour error. */
 double ibc_bayes_error_bound(double nearest_neighbor_error, int64_t classes);
 
-/* Interpolates between the nearest two of `count` ascending values, as NumPy does by default. */
-double ibc_sorted_quantile(const double *values, int64_t count, double share);
-
 #endif

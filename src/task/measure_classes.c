@@ -2,6 +2,7 @@
 #include "task/measure_job.h"
 
 #include "base/memory.h"
+#include "base/quantile.h"
 #include "base/sort.h"
 #include "base/status.h"
 #include "estimate/separation.h"
@@ -70,7 +71,7 @@ static void add_quantiles(const ibc_job *job, double *distances)
         return;
     double quantiles[IBC_COUNT_OF(SHARES)];
     for (int i = 0; i < IBC_COUNT_OF(SHARES); i++)
-        quantiles[i] = ibc_sorted_quantile(distances, count, SHARES[i]) * job->source->scale;
+        quantiles[i] = ibc_quantile(distances, count, SHARES[i]) * job->source->scale;
     ibc_record *table = ibc_record_nest(job->record, "other_class_distance");
     ibc_record_set_reals(table, "quantile", SHARES, IBC_COUNT_OF(SHARES));
     ibc_record_set_reals(table, "distance", quantiles, IBC_COUNT_OF(SHARES));

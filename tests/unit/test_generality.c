@@ -1,7 +1,7 @@
 /* Curves against closed forms, and bounds and intervals against simulation. */
+#include "base/quantile.h"
 #include "base/random.h"
 #include "estimate/bootstrap.h"
-#include "estimate/quantile.h"
 
 #include <math.h>
 #include <setjmp.h>

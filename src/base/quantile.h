@@ -1,6 +1,6 @@
 /* Quantiles of a sample, without sorting it. */
-#ifndef IBC_ESTIMATE_QUANTILE_H
-#define IBC_ESTIMATE_QUANTILE_H
+#ifndef IBC_BASE_QUANTILE_H
+#define IBC_BASE_QUANTILE_H
 
 #include <stdint.h>
 

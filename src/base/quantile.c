@@ -1,4 +1,4 @@
-#include "estimate/quantile.h"
+#include "base/quantile.h"
 
 /* Hoare's selection: puts the value of that rank in its place, with none smaller after it. */
 static void select_rank(double *values, int64_t count, int64_t rank)
