@@ -8,6 +8,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -124,6 +125,29 @@ static void any_split_gives_the_same_bits(void **state)
     }
 }
 
+static void rows_in_memory_meet_a_test_file(void **state)
+{
+    (void)state;
+    static const char *const WORDS[] = {"test", "test.csv", "labels", "y", NULL};
+    if (ibc_context_rank(world) == 0) {
+        FILE *file = fopen(WORDS[1], "w");
+        assert_non_null(file);
+        for (int column = 0; column < FEATURES; column++)
+            fprintf(file, "x%d,", column);
+        fputs("y\n", file);
+        for (int row = 0; row < 20; row++) {
+            for (int column = 0; column < FEATURES; column++)
+                fprintf(file, "%.17g,", values[row * 7][column] + (row < 5 ? 0.0 : 0.25));
+            fputs("a\n", file);
+        }
+        assert_int_equal(fclose(file), 0);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    ibc_record *wanted = measure(alone, rows_between(0, ROWS), WORDS);
+    assert_int_equal(ibc_record_integer(wanted, "test_rows_in_training", 0), 5);
+    assert_same_result(measure(world, own_rows(8), WORDS), wanted);
+}
+
 static void the_arrays_reach_the_result(void **state)
 {
     (void)state;
@@ -180,6 +204,7 @@ int main(int argc, char **argv)
     make_data();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_split_gives_the_same_bits),
+        cmocka_unit_test(rows_in_memory_meet_a_test_file),
         cmocka_unit_test(the_arrays_reach_the_result),
         cmocka_unit_test(one_rank_at_fault_fails_all),
     };
