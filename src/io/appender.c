@@ -62,7 +62,7 @@ ibc_status ibc_appender_flush(ibc_appender *appender, bool last)
     if (appender->block_rows == 0 && appender->dataset >= 0)
         return IBC_OK;
     ibc_hdf5_silence();
-    appender->shape[0] = (hsize_t)(appender->written_rows + appender->block_rows);
+    appender->shape[0] = (hsize_t)appender->written_rows + (hsize_t)appender->block_rows;
     if (appender->dataset < 0)
         IBC_TRY(create_dataset(appender, !last));
     else if (H5Dset_extent(appender->dataset, appender->shape) < 0)

@@ -153,7 +153,7 @@ static ibc_status describe_nullable(hid_t group, ibc_entry *entry)
 /* Leaves the entry's type empty unless the group stands for one array. */
 static ibc_status describe_group(hid_t group, ibc_entry *entry)
 {
-    char encoding[IBC_TYPE_TEXT_BYTES];
+    char encoding[IBC_TYPE_TEXT_BYTES] = "";
     bool older = H5Aexists(group, "h5sparse_format") > 0;
     IBC_TRY(attribute_text(group, older ? "h5sparse_format" : "encoding-type", encoding));
     double shape[2] = {-1, -1};

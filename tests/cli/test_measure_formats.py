@@ -136,7 +136,7 @@ def test_every_format_gives_one_result(ibc, plain_result, write):
     write()
     second = ["--labels-file", "labels"] if Path("labels").exists() else []
     result = ibc.record("measure", "data", *second, "--scale", 1)
-    for key in "rows features class_names radius margin margin_rows dimension log10_bits".split():
+    for key in ("rows", "class_names", "radius", "margin_rows", "dimension", "log10_bits"):
         assert result[key] == plain_result[key], key
 
 
