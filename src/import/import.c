@@ -216,6 +216,8 @@ static ibc_status finish(joiner *self, ibc_record *notes, ibc_record *summary)
                                "only the rows that were kept",
                                self->dropped_rows, self->dropped_rows == 1 ? "" : "s");
     }
+    if (self->job->keep_feature_names)
+        ibc_record_copy_key(summary, notes, "feature_names");
     copy_distinct_texts(notes, "input_notes", summary);
     ibc_record_set_texts(summary, "warnings", NULL, 0);
     copy_distinct_texts(notes, "warnings", summary);

@@ -12,9 +12,10 @@ typedef struct {
     const char *const *label_paths; /* none, or one for each path */
     int64_t label_path_count;
     const char *format;
-    double scale;      /* 0: the data's own */
-    int64_t first_row; /* of all the sources in turn, counting the rows that are dropped */
-    int64_t end_row;   /* 0: to the end */
+    double scale;            /* 0: the data's own */
+    int64_t first_row;       /* of all the sources in turn, counting the rows that are dropped */
+    int64_t end_row;         /* 0: to the end */
+    bool keep_feature_names; /* a table's header joins the summary, as "feature_names" */
     ibc_import_settings settings;
 } ibc_import_job;
 

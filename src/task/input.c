@@ -143,7 +143,8 @@ static ibc_status open_converted(const ibc_import_job *job, const char *path,
     (*features)->first_row = job->first_row;
     if (targets && *targets)
         (*targets)->first_row = job->first_row;
-    static const char *const KEYS[] = {"input_format", "input_notes", "dropped_rows", "warnings"};
+    static const char *const KEYS[] = {"input_format", "input_notes", "dropped_rows", "warnings",
+                                       "feature_names"};
     for (size_t i = 0; i < sizeof KEYS / sizeof *KEYS; i++)
         ibc_record_copy_key((*features)->notes, summary, KEYS[i]);
     return ibc_record_status((*features)->notes);
@@ -190,6 +191,7 @@ static ibc_status open_sources(const ibc_team *team, const ibc_input_request *re
 {
     ibc_import_job job;
     ibc_status status = ibc_input_job(request, team->cores, &job);
+    job.keep_feature_names = true;
     if (status == IBC_OK && team->rank == 0)
         status = ibc_file_open(job.paths[0], job.format, &job.settings, file);
     IBC_TRY(ibc_agree(team, status));

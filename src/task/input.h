@@ -24,10 +24,11 @@ typedef struct {
 
 /* Collective. Every rank can read every row of the sources. --row-range, --scale and --drop-missing
  * are applied. The notes of `features` hold "warnings" and "input_notes" (texts), "input_format"
- * and, if any were, "dropped_rows". `targets` may be NULL; it receives NULL unless the purpose is
- * control (where actions are required) or regression (where none means autoencoding).
- * Close each with ibc_source_close, which is Local. A temporary file goes when rank 0 closes
- * `features`, so close that only after a collective call that follows every rank's last read. */
+ * and, where they apply, "dropped_rows" and "feature_names". `targets` may be NULL; it receives
+ * NULL unless the purpose is control (where actions are required) or regression (where none means
+ * autoencoding). Close each with ibc_source_close, which is Local. A temporary file goes when rank
+ * 0 closes `features`, so close that only after a collective call that follows every rank's last
+ * read. */
 ibc_status ibc_input_open_sources(const ibc_team *team, const ibc_input_request *request,
                                   ibc_source **features, ibc_source **targets);
 
