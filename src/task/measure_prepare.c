@@ -8,6 +8,7 @@
 #include "task/reduce.h"
 #include "task/scan.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -110,6 +111,12 @@ static ibc_status find_moments(const ibc_job *job, column_facts *columns)
     ibc_reduce_sums(job->team, columns->sums, columns->count);
     for (int64_t i = 0; i < columns->count; i++) {
         double variance = ibc_exact_sum_value(&columns->sums[i]) / rows;
+        if (!isfinite(variance))
+            return IBC_FAIL(
+                IBC_ERROR_INPUT,
+                "%s: the values of column %" PRId64
+                " (counted from 0) are too large to standardize in float64; rescale them",
+                job->source->name, i);
         columns->units[i] *= variance > 0 ? sqrt(variance) : 1;
     }
     return IBC_OK;

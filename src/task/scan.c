@@ -32,7 +32,7 @@ static ibc_status check_finite(const ibc_source *source, int64_t row, const doub
         if (!isfinite(values[column]))
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "%s: row %" PRId64 ", column %" PRId64 " (counted from 0) is %s; "
-                            "remove or replace it, or use --drop-missing",
+                            "distances need finite numbers, so replace the value or remove the row",
                             source->name, source->first_row + row, column,
                             isnan(values[column]) ? "NaN" : "infinite");
     return IBC_OK;

@@ -30,6 +30,7 @@ BAD_DATA = {
         ["--standardize"],
         ["row 57", "column 4"],
     ),
+    "too large": ({"features": abs(X) * 1e307}, ["--standardize"], ["column 0", "too large"]),
     "one class": ({"features": X, "labels": Y * 0 + 7}, [], ["one class", "'7'"]),
     "few points": ({"features": X[np.arange(60) % 5], "labels": Y}, [], ["5 distinct", "-k"]),
     "one point": ({"features": X * 0, "labels": Y}, ["--dimension", 2], ["all the rows are equal"]),

@@ -113,6 +113,15 @@ def test_standardize_ends_the_warning_of_a_dominant_column(ibc, write_h5):
     assert not any("--standardize" in warning for warning in result["warnings"])
 
 
+def test_a_dominant_column_of_a_table_is_named(ibc):
+    x, y = blobs(7, features=3)
+    table = np.column_stack([y, x * [1, 100, 1]])
+    np.savetxt("a.csv", table, fmt="%g", delimiter=",", header="label,a,income,c", comments="")
+    result = ibc.record("measure", "a.csv")
+    assert any("feature 2 of 3 ('income')" in warning for warning in result["warnings"])
+    assert "feature_names" not in result
+
+
 def test_noise_is_in_scaled_units_and_seeded(ibc, write_h5):
     data = write_h5("a.h5", features=np.zeros((50, 10_000), "uint8"), labels=np.arange(50) % 2)
     result = ibc.record("measure", data, "--noise", 0.1)
