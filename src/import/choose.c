@@ -94,7 +94,10 @@ static ibc_status choose_best(const search *wish, ranking rank, const ibc_entry 
         }
         ties += own == best;
     }
-    return *chosen && ties > 1 ? refuse_several(wish, rank, best) : IBC_OK;
+    if (!*chosen || ties == 1)
+        return IBC_OK;
+    *chosen = NULL;
+    return refuse_several(wish, rank, best);
 }
 
 /* The whole path, or failing that its last level, nearest to the features. */
@@ -224,5 +227,8 @@ ibc_status ibc_choose_companion(const ibc_catalog *catalog, ibc_array_use use, c
         return IBC_OK;
     /* With nothing else in the file there is no doubt, as with numpy.savez(path, x, y). */
     IBC_TRY(choose_best(&wish, rank_other_labels, chosen));
-    return *chosen && catalog->count > 2 ? refuse_several(&wish, rank_other_labels, 0) : IBC_OK;
+    if (!*chosen || catalog->count == 2)
+        return IBC_OK;
+    *chosen = NULL;
+    return refuse_several(&wish, rank_other_labels, 0);
 }

@@ -1,9 +1,11 @@
 """`ibc measure` and `ibc info` on files as they are."""
 
 import gzip
+import json
 import os
 import shutil
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -197,6 +199,36 @@ def test_a_failed_conversion_gives_one_message_and_leaves_nothing(ibc):
     assert "--temp-dir" in ibc.fails("measure", "x", "--temp-dir", "nowhere")
 
 
+def test_a_node_with_its_own_temporary_folder(ibc):
+    if subprocess.run(["sh", "-c", "unshare -rmu true"], capture_output=True).returncode != 0:
+        pytest.skip("namespaces are not allowed here")
+    np.savetxt("x.csv", np.column_stack([POINTS, LABELS]), delimiter=",")
+    os.mkdir("local")
+    apart = [
+        "unshare",
+        "-rmu",
+        "sh",
+        "-c",
+        'hostname other && mount -t tmpfs none local && exec "$@"',
+        "sh",
+    ]
+    # Shared memory does not cross user namespaces.
+    env = {
+        "TMPDIR": Path("local").resolve(),
+        "OMPI_MCA_btl": "self,tcp",
+        "OMPI_MCA_btl_tcp_if_include": "lo",
+    }
+
+    def run(*options, status):
+        words = ["measure", "x.csv", "--json", *options]
+        command = [*ibc.command(*words, ranks=1), ":", "-n", "1", *apart, *ibc.command(*words)]
+        return ibc.finish(ibc.spawn(command, env=env), status)
+
+    assert json.loads(run(status=0).stdout)["margin_rows"] == closest_across(0, 60)
+    assert "rank 1 cannot reach" in run("--temp-dir", "local", status=1).stderr
+    assert not list(Path().rglob("ibc-temporary-*"))
+
+
 def test_an_interrupted_conversion_leaves_nothing(ibc):
     np.save("x.npy", POINTS)
     os.mkfifo("pipe")
@@ -253,7 +285,8 @@ def test_info_shows_what_measure_would_use(ibc, write_h5):
     assert found["arrays"]["name"] == ["weights", "x", "y"]
     assert found["arrays"]["use"] == ["", "features", "labels"]
     write_h5("a.h5", one=FLAT, other=FLAT)
-    assert "--features" in ibc.record("info", "a.h5")["problem"]
+    found = ibc.record("info", "a.h5")
+    assert "--features" in found["problem"] and found["arrays"]["use"] == ["", ""]
     assert ibc.record("info", "a.h5", "--features", "one")["features"] == 3072
     as_cifar()
     assert ibc.record("info", "data")["input_format"] == "cifar"
