@@ -200,23 +200,20 @@ def test_a_failed_conversion_gives_one_message_and_leaves_nothing(ibc):
 
 
 def test_a_node_with_its_own_temporary_folder(ibc):
-    if subprocess.run(["sh", "-c", "unshare -rmu true"], capture_output=True).returncode != 0:
+    if subprocess.run(["sh", "-c", "unshare -mu true"], capture_output=True).returncode != 0:
         pytest.skip("namespaces are not allowed here")
     np.savetxt("x.csv", np.column_stack([POINTS, LABELS]), delimiter=",")
     os.mkdir("local")
     apart = [
         "unshare",
-        "-rmu",
+        "-mu",
         "sh",
         "-c",
         'hostname other && mount -t tmpfs none local && exec "$@"',
         "sh",
     ]
-    # Shared memory does not cross user namespaces.
     env = {
         "TMPDIR": Path("local").resolve(),
-        "OMPI_MCA_btl": "self,tcp",
-        "OMPI_MCA_btl_tcp_if_include": "lo",
     }
 
     def run(*options, status):
