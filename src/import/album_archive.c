@@ -67,7 +67,8 @@ static la_ssize_t read_input(struct archive *archive, void *opaque, const void *
     listing *state = opaque;
     const uint8_t *bytes = NULL;
     int64_t count = 0;
-    state->input_status = ibc_input_peek(state->input, 1, &bytes, &count);
+    if (state->input_status == IBC_OK)
+        state->input_status = ibc_input_peek(state->input, 1, &bytes, &count);
     if (state->input_status != IBC_OK)
         return -1;
     ibc_input_consume(state->input, count);
@@ -79,8 +80,10 @@ static la_int64_t skip_input(struct archive *archive, void *opaque, la_int64_t c
 {
     (void)archive;
     listing *state = opaque;
-    state->input_status = ibc_input_skip(state->input, count);
-    return state->input_status == IBC_OK ? count : ARCHIVE_FATAL;
+    if (state->input_status == IBC_OK)
+        state->input_status = ibc_input_skip(state->input, count);
+    /* libarchive retries a failed skip for ever. After a skip of 0 it reads, and fails there. */
+    return state->input_status == IBC_OK ? count : 0;
 }
 
 static ibc_status damaged(const listing *state)

@@ -159,7 +159,7 @@ static ibc_status give_row(table_reader *reader, const ibc_csv_record *record)
             bytes[i] = (uint8_t)features[i];
         row.features = bytes;
     }
-    if (row.label && !table->settings->regression)
+    if (row.label && !table->settings->regression && !table->settings->points_only)
         IBC_TRY(ibc_label_tally_add(reader->tally, row.label, record->line));
     return reader->rows->add(reader->rows, &row);
 }
@@ -177,8 +177,7 @@ static ibc_status give_rows(table_reader *reader)
         if (row >= 0 && row < table->rows)
             IBC_TRY(give_row(reader, &record));
     }
-    ibc_label_tally_warn(reader->tally, table->notes);
-    return IBC_OK;
+    return ibc_label_tally_check(reader->tally, table->name, table->settings->labels, table->notes);
 }
 
 static ibc_element feature_element(const ibc_table *table)

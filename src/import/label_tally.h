@@ -1,4 +1,4 @@
-/* Counts the labels that people typed, to warn of those that look like slips. All Local. */
+/* Counts the labels that people typed, to find those that look like slips. All Local. */
 #ifndef IBC_IMPORT_LABEL_TALLY_H
 #define IBC_IMPORT_LABEL_TALLY_H
 
@@ -8,7 +8,11 @@ typedef struct ibc_label_tally ibc_label_tally;
 
 ibc_label_tally *ibc_label_tally_create(void);
 ibc_status ibc_label_tally_add(ibc_label_tally *tally, const char *label, int64_t line);
-void ibc_label_tally_warn(const ibc_label_tally *tally, ibc_record *notes);
+
+/* Warns of a label that occurs once. Two that look alike are an error, or if `trusted` a warning.
+ */
+ibc_status ibc_label_tally_check(const ibc_label_tally *tally, const char *name, bool trusted,
+                                 ibc_record *notes);
 
 /* Accepts NULL. */
 void ibc_label_tally_free(ibc_label_tally *tally);

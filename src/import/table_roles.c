@@ -1,9 +1,19 @@
 /* What each column of a table is for. */
 #include "import/table.h"
 
+#include "base/numbers.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
+
+/* Whether the column seems to hold each whole number of a run once. */
+static bool counts_rows(const ibc_table *table, const ibc_column *column)
+{
+    return !column->fractional && column->numbers == table->rows &&
+           column->greatest - column->least + 1 == (double)table->rows &&
+           __builtin_popcountll(column->residues) == ibc_min(table->rows, IBC_COLUMN_RESIDUES);
+}
 
 /* pandas leaves its index unnamed, and calls it "Unnamed: 0" on reading that back. */
 static bool names_rows(const ibc_table *table, int64_t index)
@@ -16,7 +26,8 @@ static bool names_rows(const ibc_table *table, int64_t index)
     bool all_differ = column->kinds == table->rows || column->kinds == IBC_COLUMN_MOST_KINDS;
     if (is_text ? !all_differ : column->fractional)
         return false;
-    return (index == 0 && !*name) || strncmp(name, "Unnamed: 0", 10) == 0 ||
+    return (!*name && (index == 0 || counts_rows(table, column))) ||
+           strncmp(name, "Unnamed: 0", 10) == 0 ||
            ibc_table_name_is(name, " id idx index rowid sampleid imageid ") ||
            (is_text && ibc_table_name_is(name, " name file filename path image sample "));
 }
@@ -94,6 +105,19 @@ static void find_groups(ibc_table *table)
     }
 }
 
+static void warn_of_row_numbers(const ibc_table *table)
+{
+    enum { TELLING_ROWS = 20 };
+    const ibc_column *first = &table->columns[0];
+    char title[IBC_COLUMN_TITLE_BYTES];
+    if (first->role == IBC_COLUMN_FEATURE && !table->settings->features &&
+        table->rows >= TELLING_ROWS && counts_rows(table, first))
+        ibc_record_append_text(table->notes, "warnings",
+                               "%s is a feature, but seems to number the rows; if so, pass "
+                               "--exclude 1",
+                               ibc_table_column_title(table, 0, title));
+}
+
 static ibc_status follow_options(ibc_table *table)
 {
     const ibc_import_settings *settings = table->settings;
@@ -126,6 +150,7 @@ ibc_status ibc_table_assign_roles(ibc_table *table)
     for (int64_t i = 0; i < table->width; i++)
         if (table->columns[i].role == IBC_COLUMN_UNDECIDED)
             table->columns[i].role = features_known ? IBC_COLUMN_UNUSED : IBC_COLUMN_FEATURE;
+    warn_of_row_numbers(table);
     if (ibc_table_count_role(table, IBC_COLUMN_FEATURE) == 0)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: no column is left to be a feature; check --exclude and --delimiter",

@@ -9,12 +9,14 @@
 #include <strings.h>
 #include <xxhash.h>
 
-enum { HASH_SLOTS = 1 << 18 };
+enum { FIRST_SLOTS = 1 << 6, MOST_SLOTS = 1 << 18 };
 
-/* The hashes of the texts seen in all columns. Its size is fixed, and pages are touched on use. */
+/* The hashes of the texts seen in all columns. It is at most half full, and its size is bounded. */
 typedef struct {
     uint64_t *slots;
+    int64_t slot_count;
     int64_t count;
+    bool out_of_memory;
 } text_set;
 
 bool ibc_table_boolean(ibc_csv_field field, double *value)
@@ -23,20 +25,48 @@ bool ibc_table_boolean(ibc_csv_field field, double *value)
     return *value == 1 || strcasecmp(field.text, "false") == 0;
 }
 
+static uint64_t *find_slot(const text_set *seen, uint64_t hash)
+{
+    uint64_t mask = (uint64_t)seen->slot_count - 1;
+    uint64_t slot = (hash >> 1) & mask;
+    while (seen->slots[slot] && seen->slots[slot] != hash)
+        slot = (slot + 1) & mask;
+    return &seen->slots[slot];
+}
+
+static bool make_room(text_set *seen)
+{
+    if (2 * seen->count < seen->slot_count)
+        return true;
+    if (seen->slot_count == MOST_SLOTS)
+        return false;
+    text_set old = *seen;
+    uint64_t *slots = ibc_allocate(2 * old.slot_count, sizeof *slots);
+    if (!slots) {
+        seen->out_of_memory = true;
+        return false;
+    }
+    seen->slots = slots;
+    seen->slot_count *= 2;
+    for (int64_t i = 0; i < old.slot_count; i++)
+        if (old.slots[i])
+            *find_slot(seen, old.slots[i]) = old.slots[i];
+    free(old.slots);
+    return true;
+}
+
 static void count_kind(text_set *seen, ibc_column *column, int64_t index, ibc_csv_field field)
 {
     if (column->kinds == IBC_COLUMN_MOST_KINDS)
         return;
     uint64_t hash = XXH3_64bits_withSeed(field.text, (size_t)field.length, (uint64_t)index) | 1;
-    uint64_t slot = (hash >> 1) % HASH_SLOTS;
-    for (; seen->slots[slot]; slot = (slot + 1) % HASH_SLOTS)
-        if (seen->slots[slot] == hash)
-            return;
-    if (2 * seen->count >= HASH_SLOTS) {
+    if (*find_slot(seen, hash))
+        return;
+    if (!make_room(seen)) {
         column->kinds = IBC_COLUMN_MOST_KINDS;
         return;
     }
-    seen->slots[slot] = hash;
+    *find_slot(seen, hash) = hash;
     seen->count++;
     column->kinds++;
 }
@@ -143,10 +173,12 @@ static ibc_status survey(ibc_table *table, ibc_csv *csv, text_set *seen)
 
 ibc_status ibc_table_survey(ibc_table *table, ibc_csv *csv)
 {
-    text_set seen = {.slots = ibc_allocate(HASH_SLOTS, sizeof *seen.slots)};
+    text_set seen = {.slots = ibc_allocate(FIRST_SLOTS, sizeof *seen.slots),
+                     .slot_count = FIRST_SLOTS};
     ibc_status status = seen.slots ? survey(table, csv, &seen) : IBC_ERROR_MEMORY;
     free(seen.slots);
-    return status;
+    return seen.out_of_memory ? IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory", table->name)
+                              : status;
 }
 
 void ibc_table_free(ibc_table *table)

@@ -223,6 +223,12 @@ def test_a_truncated_archive_is_refused(ibc, kind):
     assert "again" in refused(ibc, "bundle")
 
 
+def test_a_tar_that_ends_within_a_skipped_member_is_refused(ibc):
+    whole = Path(archive({"notes.txt": bytes(1 << 21)}, "w")).read_bytes()
+    Path("bundle").write_bytes(whole[: 1 << 20])
+    assert "truncated" in refused(ibc, "bundle")
+
+
 def test_other_refusals(ibc):
     mixed = folder(two_classes() | {"b/big.png": encoded(noise(0, 20, 10))})
     assert "b/big.png is 20x10; give them one size, as with --resize" in refused(ibc, mixed)

@@ -65,6 +65,7 @@ DIALECTS = {
     "trailing separators": "a,b,c,drink\n" + BARE.replace("\n", ",\n"),
     "pandas index": FRAME.to_csv(),
     "pandas index twice": pd.read_csv(io.StringIO(FRAME.to_csv())).to_csv(),
+    "index last": FRAME.assign(**{"": range(18)}).to_csv(index=False),
     "R row names": FRAME.to_csv(sep="\t", index_label=False),
     "id and remarks": FRAME.assign(Id=range(18), remarks="checked").to_csv(index=False),
     "label first": FRAME[["drink", "a", "b", "c"]].to_csv(index=False, header=False),
@@ -168,9 +169,22 @@ def test_drop_missing_leaves_out_and_counts(ibc):
     assert data.summary["dropped_rows"] == 5
 
 
-@pytest.mark.parametrize(("slip", "words"), [("Tea", "letter case"), ("tae", "only on line 6")])
-def test_a_slip_in_a_label_is_warned_of(ibc, slip, words):
-    assert words in imported(ibc, save(with_cell(5, 3, slip, PLAIN + BARE))).warnings
+def test_a_label_that_occurs_once_is_warned_of(ibc):
+    assert "only on line 6" in imported(ibc, save(with_cell(5, 3, "tae", PLAIN + BARE))).warnings
+
+
+@pytest.mark.parametrize("slip", ["Red Wine", "red\u00a0wine", "red wine.", "\uff52ed wine"])
+def test_labels_that_look_alike_are_two_classes_only_if_asked(ibc, slip):
+    name = save(with_cell(3, 3, slip))
+    assert f'line 4: the label "{slip}" differs from "red wine"' in refused(ibc, name)
+    data = imported(ibc, name, "--labels", "drink")
+    assert data.labels[2] == slip
+    assert "looks like" in data.warnings
+
+
+def test_row_numbers_with_no_header_are_warned_of(ibc):
+    text = pd.concat([FRAME, FRAME], ignore_index=True).to_csv(header=False)
+    assert "--exclude 1" in imported(ibc, save(text)).warnings
 
 
 TOTALLED = FRAME[["drink", "a", "b"]].to_csv(index=False) + "Total,1,2\n"
