@@ -97,6 +97,8 @@ finish() {
             die "requeued too often; submit the same command again to go on"
         say "requeueing"
         scontrol requeue "$job" || die "cannot requeue; submit the same command again to go on"
+        # Slurm ends this script now. Exiting first could be taken for the job's outcome.
+        sleep 60
     fi
     exit "$status"
 }

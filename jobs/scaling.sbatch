@@ -63,9 +63,9 @@ time_run() {
     rm -f "$state/$nodes.h5"
 }
 
-# The first of that key in a run's result.
+# The first single number, or null, under that key in a run's result.
 value() {
-    grep -o "\"$2\": *[^,}]*" "$state/$1.json" | sed -n '1s/.*: *//p'
+    grep -o "\"$2\": *[-0-9n][^,}]*" "$state/$1.json" | sed -n '1s/.*: *//p'
 }
 
 table() {

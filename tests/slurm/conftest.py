@@ -18,7 +18,7 @@ def wait_until(condition, what):
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
         assert time.monotonic() < deadline, f"gave up waiting for {what}\n{logs()}"
-        time.sleep(0.02)
+        time.sleep(0.1)
 
 
 class Slurm:
@@ -26,20 +26,23 @@ class Slurm:
         self.ibc = ibc
 
     def run(self, *command, **env):
-        return self.ibc.run_other(*command, env={"IBC_PROGRAM": self.ibc.path, **env}).stdout
+        env = {"IBC_PROGRAM": self.ibc.path, "OMPI_MCA_btl": "self,vader,tcp", **env}
+        return self.ibc.run_other(*command, env=env).stdout
 
     def submit(self, script, *args, sbatch=(), **env):
         # One thread a rank: the nodes' CPUs are declared, not real.
         options = ["--parsable", "--cpus-per-task=1", *sbatch]
         return self.run("sbatch", *options, ROOT / "jobs" / script, *args, **env).strip()
 
-    def wait_for_checkpoint(self, folders=1, inside=""):
-        def holds_a_file(folder):
-            return any(files for _, _, files in os.walk(folder / inside))
+    def wait_for_checkpoint(self, jobs=1):
+        def has_snapshot(folder):
+            return any(name.endswith(".index") for *_, names in os.walk(folder) for name in names)
 
-        wait_until(
-            lambda: sum(map(holds_a_file, Path().glob("ibc-state-*"))) == folders, "a checkpoint"
-        )
+        def saved():
+            assert self.run("squeue", "--noheader"), f"the job ended first\n{logs()}"
+            return sum(map(has_snapshot, Path().glob("ibc-state-*"))) == jobs
+
+        wait_until(saved, "a checkpoint")
 
     def warn(self, *jobs):
         """Sends the time limit's signal, holding the ranks so that they cannot finish first."""
@@ -54,15 +57,16 @@ class Slurm:
             os.kill(pid, signal.SIGCONT)
 
     def drain(self):
-        """Waits for every job, sparing requeued ones their pause."""
+        """Waits for every job, cutting short a requeued one's pause."""
+        hurried = set()
 
         def empty():
-            queue = self.run("squeue", "--noheader", "--array", "--format=%i %r").splitlines()
-            for job, reason in (line.split(maxsplit=1) for line in queue):
-                if reason == "BeginTime":
-                    update = ["scontrol", "update", f"job={job}", "StartTime=now"]
-                    self.ibc.run_other(*update, status=None)
-            time.sleep(0.2)
+            queue = self.run("squeue", "--noheader", "--array", "--format=%i %T %r").splitlines()
+            for job, state in (line.split(maxsplit=1) for line in queue):
+                if state == "PENDING BeginTime" and job not in hurried:
+                    # Nodes refuse a job in the same second in which they revoked it.
+                    self.run("scontrol", "update", f"job={job}", "StartTime=now+2")
+                    hurried.add(job)
             return not queue
 
         wait_until(empty, "the queue to empty")

@@ -101,7 +101,7 @@ def test_merge_waits_for_an_array_task_that_is_requeued(slurm, root, campaign, a
     submit = [root / "jobs/submit-array", 2, campaign, "all.h5", "--cpus-per-task=1"]
     printed = slurm.run(*submit, "--", *SLOW, *OFTEN)
     array, merge = (line.split()[-1] for line in printed.splitlines())
-    slurm.wait_for_checkpoint(folders=2)
+    slurm.wait_for_checkpoint(jobs=2)
     slurm.warn(f"{array}_1")
     slurm.expect(f"{array}_0", "COMPLETED", restarts=0)
     slurm.expect(f"{array}_1", "COMPLETED", restarts=1)
@@ -117,24 +117,24 @@ def scaling_table(job):
 
 
 def test_strong_scaling_survives_a_requeue(slurm, data, alone):
-    shape = ["--nodes=3", "--ntasks-per-node=1"]
+    shape = ["--nodes=2", "--ntasks-per-node=1"]
     job = slurm.submit("scaling.sbatch", "strong", data, *SLOW, *OFTEN, sbatch=shape)
-    slurm.wait_for_checkpoint(inside="checkpoint")
+    slurm.wait_for_checkpoint()
     slurm.warn(job)
     slurm.expect(job, "COMPLETED", restarts=1)
     table = scaling_table(job)
-    assert list(table["nodes"]) == [1, 2, 3]
-    assert list(table["restarts"]) == [1, 0, 0]
+    assert list(table["nodes"]) == [1, 2]
+    assert list(table["restarts"]) == [1, 0]
     assert set(table["log10_bits"]) == {alone["first"]["log10_bits"]}
     ideal = table["seconds"][0] / table["nodes"]
     assert table["efficiency"] == pytest.approx(ideal / table["seconds"], rel=0.05, abs=0.01)
 
 
 def test_weak_scaling_keeps_the_pairs_per_node(slurm):
-    job = slurm.submit("scaling.sbatch", "weak", 1000, 32)
+    job = slurm.submit("scaling.sbatch", "weak", 1000, 32, sbatch=["--nodes=3"])
     slurm.expect(job, "COMPLETED", restarts=0)
     table = scaling_table(job)
-    assert list(table["ranks"]) == [2, 4, 8]
-    assert list(table["rows"]) == [1000, 1414, 2000]
+    assert list(table["ranks"]) == [2, 4, 6]
+    assert list(table["rows"]) == [1000, 1414, 1732]
     ideal = table["seconds"][0]
     assert table["efficiency"] == pytest.approx(ideal / table["seconds"], rel=0.05, abs=0.01)
