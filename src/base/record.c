@@ -127,12 +127,20 @@ static bool make_room(ibc_record *record)
     return true;
 }
 
+/* A failure inside an entry is remembered after it has gone. */
+static void drop_entry(ibc_record *record, entry *item)
+{
+    if (item->type == IBC_VALUE_RECORD && ibc_record_status(item->single.record) != IBC_OK)
+        record->failed = true;
+    free_entry(item);
+}
+
 /* Takes `item`, which is NULL if it could not be made. */
 static bool place(ibc_record *record, entry *item)
 {
     slot *earlier = item ? find_slot(record, item->key) : NULL;
     if (earlier) {
-        free_entry(earlier->entry);
+        drop_entry(record, earlier->entry);
         earlier->entry = item;
         return true;
     }
@@ -323,7 +331,7 @@ void ibc_record_remove(ibc_record *record, const char *key)
     slot *found = find_slot(record, key);
     if (!found)
         return;
-    free_entry(found->entry);
+    drop_entry(record, found->entry);
     record->count--;
     memmove(found, found + 1, (size_t)(record->slots + record->count - found) * sizeof *found);
 }
