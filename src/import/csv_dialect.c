@@ -5,6 +5,7 @@
 #include "import/decimal.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum { MOST_RECORDS = 256, MOST_FIELDS_READ = 2048, DATA_WEIGHT = 4 };
 
@@ -17,8 +18,10 @@ typedef struct {
     int64_t read;    /* of its first fields; those below are among these */
     int64_t filled;  /* not empty */
     int64_t numbers; /* with either decimal mark */
+    uint64_t word;   /* a hash of the first that is text, and of its place; else 0 */
     bool is_comment;
     bool starts_empty;
+    bool may_be_names; /* its fields are set apart by more than the spaces of a sentence */
     bool is_sound;
 } outline;
 
@@ -47,9 +50,17 @@ static outline outline_of(const ibc_split *split)
                       .starts_empty = split->count > 0 && split->fields[0].length == 0,
                       .is_sound = split->fault == IBC_SPLIT_SOUND};
     for (int64_t i = 0; i < record.read; i++) {
-        record.filled += split->fields[i].length > 0;
-        record.numbers += is_number(split->fields[i]);
+        ibc_csv_field field = split->fields[i];
+        bool numeric = is_number(field);
+        record.filled += field.length > 0;
+        record.numbers += numeric;
+        if (!record.word && !numeric && field.length > 0)
+            record.word = XXH3_64bits_withSeed(field.text, (size_t)field.length, (uint64_t)i);
     }
+    /* A row such as "#ff0000,1,2" or "#N/A,1,2" is data. */
+    if (record.is_comment && split->count > 1 && 2 * record.numbers >= record.filled &&
+        split->fields[0].length > 1 && split->fields[0].text[1] != ' ')
+        record.is_comment = false;
     return record;
 }
 
@@ -108,6 +119,7 @@ static ibc_status try_separator(const ibc_csv_sample *sample, char separator, tr
             break;
         outline record = outline_of(&split);
         record.offset = at;
+        record.may_be_names = separator != ' ' || sample->text[at] == '"';
         record.lines_before = lines;
         if (record.filled_width > 0 || !record.is_sound)
             found->records[found->count++] = record;
@@ -171,7 +183,8 @@ static bool fits(const outline *record, int64_t width)
 static bool is_short_header(const outline *record, const outline *next, int64_t width)
 {
     return width > 2 && record->count == width - 1 && record->filled == record->read &&
-           record->numbers == 0 && !record->is_comment && next->numbers > 0 && fits(next, width);
+           record->numbers == 0 && !record->is_comment && record->may_be_names &&
+           next->numbers > 0 && fits(next, width);
 }
 
 /* Never a record of numbers: a damaged first row must be reported, not passed over. */
@@ -204,6 +217,17 @@ static bool is_numeric(const trial *found)
     return numeric > first && 10 * numeric >= 9 * (found->count - first);
 }
 
+/* Whether the record's first text is also a label in the rows of data below it. */
+static bool has_a_label(const trial *found, int index)
+{
+    const outline *record = &found->records[index];
+    for (int i = index + 1; i < found->count && record->word && !record->is_comment; i++)
+        if (found->records[i].word == record->word && found->records[i].numbers > 0 &&
+            found->records[i].count == found->width)
+            return true;
+    return false;
+}
+
 static void find_first_record(const ibc_csv_sample *sample, const trial *found,
                               ibc_csv_dialect *dialect)
 {
@@ -217,7 +241,7 @@ static void find_first_record(const ibc_csv_sample *sample, const trial *found,
         if (record->is_comment && dialect->separator == ' ' && sample->bytes > record->offset + 1 &&
             sample->text[record->offset + 1] == ' ')
             words.count = --words.filled_width; /* the # stands alone */
-        if (is_title(&words, next, dialect->width, numeric)) {
+        if (is_title(&words, next, dialect->width, numeric) && !has_a_label(found, i)) {
             titles += !record->is_comment;
             continue;
         }

@@ -128,8 +128,8 @@ static ibc_status refuse_row(table_reader *reader, const ibc_csv_record *record,
     if (whole_column)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s, like most of its column; leave that out with --exclude %" PRId64
-                        ", or make it numbers",
-                        ibc_error_message(), index + 1);
+                        ", make it numbers, or if it is the label, pass --labels %" PRId64,
+                        ibc_error_message(), index + 1, index + 1);
     bool may_be_header = !missing && record->line == table->first_line;
     return IBC_FAIL(IBC_ERROR_INPUT, "%s; mend it, or leave out such rows with --drop-missing%s",
                     ibc_error_message(),

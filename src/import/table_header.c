@@ -17,7 +17,7 @@ typedef struct {
     bool rises;
     bool falls;
     /* Above columns of text. */
-    int64_t new_texts;
+    int64_t new_texts; /* where the others repeat */
     int64_t repeated_texts;
     bool names_label;
 } first_record;
@@ -52,7 +52,7 @@ static first_record describe(const ibc_table *table, const ibc_csv *csv)
             add_number(&first, column, value, previous);
             previous = value;
         } else {
-            first.new_texts += ibc_column_is_text(column);
+            first.new_texts += ibc_column_is_text(column) && column->kinds < column->texts;
             first.texts += !ibc_column_is_text(column);
             first.names_label = first.names_label || ibc_table_names_label(field.text);
         }
@@ -64,15 +64,19 @@ typedef enum { HEADER, DATA, UNCLEAR } verdict;
 
 static verdict judge(const first_record *first, bool starts_empty)
 {
-    if (first->names_label || (first->texts > 0 && first->texts >= first->numbers))
+    if (first->names_label || first->texts > first->numbers + first->repeated_texts)
         return HEADER;
     if (first->repeated_texts > 0)
-        return DATA;
+        return first->texts > 1 ? UNCLEAR : DATA;
+    if (first->texts > 0 && first->texts == first->numbers && first->outliers == first->numbers)
+        return HEADER;
     /* What is left are columns named by numbers: pandas' 0, 1, 2, or years, or wavelengths. */
     bool has_name = first->texts + first->new_texts > 0 || starts_empty;
     bool stands_out = 2 * first->outliers >= first->numbers;
     bool numbered = first->counts_up && first->starts_low && first->numbers >= 2;
     bool ordered = (first->rises || first->falls) && first->numbers >= SHORT_SERIES;
+    if (numbered && first->numbers < SHORT_SERIES && has_name)
+        return stands_out || starts_empty ? HEADER : UNCLEAR;
     if (numbered && (has_name || first->numbers >= LONG_SERIES))
         return HEADER;
     if (numbered && first->numbers >= SHORT_SERIES)

@@ -122,6 +122,23 @@ def test_rows_longer_than_the_buffers(ibc):
     np.testing.assert_array_equal(imported(ibc, save(text)).features, wide)
 
 
+@pytest.mark.parametrize("text", ["1,2,a\n3,4,b\n", "#a,1,2\n#b,3,4\n", "Data set\n1 2 a\n3 4 b\n"])
+def test_first_rows_that_look_like_something_else(ibc, text):
+    assert imported(ibc, save(text), "--labels", 1 if "#" in text else 3).features.tolist() == [
+        [1, 2],
+        [3, 4],
+    ]
+
+
+def test_columns_of_control_and_regression_tasks_are_found_by_name(ibc):
+    frame = pd.DataFrame(LAST[:, [0, 1, 3, 2]], columns=["obs_0", "obs_1", "action", "target"])
+    name = save(frame.to_csv())
+    control = ibc.record("measure", name, "--kind", "control")
+    assert (control["features"], control["outputs"]) == (2, 1)
+    general = ibc.record("measure", name, "--kind", "general", "--margin", 0.1)
+    assert (general["features"], general["bound"]) == (3, np.abs(X[:, 2]).max())
+
+
 def test_a_table_of_reals_has_no_label(ibc):
     data = imported(ibc, save(as_text(X)))
     np.testing.assert_array_equal(data.features, X)
@@ -195,6 +212,9 @@ FAULTS = {
     "gap in the label": (with_cell(4, 3, "NA"), "line 5, column 4", "missing"),
     "stray text": (with_cell(2, 0, "about 5"), 'line 3, column 1 ("a"): "about 5"'),
     "stray text on top": (with_cell(0, 0, "5x", BARE), "line 1, column 1", "--header yes"),
+    "first row all gaps": (",,,tea\n" + BARE, "line 1, column 1"),
+    "stray text beside one number": ("oops,1\n1.5,0\n3,1\n4,0\n5,1\n", "line 1, column 1"),
+    "stray text beside a label": ("oops,a\n1.5,b\n3,a\n4,b\n5,a\n", "line 1, column 1"),
     "infinity": (with_cell(2, 2, "1e999"), "line 3, column 3"),
     "units": (with_cell(0, 3, "drink\ncm,cm,kg,"), "line 2, column 1"),
     "short row": (PLAIN + "1,2\n", "line 20: 2 columns"),
