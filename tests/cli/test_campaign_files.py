@@ -99,6 +99,7 @@ FAULTS = [
     ("{name: b, combine: [a, c]}\n  - {name: c, combine: [b, a]}", "cycle, 'b' -> 'c' -> 'b'"),
     ("{name: b, combine: [a, c]}\n  - {name: c, data: c.yaml, kind: control}", "'c' is not a"),
     ("&loop {name: b, <<: *loop}", "into itself"),
+    ("name:\u00a0b", "no-break space"),
     ("{name: b]", "not valid YAML"),
 ]
 

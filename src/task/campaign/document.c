@@ -201,8 +201,23 @@ static ibc_status read_section(reader *file, const yaml_node_pair_t *pair,
                     : read_mapping(file, value, &document->defaults);
 }
 
+/* Text pasted from a web page often has these, and to YAML they are letters. */
+static ibc_status refuse_no_break_spaces(reader *file)
+{
+    for (const yaml_node_t *node = file->yaml.nodes.start; node < file->yaml.nodes.top; node++) {
+        const char *text = text_of(node);
+        if (text && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && strstr(text, "\xc2\xa0"))
+            return FAIL_AT(file, node,
+                           "'%.60s' holds a no-break space (U+00A0); type an ordinary space, or "
+                           "quote the text to keep it",
+                           text);
+    }
+    return IBC_OK;
+}
+
 static ibc_status read_root(reader *file, const yaml_node_t *root, ibc_campaign_document *document)
 {
+    IBC_TRY(refuse_no_break_spaces(file));
     if (document->tasks || document->defaults)
         return FAIL_AT(file, root, "a second YAML document starts here; remove the '---' above it");
     if (root->type != YAML_MAPPING_NODE)
@@ -236,8 +251,8 @@ static ibc_status explain_syntax(const char *path, const yaml_parser_t *parser, 
     if (parser->context)
         (void)snprintf(context, sizeof context, " %s from line %zu", parser->context,
                        parser->context_mark.line + 1);
-    ibc_set_message("not valid YAML: %s%s; check the brackets and quotes, and indent with spaces, "
-                    "not tabs",
+    ibc_set_message("not valid YAML: %s%s; check the brackets and quotes, and use ordinary "
+                    "spaces, not tabs or no-break spaces",
                     parser->problem, context);
     return ibc_campaign_blame(IBC_ERROR_INPUT, path, (int64_t)parser->problem_mark.line + 1);
 }
