@@ -2,7 +2,9 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 double ibc_log_add(double log_a, double log_b)
 {
@@ -48,7 +50,7 @@ double ibc_log_binomial(double a, double b)
 void ibc_power_text(double exponent, char text[IBC_POWER_TEXT_BYTES])
 {
     if (exponent == -INFINITY) {
-        (void)snprintf(text, IBC_POWER_TEXT_BYTES, "0");
+        memcpy(text, "0", 2);
         return;
     }
     double whole = floor(exponent);
@@ -57,10 +59,23 @@ void ibc_power_text(double exponent, char text[IBC_POWER_TEXT_BYTES])
         hundredths = 100;
         whole += 1;
     }
-    if (fabs(whole) < 1e9) /* integers print several times faster */
-        (void)snprintf(text, IBC_POWER_TEXT_BYTES, "%d.%02de%+03d", hundredths / 100,
-                       hundredths % 100, (int)whole);
-    else
-        (void)snprintf(text, IBC_POWER_TEXT_BYTES, "%d.%02de%+.0f", hundredths / 100,
-                       hundredths % 100, whole);
+    if (!(fabs(whole) < 0x1p53)) { /* no digit of the mantissa is known */
+        (void)snprintf(text, IBC_POWER_TEXT_BYTES, "1e%+.0f", whole);
+        return;
+    }
+
+    /* By hand, since printf would take longer than the formulas do. */
+    char digits[IBC_POWER_TEXT_BYTES];
+    int count = 0;
+    for (uint64_t rest = (uint64_t)fabs(whole); rest > 0 || count < 2; rest /= 10)
+        digits[count++] = (char)('0' + rest % 10);
+    *text++ = (char)('0' + hundredths / 100);
+    *text++ = '.';
+    *text++ = (char)('0' + hundredths / 10 % 10);
+    *text++ = (char)('0' + hundredths % 10);
+    *text++ = 'e';
+    *text++ = whole < 0 ? '-' : '+';
+    while (count > 0)
+        *text++ = digits[--count];
+    *text = '\0';
 }

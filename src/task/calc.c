@@ -93,7 +93,10 @@ static ibc_status stream_grid(grid *points, ibc_record *record, ibc_record_sink 
         move_axis(points, &points->axes[i], 0);
     do {
         ibc_parameters_write_with_bits(&points->task, record);
-        ibc_record_set_texts(record, "warnings", NULL, 0);
+        int64_t warning_count = 0;
+        (void)ibc_record_texts(record, "warnings", &warning_count);
+        if (warning_count > 0 || !ibc_record_type(record, "warnings"))
+            ibc_record_set_texts(record, "warnings", NULL, 0);
         ibc_parameters_warn(&points->task, record);
         IBC_TRY(ibc_record_status(record));
         IBC_TRY(sink(user, record));

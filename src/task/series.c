@@ -26,6 +26,13 @@ static double nearest_decimal(double value)
 {
     if (value == floor(value) && fabs(value) < 0x1p53)
         return value;
+    /* Powers of ten up to 1e22 are exact, so this division rounds as reading the decimal would. */
+    if (fabs(value) >= 1e-8 && fabs(value) < 1e14) {
+        double scale = 1;
+        while (fabs(value) * scale < 1e14 && scale < 1e22)
+            scale *= 10;
+        return round(value * scale) / scale;
+    }
     char text[IBC_NUMBER_TEXT_BYTES];
     (void)snprintf(text, sizeof text, "%.14e", value);
     return strtod(text, NULL);
