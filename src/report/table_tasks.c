@@ -88,7 +88,6 @@ static void put_single_tasks(ibc_draft *out, ibc_records records)
         ibc_grid_heading(&grid, parameters[p]);
     ibc_grid_heading(&grid, "convention");
     put_result_headings(&grid);
-    int64_t rows = 0;
     for (int64_t i = 0; i < records.count; i++) {
         const ibc_record *task = records.items[i];
         if (!belongs_to(task, NULL))
@@ -98,11 +97,8 @@ static void put_single_tasks(ibc_draft *out, ibc_records records)
             ibc_grid_value(&grid, ibc_field_of(task, parameters[p]));
         ibc_grid_value(&grid, ibc_field_of(mixed ? task : NULL, "convention"));
         put_result(&grid, task);
-        rows++;
     }
-    if (rows > 0)
-        ibc_grid_flush(out, &grid);
-    ibc_grid_free(&grid);
+    ibc_grid_finish(out, &grid);
 }
 
 /* `records` starts at the sweep's first task. */
@@ -157,11 +153,10 @@ static void put_model_biases(ibc_draft *out, ibc_records records)
         ibc_grid_heading(&grid, columns[c]);
     ibc_grid_heading(&grid, "log10_bits");
     ibc_grid_end_row(&grid);
-    int64_t rows = 0;
     for (int64_t i = 0; i < records.count; i++) {
         const ibc_record *task = records.items[i];
         const ibc_record *models = is_task(task) ? ibc_record_child(task, "models") : NULL;
-        for (int64_t line = 0; line < ibc_table_length(models); line++, rows++) {
+        for (int64_t line = 0; line < ibc_table_length(models); line++) {
             ibc_grid_value(&grid, ibc_field_of(task, "task"));
             for (int c = 0; c < IBC_COUNT_OF(columns); c++)
                 ibc_grid_value(&grid, ibc_field_element(ibc_field_of(models, columns[c]), line));
@@ -170,12 +165,9 @@ static void put_model_biases(ibc_draft *out, ibc_records records)
             ibc_grid_end_row(&grid);
         }
     }
-    if (rows > 0) {
-        ibc_layout_gap(out);
-        ibc_draft_put(out, "Inductive bias of models, at their test errors:\n");
-        ibc_grid_flush(out, &grid);
-    }
-    ibc_grid_free(&grid);
+    ibc_layout_gap(out);
+    ibc_draft_put(out, "Inductive bias of models, at their test errors:\n");
+    ibc_grid_finish(out, &grid);
 }
 
 /* Whether the task before, in the same sweep, already said this. */
@@ -213,9 +205,18 @@ static void put_remarks(ibc_draft *out, ibc_records records, const char *lead, c
 
 void ibc_table_put_tasks(ibc_draft *out, ibc_records records)
 {
-    put_single_tasks(out, records);
+    bool singles = false;
+    bool models = false;
+    for (int64_t i = 0; i < records.count; i++) {
+        const ibc_record *task = records.items[i];
+        singles |= belongs_to(task, NULL);
+        models |= is_task(task) && ibc_table_length(ibc_record_child(task, "models")) > 0;
+    }
+    if (singles)
+        put_single_tasks(out, records);
     put_sweeps(out, records);
-    put_model_biases(out, records);
+    if (models)
+        put_model_biases(out, records);
     put_remarks(out, records, "Note: ", "note");
     put_remarks(out, records, "Warning: ", "warnings");
     put_remarks(out, records, "Failed: ", "failure");

@@ -7,6 +7,7 @@ import select
 import shutil
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from program import end
@@ -60,8 +61,10 @@ class Browser:
         return self
 
     def __exit__(self, *_):
+        with suppress(OSError, subprocess.TimeoutExpired):
+            self._process.stdin.close()  # which asks it to tidy up and end
+            self._process.wait(10)
         end(self._process)
-        self._process.stdin.close()
         self._process.stdout.close()
 
     def _attach(self):

@@ -57,6 +57,7 @@ function table(rows, columns) {
 // Any record: its values, then its children.
 function outline(record) {
   const isChild = (value) => value?.constructor === Object;
+  const inFull = (value) => (value === Infinity || value === -Infinity ? plain(number(value)) : value);
   const entries = Object.entries(record);
   if (entries.length > 0 && entries.every(([, value]) => Array.isArray(value))) {
     return table(lines(record), entries.map(([key, values]) =>
@@ -64,7 +65,7 @@ function outline(record) {
   }
   return [
     html("dl", {}, entries.filter(([, value]) => !isChild(value)).map(([key, value]) =>
-      [html("dt", {}, keyWords(key)), html("dd", {}, [value].flat().join(", "))])),
+      [html("dt", {}, keyWords(key)), html("dd", {}, [value].flat().map(inFull).join(", "))])),
     entries.filter(([, value]) => isChild(value)).map(([key, child]) =>
       [html("h4", {}, keyWords(key)), outline(child)]),
   ];

@@ -87,10 +87,7 @@ function evidenceFigures(task) {
       caption: "A flat curve is a trustworthy dimension. The interval covers sampling noise only: " +
         "at high dimension the estimator reads low.",
     }, dimensionByK(task)),
-    figure({
-      title: "Closest pairs with different labels", owner,
-      caption: "Look for wrong labels and near copies.",
-    }, pairPictures(task)),
+    pairsFigure(task),
     classMarginFigures(task),
     dimensionByPart(task, task.dimension_by_class, "class"),
     dimensionByPart(task, task.group_table, "group"),

@@ -1,0 +1,203 @@
+"""The HTML report, opened in a real browser."""
+
+import base64
+import io
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import h5py
+import numpy as np
+import pytest
+from browser import Browser, find_browser
+from PIL import Image
+
+pytestmark = pytest.mark.skipif(not find_browser(), reason="install chromium, or set IBC_BROWSER")
+
+NAMES = ["</script><script>window.ran=1</script>", "<img src=x>", "a/b", "=1+1", "数字 ١٢٣", "<!--"]
+CONTROL = {"kind": "control", "rows": 10000, "outputs": 1}
+SHAPE = {"rows": 60000, "dimension": 14, "radius": 17.0, "margin": 2.4, "classes": 10}
+SVG = "{http://www.w3.org/2000/svg}"
+XLINK = "{http://www.w3.org/1999/xlink}"
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with Browser(tmp_path_factory.mktemp("browser")) as running:
+        yield running
+
+
+def open_report(ibc, browser, results, unfolded=3):
+    """Opens the page, unfolds it to a depth, and checks what must hold for any report."""
+    ibc("report", results, "-o", "report.html")
+    browser.open("report.html")
+    for _depth in range(unfolded):
+        browser.each("details", "node.reveal()")
+    assert browser.complaints() == []
+    assert browser.requests() == [Path("report.html").resolve().as_uri()]
+    broken = r"/.{0,60}(NaN|undefined|Infinity|\[object|null).{0,60}/"
+    without_pictures = r'node.innerHTML.replace(/"data:[^"]*"/g, "")'
+    assert browser.each("main", f"{without_pictures}.match({broken})") == [None]
+
+
+def run_campaign(ibc, tasks, status=0):
+    Path("campaign.yaml").write_text(json.dumps({"tasks": tasks}))
+    ibc("run", "campaign.yaml", "-o", "results.h5", status=status)
+    return "results.h5"
+
+
+def plot(title):
+    return f'svg[aria-label$="{title}"]'
+
+
+def save(browser, title):
+    return browser.download(f"figure:has({plot(title)}) button")
+
+
+@pytest.fixture(scope="module")
+def images(ibc, tmp_path_factory):
+    """Colour pictures in classes with awkward names. Rows 3 and 10 are the closest pair."""
+    folder = tmp_path_factory.mktemp("images")
+    pixels = np.random.default_rng(0).integers(0, 250, (240, 6, 8, 3), dtype=np.uint8)
+    pixels[10] = pixels[3] + 2
+    pixels[21] = pixels[20]
+    with h5py.File(folder / "data.h5", "w") as file:
+        file["features"] = pixels
+        file["labels"] = [NAMES[row % len(NAMES)] for row in range(len(pixels))]
+    results = folder / "results.h5"
+    ibc("measure", folder / "data.h5", "--audit", "--name", NAMES[0], "-o", results)
+    return results, pixels
+
+
+def test_the_checks_notice_errors_and_requests(browser):
+    Path("bad.html").write_text('<img src="absent.png"><script>missing()</script>')
+    browser.open("bad.html")
+    assert "missing is not defined" in str(browser.complaints())
+    assert browser.requests()[-1].endswith("absent.png")
+
+
+def test_a_measured_task_shows_its_evidence_and_names_stay_text(ibc, browser, images):
+    open_report(ibc, browser, images[0])
+    assert browser.evaluate("window.ran") is None
+    assert browser.each("main img, main script") == []
+    assert browser.each("h1") == [f"Difficulty of {NAMES[0]}"]
+    assert set(browser.each("h3")) >= {
+        "If the closest pairs are label errors",
+        "Dimension against k",
+        "Dimension by class",
+        "Margins between classes",
+        "Closest pairs with different labels",
+    }
+    assert set(browser.each("td")) >= set(NAMES)
+    assert set(browser.each(f"{plot('Margins between classes')} text")) >= set(NAMES[2:])
+    record = ibc.record("report", images[0])
+    assert record["warnings"]
+    assert browser.each("p.warning") == [f"Warning: {text}" for text in record["warnings"]]
+    assert record["provenance"]["digest"] in browser.each("dd")
+
+
+def test_saved_plots_stand_alone(ibc, browser, images):
+    results, pixels = images
+    open_report(ibc, browser, results)
+    files = {title: save(browser, title) for title in browser.each("h3")}
+    assert browser.complaints() == []
+    for file in files.values():
+        assert file.suffix == ".svg"
+        drawing = ElementTree.parse(file).getroot()
+        assert drawing.tag == f"{SVG}svg"
+        assert drawing.findall(f".//{SVG}text")
+        assert not drawing.findall(f".//{SVG}script")
+
+    pictures = ElementTree.parse(files["Closest pairs with different labels"]).iter(f"{SVG}image")
+    for row, picture in zip((3, 10), pictures, strict=False):
+        png = base64.b64decode(picture.get(f"{XLINK}href").removeprefix("data:image/png;base64,"))
+        shown = Image.open(io.BytesIO(png)).convert("RGB").resize((8, 6), Image.NEAREST)
+        assert np.array_equal(shown, pixels[row])
+
+    browser.open(files["Closest pairs with different labels"])
+    assert browser.evaluate("document.documentElement.getBBox().width") == pytest.approx(1060, 0.01)
+
+
+def test_tasks_of_every_outcome_are_ranked(ibc, browser, write_h5):
+    write_h5("flat.h5", features=np.ones((20, 2)), labels=np.arange(20) % 2)
+    tasks = [
+        {"name": "broken", "data": "flat.h5"},
+        {"name": "trivial", **SHAPE, "margin": 1000},
+        {"name": "digits", **SHAPE, "models": {"weak": 0.2, "strong": 0.01}},
+        {"name": "twice", "combine": ["digits", "digits"]},
+        {"name": "cartpole", **CONTROL, "dimension": 2},
+        {"name": "hopper", **CONTROL, "dimension": 15},
+        {"name": "grid", **SHAPE, "sweep": {"margin": [1, 2, 1000], "error": [0.1, 0.01]}},
+        {"name": "words", **SHAPE, "sweep": {"convention": ["paper", "script"]}},
+    ]
+    open_report(ibc, browser, run_campaign(ibc, tasks, status=1))
+    rows = browser.each(
+        "#ranking .row", "[...node.querySelectorAll('text')].map(t => t.textContent)"
+    )
+    assert [name for name, _ in rows] == [
+        "hopper",
+        "twice",
+        "digits",
+        "cartpole",
+        "trivial",
+        "broken",
+    ]
+    assert [words for _, words in rows[-2:]] == ["0 bits", "failed"]
+
+    # Equal steps in the logarithm are equal steps along the axis.
+    places = browser.each("#ranking .row path", "node.transform.baseVal[0].matrix.e")
+    heights = {
+        record["task"]: record.get("log10_bits") for record in ibc.records("report", "results.h5")
+    }
+    slopes = np.diff(places) / np.diff([heights[name] for name in ("hopper", "digits", "cartpole")])
+    assert slopes[0] > 0
+    assert slopes[1] == pytest.approx(slopes[0], rel=1e-3)
+
+    assert browser.each(f"{plot('sweep grid')} .series > title") == ["error = 0.1", "error = 0.01"]
+    assert {"paper", "script"} <= set(browser.each(f"{plot('sweep words')} text"))
+    assert browser.each("#models .row text:first-of-type") == ["strong (1%)", "weak (20%)"]
+
+
+def test_two_hundred_tasks_are_all_named_and_apart(ibc, browser):
+    tasks = [{"name": f"task {i}", **CONTROL, "dimension": 2 + i} for i in range(200)]
+    open_report(ibc, browser, run_campaign(ibc, tasks), unfolded=0)
+    names = "#ranking .row text:first-of-type"
+    assert browser.each(names) == [task["name"] for task in reversed(tasks)]
+    boxes = browser.each(names, "node.getBoundingClientRect().toJSON()")
+    for above, below in zip(boxes, boxes[1:], strict=False):
+        assert above["bottom"] <= below["top"] + 1 or above["right"] < below["left"]
+    browser.each("input", "(node.value = 'task 17', node.dispatchEvent(new Event('input')))")
+    assert len(browser.each(".card:not([hidden])")) == 11
+
+
+@pytest.mark.heavy
+def test_the_closest_of_a_thousand_classes_are_found(ibc, browser, write_h5):
+    points = np.random.default_rng(1).normal(size=(2000, 12)).astype(np.float32)
+    points[777] = points[123] + 0.01
+    data = write_h5("wide.h5", features=points, labels=np.arange(2000) % 1000)
+    ibc("measure", data, "--audit", "-o", "results.h5")
+    open_report(ibc, browser, "results.h5")
+    assert browser.each(f"{plot('Closest classes')} .row text")[0] == "123 – 777"
+    assert browser.evaluate("document.querySelectorAll('*').length") < 5000
+    assert Path("report.html").stat().st_size < 8e6
+
+
+def test_generality_is_drawn_for_extreme_models_too(ibc, browser):
+    scores = {"none": [0] * 4, "all": [1] * 4, NAMES[1]: [0.9, 0.7, 0.4, 0.1]}
+    lines = [
+        f"{model},t{level},{score},{5 * level + 5}"
+        for model, own in scores.items()
+        for level, score in enumerate(own)
+    ]
+    Path("scores.csv").write_text("\n".join(["model,task,score,difficulty", *lines]))
+    ibc("generality", "scores.csv", "-o", "results.h5")
+    open_report(ibc, browser, "results.h5")
+    assert set(browser.each(f"{plot('Score against difficulty')} .series > title")) == set(scores)
+    assert {"∞", "all", NAMES[1]} <= set(browser.each(f"{plot('step generality')} text"))
+    assert browser.each("#generality td bdi") == ["all", NAMES[1], "none"]
+
+
+def test_the_papers_campaign_opens(ibc, browser, root):
+    ibc("run", root / "inputs/paper.yaml", "-o", "results.h5")
+    open_report(ibc, browser, "results.h5", unfolded=1)
+    assert browser.each("h2") == ["Ranking", "Sweeps", "Models", "Tasks"]
