@@ -13,7 +13,6 @@ dependencies:
   - openblas
   - zlib
   - yaml
-  - jansson
   - xxhash
   - libarchive
   - libpng

@@ -1,7 +1,7 @@
 # Tests are found by file name. Each folder is a CTest label; its extra.cmake may add more tests.
 
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+  pkg_check_modules(TEST_LIBS QUIET IMPORTED_TARGET cmocka jansson)
 endif()
 
 set(IBC_TEST_RANKS 1 2 3 4 7 CACHE STRING "The rank counts that each MPI test runs on")
@@ -66,7 +66,7 @@ function(ibc_add_test_program target source)
   target_link_libraries(${target} PRIVATE ibc_test_support)
 endfunction()
 
-if(CMOCKA_FOUND)
+if(TEST_LIBS_FOUND)
   file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
   if(support_sources)
     add_library(ibc_test_support STATIC ${support_sources})
@@ -77,10 +77,11 @@ if(CMOCKA_FOUND)
   endif()
   target_include_directories(ibc_test_support ${scope} .)
   target_compile_definitions(ibc_test_support ${scope} IBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  if(CMOCKA_VERSION VERSION_GREATER_EQUAL 2) # It deprecates names whose successors cmocka 1 lacks.
+  # cmocka 2 deprecates names whose successors cmocka 1 lacks.
+  if(TEST_LIBS_cmocka_VERSION VERSION_GREATER_EQUAL 2)
     target_compile_options(ibc_test_support ${scope} -Wno-deprecated-declarations)
   endif()
-  target_link_libraries(ibc_test_support ${scope} ibc_internal PkgConfig::CMOCKA)
+  target_link_libraries(ibc_test_support ${scope} ibc_internal PkgConfig::TEST_LIBS)
 
   file(GLOB sources CONFIGURE_DEPENDS unit/test_*.c)
   foreach(source ${sources})
@@ -106,8 +107,8 @@ if(CMOCKA_FOUND)
     endforeach()
   endforeach()
 else()
-  ibc_add_missing_test(unit unit cmocka)
-  ibc_add_missing_test(mpi mpi cmocka)
+  ibc_add_missing_test(unit unit "cmocka, Jansson and pkg-config")
+  ibc_add_missing_test(mpi mpi "cmocka, Jansson and pkg-config")
 endif()
 
 if(NOT IBC_PYTHON)

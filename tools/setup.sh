@@ -22,7 +22,6 @@ build     libhdf5-dev             has_program h5cc h5pcc
 build     libopenblas-dev         has_blas
 build     zlib1g-dev              has_header zlib.h
 build     libyaml-dev             has_header yaml.h
-build     libjansson-dev          has_header jansson.h
 build     libxxhash-dev           has_header xxhash.h
 optional  ninja-build             has_program ninja
 optional  pkg-config              has_program pkg-config
@@ -32,6 +31,7 @@ optional  libjpeg-dev             has_header jpeglib.h
 optional  liblzf-dev              has_library liblzf lzf.h
 data      dataset-fashion-mnist   has_fashion_mnist
 test      libcmocka-dev           has_header cmocka.h
+test      libjansson-dev          has_header jansson.h
 test      python3-pytest          has_module pytest
 test      python3-numpy           has_module numpy
 test      python3-scipy           has_module scipy

@@ -126,7 +126,7 @@ def test_deb_declares_its_dependencies(ibc, build_folder, library, need, check_m
     ibc.run_other("cpack", "--config", build_folder / "CPackConfig.cmake", "-G", "DEB")
     (package,) = Path().glob("ibc_*.deb")
     depends = ibc.run_other("dpkg-deb", "--field", package, "Depends").stdout
-    for name in ("openmpi-bin", "libopenmpi", "libhdf5", "libopenblas", "libyaml", "libjansson"):
+    for name in ("openmpi-bin", "libopenmpi", "libhdf5", "libopenblas", "libyaml"):
         assert name in depends
     ibc.run_other("dpkg-deb", "--extract", package, "unpacked")
     check_main_jobs(Path("unpacked/usr").resolve())

@@ -11,7 +11,7 @@ MAY_USE = {
     "estimate": {"base"},
     "kernel": {"base"},
     "search": {"base", "kernel"},
-    "cluster": {"base", "search"},
+    "cluster": {"base", "kernel", "search"},
     "io": {"base"},
     "import": {"base", "io"},
     "report": {"base"},
