@@ -2,6 +2,9 @@
 #ifndef IBC_IBC_H
 #define IBC_IBC_H
 
+#include <ibc/bench.h>
+#include <ibc/calc.h>
+#include <ibc/campaign.h>
 #include <ibc/context.h>
 #include <ibc/data.h>
 #include <ibc/element.h>
@@ -13,5 +16,6 @@
 #include <ibc/report.h>
 #include <ibc/results.h>
 #include <ibc/status.h>
+#include <ibc/wasserstein.h>
 
 #endif
