@@ -61,6 +61,8 @@ def test_results_are_those_of_measure(ibc, campaign):
     shared = {key: results[name][key] for key in alone}
     for key in ("dimension", "margin", "margin_rows", "log10_bits", "log10_bits_low", "k"):
         assert shared[key] == alone[key]
+    assert results[name]["closest_pairs"] == alone["closest_pairs"]
+    assert "closest_pairs" not in results["by k[k=3,error=0.01]"]
     assert results["a"]["timing"] == results[name]["timing"], "one search serves both"
     assert results["a"]["models"]["log10_bits"] == pytest.approx(
         [formulas.log10_bits(results["a"], error=0.2)]

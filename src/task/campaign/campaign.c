@@ -111,6 +111,12 @@ static void set_swept(const ibc_vocabulary *words, const char *key, const char *
         ibc_record_set_text(point, key, value);
 }
 
+static bool changes_only_formula(const ibc_vocabulary *words, const char *key)
+{
+    const ibc_option *row = ibc_options_find(words->measure, key);
+    return row ? row->role == IBC_ROLE_FORMULA : ibc_options_find(words->calc, key) != NULL;
+}
+
 /* The last key changes fastest. The name becomes, say, noisy[noise=0.1,k=5]. */
 static ibc_status set_point(const ibc_vocabulary *words, const ibc_record *sweep,
                             const ibc_record *axes, int64_t point, int64_t point_count,
@@ -123,6 +129,8 @@ static ibc_status set_point(const ibc_vocabulary *words, const ibc_record *sweep
         const char *const *values = ibc_record_texts(axes, key, &count);
         point_count /= count;
         const char *value = values[point / point_count];
+        if (value != values[0] && changes_only_formula(words, key))
+            ibc_record_set_integer(labels, "repeats_evidence", 1);
         point %= point_count;
         set_swept(words, key, value, ibc_setting_line(ibc_record_child(sweep, key)), settings,
                   labels);
@@ -173,8 +181,6 @@ static ibc_status add_points(expansion *state, const ibc_record *written, const 
         ibc_record_set_text(task->labels, "task", name);
         if (ibc_record_key_count(axes) > 0)
             ibc_record_set_text(task->labels, "sweep_of", name);
-        if (point > 0)
-            ibc_record_set_integer(task->labels, "brief", 1);
         status =
             set_point(&state->builder.words, sweep, axes, point, count, settings, task->labels);
         if (status == IBC_OK)
@@ -276,9 +282,14 @@ void ibc_campaign_label(ibc_record *result, const ibc_record *labels)
     if (ibc_record_child(labels, "provenance"))
         ibc_record_update(ibc_record_nest(result, "provenance"),
                           ibc_record_child(labels, "provenance"));
-    /* A sweep keeps these once, with its first point: they can take megabytes. */
-    if (ibc_record_integer(labels, "brief", 0))
-        ibc_record_remove(result, "pictures");
+    /* A sweep keeps a measurement's tables once, or saving could take longer than searching. */
+    static const char *const evidence[] = {"pictures",    "closest_pairs",  "conflicts",
+                                           "duplicates",  "dimension_by_k", "dimension_by_class",
+                                           "gride",       "audit",          "other_class_distance",
+                                           "class_names", "timing"};
+    if (ibc_record_type(labels, "repeats_evidence"))
+        for (int i = 0; i < IBC_COUNT_OF(evidence); i++)
+            ibc_record_remove(result, evidence[i]);
 }
 
 void ibc_campaign_free(ibc_campaign *campaign)

@@ -181,7 +181,7 @@ static ibc_status verdict(const ibc_journal *journal)
                         (long long)journal->finished_count, (long long)journal->wanted_count,
                         journal->queue ? "they are saved, so run the same command with --resume"
                                        : "give -o to keep finished tasks between runs");
-    if (journal->failed_count == 0)
+    if (!journal->results || journal->failed_count == 0)
         return IBC_OK;
     const ibc_record *first = journal->results[journal->first_failed];
     return IBC_FAIL(IBC_ERROR_INPUT, "%lld of %lld tasks failed%s '%s': %s",
