@@ -1,5 +1,7 @@
 #include "import/members.h"
 
+#include <stddef.h>
+
 #ifdef IBC_HAVE_ARCHIVE
 
 #include "base/memory.h"
