@@ -85,6 +85,9 @@ static void put_difficulty(ibc_draft *out, const ibc_record *task)
         if (isfinite(log10_bits))
             ibc_draft_format(&words, " (10^%.3f)", log10_bits);
     } else {
+        if (!ibc_has_key(task, "failure") && !ibc_has_key(task, "classes"))
+            ibc_draft_put(&words, "not computed: there are no labels");
+        end_line(out, "  Difficulty", &words);
         return;
     }
     put_clauses(&words, task, target);
@@ -97,7 +100,7 @@ static void put_difficulty(ibc_draft *out, const ibc_record *task)
 
 static void put_range(ibc_draft *out, const ibc_record *task)
 {
-    if (!ibc_has_key(task, "log10_bits_low"))
+    if (!isfinite(ibc_record_real(task, "log10_bits_high", NAN)))
         return;
     ibc_draft words = {0};
     put_span(&words, task, "log10_bits_low", "log10_bits_high");
@@ -144,6 +147,9 @@ static void put_margin(ibc_draft *out, const ibc_record *task)
         {"margin", "{margin}"}, {"margin_method", " ({margin_method})"}, {0}};
     ibc_draft words = {0};
     put_clauses(&words, task, clauses);
+    const char *method = ibc_record_text(task, "margin_method");
+    if (method && strcmp(method, "evt") == 0)
+        ibc_draft_put(&words, ": estimated from random pairs, and noisier than the range shows");
     int64_t count = 0;
     const int64_t *rows = ibc_record_integers(task, "margin_rows", &count);
     if (count == 2) {
@@ -155,13 +161,19 @@ static void put_margin(ibc_draft *out, const ibc_record *task)
     end_line(out, "  Margin", &words);
 }
 
+static void put_repeats(ibc_draft *out, const ibc_record *task)
+{
+    ibc_draft words = {0};
+    if (ibc_record_real(task, "distinct_rows", NAN) < ibc_record_real(task, "rows", NAN))
+        ibc_layout_phrase(&words, task, "{distinct_rows} of the {rows} rows are distinct");
+    if (ibc_record_real(task, "conflicting_points", 0) > 0)
+        ibc_layout_phrase(&words, task, "; points with more than one label: {conflicting_points}");
+    end_line(out, "  Repeats", &words);
+}
+
 static void put_evidence(ibc_draft *out, const ibc_record *task)
 {
     static const clause radius[] = {{"radius", "{radius}"}, {0}};
-    static const clause repeats[] = {
-        {"distinct_rows", "{distinct_rows} of the {rows} rows are distinct"},
-        {"conflicting_points", "; points with more than one label: {conflicting_points}"},
-        {0}};
     static const clause test[] = {
         {"test_rows", "{test_rows} rows"},
         {"test_rows_in_training", ", {test_rows_in_training} of them also in training"},
@@ -169,8 +181,7 @@ static void put_evidence(ibc_draft *out, const ibc_record *task)
         {"wasserstein_method", " ({wasserstein_method})"},
         {0}};
     put_line(out, "  Radius", task, radius);
-    if (ibc_record_real(task, "distinct_rows", NAN) < ibc_record_real(task, "rows", NAN))
-        put_line(out, "  Repeats", task, repeats);
+    put_repeats(out, task);
     put_line(out, "  Test set", task, test);
 
     ibc_draft words = {0};

@@ -49,10 +49,10 @@ static void put_result_headings(ibc_grid *grid)
     ibc_grid_end_row(grid);
 }
 
-static void put_logarithm(ibc_draft *out, double log10_bits, int decimals)
+static void put_logarithm(ibc_draft *out, double log10_bits)
 {
     if (!isnan(log10_bits))
-        ibc_draft_format(out, "%.*f", decimals, log10_bits);
+        ibc_draft_format(out, "%.3f", log10_bits);
 }
 
 static void put_result(ibc_grid *grid, const ibc_record *task)
@@ -71,11 +71,10 @@ static void put_result(ibc_grid *grid, const ibc_record *task)
     } else {
         ibc_layout_bits(cell, log10_bits);
     }
-    put_logarithm(ibc_grid_cell(grid, true), log10_bits, 3);
+    put_logarithm(ibc_grid_cell(grid, true), log10_bits);
     cell = ibc_grid_cell(grid, true);
-    put_logarithm(cell, low, 1);
-    ibc_draft_put(cell, isnan(low) ? "" : " to ");
-    put_logarithm(cell, high, 1);
+    if (isfinite(high))
+        ibc_draft_format(cell, "%.1f to %.1f", low, high);
     ibc_grid_end_row(grid);
 }
 
@@ -161,7 +160,7 @@ static void put_model_biases(ibc_draft *out, ibc_records records)
             for (int c = 0; c < IBC_COUNT_OF(columns); c++)
                 ibc_grid_value(&grid, ibc_field_element(ibc_field_of(models, columns[c]), line));
             ibc_field bias = ibc_field_element(ibc_field_of(models, "log10_bits"), line);
-            put_logarithm(ibc_grid_cell(&grid, true), ibc_field_real(bias), 3);
+            put_logarithm(ibc_grid_cell(&grid, true), ibc_field_real(bias));
             ibc_grid_end_row(&grid);
         }
     }

@@ -1,5 +1,7 @@
 // Models' curves of score against difficulty, and their capability against their generality.
 
+const MOST_SEPARATE_CURVES = 36;
+
 const modelStyle = (index) => (index < COLOURS.length ? seriesStyle(index) : { colour: RULE });
 
 function curvesPlot(models) {
@@ -15,7 +17,7 @@ function curvesPlot(models) {
     y: linearScale([0, 0.5, 1]),
     xTitle: "Task difficulty", yTitle: "Mean score", width: FULL_WIDTH, height: 380,
     entries: parts([series.slice(0, COLOURS.length),
-      others > 0 && { name: plain(counted(others, "other")), colour: RULE }]),
+      others === 1 ? series.at(-1) : others > 1 && { name: `${others} others`, colour: RULE }]),
   });
   for (const one of series.reverse()) {
     const [first, last] = [one.points[0], one.points.at(-1)];
@@ -25,6 +27,34 @@ function curvesPlot(models) {
     drawSeries(plot, one);
   }
   return plot.drawing;
+}
+
+// A small plot each, as curves that coincide hide one another in a shared one.
+function separateCurves(models) {
+  const shown = models.map((model, i) => ({ model, ...modelStyle(i), levels: lines(model.curve) }))
+    .filter(({ levels }) => levels.length > 0).slice(0, MOST_SEPARATE_CURVES);
+  if (shown.length < 2) return null;
+  const columns = Math.min(shown.length, shown.length > 10 ? 6 : 5);
+  const [width, height] = [(FULL_WIDTH - 20) / columns, 136];
+  const x = linearScale([0, ...shown.map(({ levels }) => levels.at(-1).difficulty)], { count: 4 });
+  const tick = { size: 11, colour: MUTED };
+  return canvas(FULL_WIDTH, Math.ceil(shown.length / columns) * height + 14,
+    shown.map(({ model, colour, levels }, i) => {
+      const [left, top] = [20 + (i % columns) * width, Math.floor(i / columns) * height + 22];
+      const [right, bottom] = [left + width - 16, top + height - 52];
+      const plot = { atX: placer(x, left, right), atY: placer({ low: 0, high: 1 }, bottom, top) };
+      const points = [[0, 0], [0, 1], [levels[0].difficulty, 1],
+        ...levels.map((level) => [level.difficulty, level.score]), [levels.at(-1).difficulty, 0]];
+      return [label(plot.atX(0), top - 12, shortened(model.model, width - 26, 12), { size: 12 }),
+        rule(left, top, right, top, FAINT), rule(left, bottom, right, bottom, RULE),
+        i % columns === 0 && [0, 1].map((score) => label(left - 12, plot.atY(score), score, tick)),
+        x.ticks.map(({ at, label: text }) =>
+          label(plot.atX(at), bottom + 11, text, { ...tick, anchor: "middle" })),
+        curve(plot, points.map(([across, y]) => ({ x: across, y })),
+          { stroke: colour, "stroke-width": 1.5, fill: colour, "fill-opacity": 0.2 })];
+    }),
+    label(FULL_WIDTH / 2, Math.ceil(shown.length / columns) * height + 4, "Task difficulty",
+      { anchor: "middle" }));
 }
 
 // Names each point on the first side where it covers nothing; the rest keep their tooltips.
@@ -45,22 +75,28 @@ function pointNames(points, box) {
   });
 }
 
+// An interval of 1 / spread can reach far up, so `bounds` may stretch the axis only so much.
+// An infinite generality gets a line of its own at the top.
+function generalityScale(values, bounds) {
+  const highest = most(values.filter(Number.isFinite));
+  const spanned = [...values, ...bounds].filter((value) => value <= 1.5 * highest);
+  const scale = highest > 5 * least(values) ? logScale(spanned) : linearScale(spanned);
+  const room = values.includes(Infinity) ? 0.2 * (scale.high - scale.low) : 0;
+  const top = scale.high + room / 2;
+  return {
+    ...scale,
+    high: scale.high + room,
+    ticks: parts([scale.ticks, room > 0 && { at: top, label: "∞" }]),
+    map: (value) => (value === Infinity ? top : Math.min(scale.map(value), scale.high)),
+  };
+}
+
 function generalityPlot(models, key) {
   const shown = models.map((model, i) => ({ model, style: modelStyle(i) }))
     .filter(({ model }) => isNumber(model[key]) && isNumber(model.capability));
   if (shown.length === 0) return null;
   const values = (keys) => shown.flatMap(({ model }) => keys.map((k) => model[k])).filter(isNumber);
-  // An interval of 1 / spread can reach far up, so it may stretch the axis only so much.
-  const highest = most(values([key]).filter(Number.isFinite));
-  const y = linearScale(values([key, `${key}_low`, `${key}_high`]).filter((v) => v <= 1.5 * highest));
-  const ceiling = y.high;
-  if (values([key]).includes(Infinity)) {
-    y.high += 0.2 * (y.high - y.low);
-    y.ticks.push({ at: (ceiling + y.high) / 2, label: "∞" });
-    y.map = (value) => (value === Infinity ? (ceiling + y.high) / 2 : Math.min(value, ceiling));
-  } else {
-    y.map = (value) => Math.min(value, ceiling);
-  }
+  const y = generalityScale(values([key]), values([`${key}_low`, `${key}_high`]));
   const x = linearScale(values(["capability", "capability_low", "capability_high"]));
   const plot = frame({ x, y, xTitle: "Capability", yTitle: "Generality (1 / spread)", height: 360 });
   const points = shown.map((one) =>
@@ -115,6 +151,11 @@ function generalitySection(unsorted) {
         title: "Score against difficulty",
         caption: "Dashed parts are assumed: 1 below the easiest task, and 0 above the hardest.",
       }, curvesPlot(models)),
+      figure({
+        title: "Each model’s curve",
+        caption: ["The shaded area is the capability.", models.length > MOST_SEPARATE_CURVES &&
+          ` These are the ${MOST_SEPARATE_CURVES} most capable.`],
+      }, separateCurves(models)),
       figure({
         title: "Capability and step generality",
         caption: ["High when a model solves all that is easy before anything hard.", bars],

@@ -33,11 +33,12 @@ function colourBar(x, top, side, low, high) {
 function namedCells(cells, names, { left, top, side }, shareOf, describe) {
   const pitch = side / cells.length;
   const size = Math.min(12, pitch);
+  const upright = names.every((name) => textWidth(name, size) + 4 < pitch);
   return cells.map((line, i) => [
     label(left - 6, top + (i + 0.5) * pitch, shortened(names[i], left - 8, size),
       { anchor: "end", size }),
-    label(left + (i + 0.5) * pitch, top + side + 8, shortened(names[i], left - 8, size),
-      { anchor: "end", size, turn: -55 }),
+    label(left + (i + 0.5) * pitch, top + side + 10, shortened(names[i], left - 8, size),
+      upright ? { anchor: "middle", size } : { anchor: "end", size, turn: -55 }),
     line.map((cell, j) => {
       const [x, y] = [left + j * pitch, top + i * pitch];
       const words = cell && aligned(cell.margin, pitch > 45 ? 3 : 2);

@@ -9,7 +9,7 @@ const tile = (name, value, detail, kind = "") => parts(value).length > 0 &&
 
 function difficultyTile(task) {
   if (!isCombined(task) && !("log10_bits" in task)) return null;
-  const range = "log10_bits_low" in task &&
+  const range = Number.isFinite(task.log10_bits_high) &&
     ["plausibly ", powerOfTen(task.log10_bits_low), " to ", powerOfTen(task.log10_bits_high)];
   return tile(joined(["Difficulty", task.error && ["at error ", number(task.error)]], " "),
     [difficultyWords(task), " bits"],
