@@ -1,9 +1,10 @@
-/* Runs on an emulated machine with no operating system: holds each byte scanner that the processor
- * supports against the plain C one, and prints a line for each kernel. */
+/* Holds each byte scanner that the processor supports against the plain C one, and prints a line
+ * for each kernel. It needs no library but runtime.c, so it also runs with no operating system. */
 #include "base/numbers.h"
 #include "base/random.h"
 #include "kernel/kernel.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { ROW_BYTES = IBC_SCAN_MAX_DEPTH + 2 * IBC_OVERREAD_BYTES, MOST_PACKED_BYTES = 2 };
@@ -35,8 +36,12 @@ static int32_t column_floors[IBC_CLUSTER_ROWS];
 
 static void print(const char *text)
 {
+#if __STDC_HOSTED__
+    fputs(text, stdout);
+#else
     for (; *text; text++)
         __asm__ volatile("outb %0, $0xe9" : : "a"(*text));
+#endif
 }
 
 static void print_number(int number)
@@ -204,7 +209,9 @@ static bool is_checked(const ibc_kernel *kernel)
 
 int main(void)
 {
+#if !__STDC_HOSTED__
     __builtin_cpu_init();
+#endif
     ibc_random random = ibc_random_start(1, "emulated", 0);
     unsigned failed = 0;
     int trials = 0;
@@ -231,5 +238,5 @@ int main(void)
     }
     print("finished "), print_number(trials), print(" trials with "), print_number(hits);
     print(" hits; the automatic choice is "), print(ibc_kernel_best()->name), print("\n");
-    return 0;
+    return failed || hits == 0;
 }
