@@ -86,8 +86,7 @@ static void a_callers_decimal_comma_changes_nothing(void **state)
 {
     (void)state;
     setenv("LOCPATH", ".", 1);
-    if (system("localedef -i de_DE -f ISO-8859-1 ./german") != 0 ||
-        !setlocale(LC_NUMERIC, "german"))
+    if (system("localedef -i de_DE -f ISO-8859-1 ./comma") != 0 || !setlocale(LC_NUMERIC, "comma"))
         skip();
     char text[IBC_NUMBER_TEXT_BYTES];
     double real = 0;
