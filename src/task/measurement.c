@@ -35,9 +35,13 @@ static ibc_status set_up(ibc_job *job, const ibc_options *const *option_sets, in
         const ibc_options *options = option_sets[set];
         IBC_TRY(ibc_measurement_check(options));
         job->keep_neighbors |= ibc_options_flag(options, "save-neighbors");
-        if (!find_k(job->at_k, job->k_count, options))
-            job->at_k[job->k_count++] =
-                (ibc_record_at_k){(int)ibc_options_integer(options, "k"), ibc_record_create()};
+        if (find_k(job->at_k, job->k_count, options))
+            continue;
+        ibc_record *record = ibc_record_create();
+        if (!record)
+            return IBC_ERROR_MEMORY;
+        job->at_k[job->k_count++] =
+            (ibc_record_at_k){(int)ibc_options_integer(options, "k"), record};
     }
     qsort(job->at_k, (size_t)job->k_count, sizeof *job->at_k, compare_k);
     return IBC_OK;
