@@ -65,8 +65,9 @@ typedef struct {
     /* The same for a fine sketch, whose codes are centred on 0 and take 15 bits. */
     float (*quantize_fine)(const float *values, float per_unit, int count, int16_t *codes);
 
-    /* Squared distances between fine sketches, modulo 2^32. */
-    void (*fine_distances)(const int16_t *rows, const int16_t *columns, int depth,
+    /* Squared distances over `depth` codes of fine sketches that are `stride` apart, modulo 2^32.
+     */
+    void (*fine_distances)(const int16_t *rows, const int16_t *columns, int stride, int depth,
                            const ibc_candidate *pairs, int count, uint32_t *out);
     /* Squared distances from one box to each of a cluster's. */
     void (*box_gaps)(const ibc_box *box, const ibc_box *others, int32_t *out);

@@ -11,26 +11,45 @@
 
 enum { RUNNING_SUMS = 8, BYTE_RUN = 1 << 15 /* squares of this many bytes fit in 31 bits */ };
 
-static uint32_t byte_run_distance(const uint8_t *a, const uint8_t *b, int64_t count)
-{
-    uint32_t sum = 0;
-    int64_t f = 0;
 #ifdef __AVX2__
+static inline __m256i byte_gaps(const uint8_t *a, const uint8_t *b)
+{
+    __m256i x = _mm256_loadu_si256((const void *)a), y = _mm256_loadu_si256((const void *)b);
+    return _mm256_sub_epi8(_mm256_max_epu8(x, y), _mm256_min_epu8(x, y));
+}
+
+static inline __m256i add_squares(__m256i sums, __m256i gaps)
+{
+    __m256i even = _mm256_and_si256(gaps, _mm256_set1_epi16(0xff));
+    __m256i odd = _mm256_srli_epi16(gaps, 8);
+    return _mm256_add_epi32(
+        sums, _mm256_add_epi32(_mm256_madd_epi16(even, even), _mm256_madd_epi16(odd, odd)));
+}
+
+/* For 32 bytes or more. The last vector overlaps those before it, and the overlap is masked. */
+static inline uint32_t vector_byte_distance(const uint8_t *a, const uint8_t *b, int64_t count)
+{
+    static const int64_t MASKS[] = {0, 0, 0, 0, -1, -1, -1, -1};
+    __m256i rest = _mm256_loadu_si256((const void *)((const char *)MASKS + count % 32));
     __m256i sums = _mm256_setzero_si256();
-    for (; f + 32 <= count; f += 32) {
-        __m256i x = _mm256_loadu_si256((const void *)(a + f));
-        __m256i y = _mm256_loadu_si256((const void *)(b + f));
-        __m256i gap = _mm256_sub_epi8(_mm256_max_epu8(x, y), _mm256_min_epu8(x, y));
-        __m256i even = _mm256_and_si256(gap, _mm256_set1_epi16(0xff));
-        __m256i odd = _mm256_srli_epi16(gap, 8);
-        sums = _mm256_add_epi32(
-            sums, _mm256_add_epi32(_mm256_madd_epi16(even, even), _mm256_madd_epi16(odd, odd)));
-    }
+#pragma GCC unroll 2
+    for (int64_t f = 0; f + 32 <= count; f += 32)
+        sums = add_squares(sums, byte_gaps(a + f, b + f));
+    sums = add_squares(sums, _mm256_and_si256(rest, byte_gaps(a + count - 32, b + count - 32)));
     __m128i four = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
     __m128i two = _mm_add_epi32(four, _mm_shuffle_epi32(four, 0x4e));
-    sum = (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
+}
 #endif
-    for (; f < count; f++) {
+
+static uint32_t byte_run_distance(const uint8_t *a, const uint8_t *b, int64_t count)
+{
+#ifdef __AVX2__
+    if (count >= 32)
+        return vector_byte_distance(a, b, count);
+#endif
+    uint32_t sum = 0;
+    for (int64_t f = 0; f < count; f++) {
         int16_t gap = (int16_t)(a[f] - b[f]);
         sum += (uint32_t)(gap * gap);
     }

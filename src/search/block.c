@@ -21,11 +21,6 @@ typedef struct {
     array at[ARRAY_COUNT];
 } array_table;
 
-int64_t ibc_block_code_stride(const ibc_plan *plan)
-{
-    return ibc_max(ibc_plan_depth(plan), IBC_BOX_CODES);
-}
-
 static array_table list_arrays(const ibc_plan *plan, const ibc_goal *goal)
 {
     const ibc_design *design = &plan->design;

@@ -20,8 +20,8 @@ typedef struct {
 } ibc_moments;
 
 typedef struct {
-    float slack;   /* the largest of its points' */
-    int32_t label; /* IBC_LABEL_MIXED unless all share one */
+    float slack, fine_slack; /* the largest of its points' */
+    int32_t label;           /* IBC_LABEL_MIXED unless all share one */
     uint8_t centroid[IBC_BOX_CODES];
 } ibc_cluster;
 
@@ -73,7 +73,10 @@ static inline int64_t ibc_block_clusters(const ibc_block *block)
 }
 
 /* Bytes from one point's codes to the next's. */
-int64_t ibc_block_code_stride(const ibc_plan *plan);
+static inline int64_t ibc_block_code_stride(const ibc_plan *plan)
+{
+    return ibc_plan_depth(plan) > IBC_BOX_CODES ? ibc_plan_depth(plan) : IBC_BOX_CODES;
+}
 
 /* The size of the buffer. */
 int64_t ibc_block_bytes(const ibc_plan *plan, const ibc_goal *goal, int64_t capacity,

@@ -110,16 +110,20 @@ float ibc_encode_sketch(const ibc_plan *plan, const float *coordinates, double s
 float ibc_encode_fine(const ibc_plan *plan, const float *coordinates, double squares, int16_t *fine)
 {
     const ibc_design *design = &plan->design;
-    float values[IBC_MAX_AXES + 1] = {0};
-    memcpy(values, coordinates, (size_t)design->axes * sizeof(float));
-    double residual = -1;
-    if (design->fine_residual) {
-        residual = ibc_residual_length(coordinates, design->axes, squares);
-        values[design->axes] = (float)residual;
+    float values[IBC_MAX_FINE_DEPTH] = {0};
+    double slack = 0;
+    for (int first = 0, axes = 0; first < design->fine_depth; first += design->fine_stage_depth) {
+        int added = (int)ibc_min(design->fine_stage_depth - 1, design->axes - axes);
+        memcpy(values + first + 1, coordinates + axes, (size_t)added * sizeof(float));
+        axes += added;
+        double residual =
+            design->fine_residual ? ibc_residual_length(coordinates, axes, squares) : -1;
+        values[first] = residual > 0 ? (float)residual : 0;
+        double own = projection_slack(plan, coordinates, axes, squares, residual);
+        slack = own > slack ? own : slack;
     }
     float errors =
         plan->kernel->routines->quantize_fine(values, IBC_FINE_PER_UNIT, design->fine_depth, fine);
-    double slack = projection_slack(plan, coordinates, design->axes, squares, residual);
     return total_slack(slack + CENTERING_ERROR * sqrt(squares), errors, design->fine_depth,
                        IBC_FINE_PER_UNIT);
 }
@@ -142,6 +146,14 @@ float ibc_encode_quantized(const ibc_plan *plan, const uint8_t *row, uint8_t *co
     return total_slack(SLACK_FLOOR, errors, (double)features, plan->design.per_unit);
 }
 
+static void flag_differences(const uint8_t *values, const uint8_t *background, int count, int bit,
+                             uint8_t *restrict flags)
+{
+    uint8_t mask = (uint8_t)(1U << bit);
+    for (int f = 0; f < count; f++)
+        flags[f] |= (uint8_t)(-(values[f] != background[f]) & mask);
+}
+
 void ibc_encode_bits(const ibc_plan *plan, const uint8_t *const *rows, int count,
                      ibc_bit_slice *slices)
 {
@@ -153,15 +165,12 @@ void ibc_encode_bits(const ibc_plan *plan, const uint8_t *const *rows, int count
         for (int f = 0; f < width; f++)
             background[f] = (uint8_t)plan->center[first + f];
         for (int lane = 0; lane < LANES; lane++) {
-            uint16_t bits[RUN] = {0};
-            for (int row = lane; row < count; row += LANES) {
-                const uint8_t *values = rows[row] + first;
-                uint16_t bit = (uint16_t)(1U << row / LANES);
-                for (int f = 0; f < width; f++)
-                    bits[f] |= values[f] != background[f] ? bit : 0;
-            }
+            uint8_t bits[2][RUN] = {0};
+            for (int row = lane; row < count; row += LANES)
+                flag_differences(rows[row] + first, background, width, row / LANES % 8,
+                                 bits[row / LANES / 8]);
             for (int f = 0; f < width; f++)
-                slices[first + f].lanes[lane] = bits[f];
+                slices[first + f].lanes[lane] = (uint16_t)(bits[0][f] | bits[1][f] << 8);
         }
     }
     slices[features] = (ibc_bit_slice){0};

@@ -17,6 +17,8 @@ enum {
     PREFETCH_LINES = 16
 };
 
+static const float FINE_SQUARED = (float)IBC_FINE_PER_UNIT * IBC_FINE_PER_UNIT;
+
 typedef struct {
     int32_t biases[IBC_CLUSTER_ROWS];
     int32_t floors[IBC_CLUSTER_ROWS];
@@ -30,7 +32,7 @@ typedef struct {
     ibc_hit hits[IBC_SCAN_MAX_HITS + 1];
     ibc_candidate candidates[MAX_CANDIDATES + 4];
     uint32_t fine_squares[MAX_CANDIDATES];
-    float bounds[MAX_CANDIDATES];
+    uint32_t later_squares[MAX_CANDIDATES];
     _Alignas(64) uint8_t packed[];
 } space;
 
@@ -137,6 +139,14 @@ static unsigned find_live_leaves(const ibc_worker *worker, int row_leaf)
     return live & ((1U << (worker->is_diagonal ? row_leaf + 1 : leaves_of(columns))) - 1);
 }
 
+/* The compiler's own would be a library call here, as this file is built for any processor. */
+static inline int count_bits(uint32_t bits)
+{
+    bits -= bits >> 1 & 0x55555555U;
+    bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
+    return (int)(((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24);
+}
+
 static int list_candidates(const ibc_worker *worker, int row_leaf, int hit_count)
 {
     space *s = worker->space;
@@ -148,70 +158,94 @@ static int list_candidates(const ibc_worker *worker, int row_leaf, int hit_count
         uint64_t columns = s->hits[i].columns;
         if (valid < IBC_LEAF_ROWS)
             columns &= (1U << (valid > 0 ? valid : 0)) - 1;
-        /* Four at a time, so that the loop seldom runs twice and its branch is predicted. */
+        /* A loop of fixed length takes the first few, since most hits have no more than that and
+         * the end of a variable loop cannot be predicted. */
+        ibc_candidate *out = s->candidates + count;
+        count += count_bits((uint32_t)columns);
         do {
-            for (int step = 0; step < 4; step++) {
+            for (int step = 0; step < 4; step++, columns &= columns - 1) {
                 int column = first + __builtin_ctzll(columns | (uint64_t)1 << IBC_LEAF_ROWS);
-                s->candidates[count] = (ibc_candidate){(uint8_t)row, (uint8_t)column};
-                count += columns != 0;
-                columns &= columns - 1;
+                *out++ = (ibc_candidate){(uint8_t)row, (uint8_t)column};
             }
         } while (columns);
     }
     return count;
 }
 
-/* Keeps the candidates that the fine sketches cannot rule out, each with its lower bound. */
-static int refine(const ibc_worker *worker, int count)
+static inline bool is_within(const ibc_worker *worker, uint32_t fine_squared, float reach)
+{
+    float limit = reach + (worker->rows.cluster->fine_slack + worker->columns.cluster->fine_slack);
+    return (float)fine_squared <= limit * limit * FINE_SQUARED;
+}
+
+/* Keeps the candidates that their fine sketches, as far as they are summed, cannot rule out. They
+ * are flagged first and moved after, so that no load waits for the address of a store. */
+static int keep_near(const ibc_worker *worker, int count)
 {
     space *s = worker->space;
-    const ibc_side *rows = &worker->rows, *columns = &worker->columns;
-    int depth = worker->plan->design.fine_depth, kept = 0;
-    worker->plan->kernel->routines->fine_distances(rows->block->fines + rows->first * depth,
-                                                   columns->block->fines + columns->first * depth,
-                                                   depth, s->candidates, count, s->fine_squares);
-    const float *row_slacks = rows->block->fine_slacks + rows->first;
-    const float *column_slacks = columns->block->fine_slacks + columns->first;
-    for (int i = 0; i < count; i++) {
-        ibc_candidate pair = s->candidates[i];
-        float bound = sqrtf((float)s->fine_squares[i]) * ((1 - 0x1p-20F) / IBC_FINE_PER_UNIT) -
-                      (row_slacks[pair.row] + column_slacks[pair.column]);
-        s->bounds[kept] = ibc_wider(bound, 0);
-        s->candidates[kept] = pair;
-        kept += bound <= ibc_wider(rows->reaches[pair.row], columns->reaches[pair.column]);
+    int kept = 0;
+    for (int first = 0; first < count; first += 64) {
+        uint64_t flags = 0;
+        for (int i = (int)ibc_min(count, first + 64) - 1; i >= first; i--) {
+            ibc_candidate pair = s->candidates[i];
+            flags += flags + is_within(worker, s->fine_squares[i],
+                                       ibc_wider(worker->rows.reaches[pair.row],
+                                                 worker->columns.reaches[pair.column]));
+        }
+        for (; flags; flags &= flags - 1, kept++) {
+            s->candidates[kept] = s->candidates[first + __builtin_ctzll(flags)];
+            s->fine_squares[kept] = s->fine_squares[first + __builtin_ctzll(flags)];
+        }
     }
     return kept;
 }
 
-static void prefetch_pair(const ibc_worker *worker, ibc_candidate pair)
+static int refine(const ibc_worker *worker, int count)
 {
-    const ibc_plan *plan = worker->plan;
-    const uint8_t *row = ibc_block_values(worker->rows.block, plan, worker->rows.first + pair.row);
-    const uint8_t *column =
-        ibc_block_values(worker->columns.block, plan, worker->columns.first + pair.column);
-    int64_t bytes = ibc_min(plan->storage.row_bytes, (int64_t)PREFETCH_LINES * CACHE_LINE_BYTES);
-    for (int64_t at = 0; at < bytes; at += CACHE_LINE_BYTES) {
-        __builtin_prefetch(row + at);
-        __builtin_prefetch(column + at);
+    space *s = worker->space;
+    const ibc_routines *routines = worker->plan->kernel->routines;
+    int stride = worker->plan->design.fine_depth, stage = worker->plan->design.fine_stage_depth;
+    const int16_t *rows = worker->rows.block->fines + worker->rows.first * stride;
+    const int16_t *columns = worker->columns.block->fines + worker->columns.first * stride;
+    routines->fine_distances(rows, columns, stride, stage, s->candidates, count, s->fine_squares);
+    count = keep_near(worker, count);
+    if (stage == stride)
+        return count;
+    routines->fine_distances(rows + stage, columns + stage, stride, stage, s->candidates, count,
+                             s->later_squares);
+    for (int i = 0; i < count; i++) {
+        ibc_candidate pair = s->candidates[i];
+        int residual = rows[(size_t)pair.row * stride] - columns[(size_t)pair.column * stride];
+        s->fine_squares[i] += s->later_squares[i] - (uint32_t)(residual * residual);
     }
+    return keep_near(worker, count);
+}
+
+static void prefetch_row(const ibc_plan *plan, const ibc_side *side, int index)
+{
+    const uint8_t *values = ibc_block_values(side->block, plan, side->first + index);
+    int64_t bytes = ibc_min(plan->storage.row_bytes, (int64_t)PREFETCH_LINES * CACHE_LINE_BYTES);
+    for (int64_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(values + at);
 }
 
 static void settle_candidates(ibc_worker *worker, int count)
 {
-    enum { AHEAD = 2 };
     space *s = worker->space;
     ibc_side *rows = &worker->rows, *columns = &worker->columns;
-    bool refined = rows->block->fines != NULL;
     worker->tally.candidates += count;
-    if (refined)
+    if (rows->block->fines)
         count = refine(worker, count);
-    for (int i = -AHEAD; i < count; i++) {
-        if (i + AHEAD < count)
-            prefetch_pair(worker, s->candidates[i + AHEAD]);
-        if (i < 0)
-            continue;
+    for (int i = 0; i < count; i++) {
         int row = s->candidates[i].row, column = s->candidates[i].column;
-        if ((refined ? s->bounds[i] : 0) > ibc_worker_reach(worker, row, column))
+        if (i + 1 < count) {
+            if (s->candidates[i + 1].row != row)
+                prefetch_row(worker->plan, rows, s->candidates[i + 1].row);
+            prefetch_row(worker->plan, columns, s->candidates[i + 1].column);
+        }
+        /* Reaches may have fallen since the candidate was kept. */
+        float reach = ibc_worker_reach(worker, row, column);
+        if (reach < 0 || (rows->block->fines && !is_within(worker, s->fine_squares[i], reach)))
             continue;
         int tightened = ibc_worker_settle(worker, row, column);
         if (tightened & IBC_ROW_TIGHTENED)
@@ -236,8 +270,7 @@ static void scan_leaves(ibc_worker *worker, int row_leaf, unsigned column_leaves
                      .live_leaves = column_leaves,
                      .depth = (int)ibc_plan_depth(worker->plan)};
     int hit_count = ibc_plan_scanner(worker->plan)->scan(&scan, s->hits);
-    worker->tally.scanned +=
-        (int64_t)__builtin_popcount(column_leaves) * IBC_LEAF_ROWS * IBC_LEAF_ROWS;
+    worker->tally.scanned += (int64_t)count_bits(column_leaves) * IBC_LEAF_ROWS * IBC_LEAF_ROWS;
     if (hit_count)
         settle_candidates(worker, list_candidates(worker, row_leaf, hit_count));
 }

@@ -14,6 +14,8 @@ static const double BLAS_PRODUCTS_PER_CYCLE = 13, SCAN_OVERHEAD = 0.08;
 static const double REACH_IN_CODES = 80; /* more would make the 16-bit scanner's scores wrap */
 static const double SPREADS_IN_RANGE = 2.4;
 
+enum { ONE_STAGE_AXES = 128, SHORT_ROW_AXES = 190, SHORT_ROW_BYTES = 1500 };
+
 typedef struct {
     ibc_plan *plan;
     const ibc_brief *brief;
@@ -121,7 +123,10 @@ static void offer_sketches(planner *p)
     static const int DEPTHS[] = {16, 32, 48, 64, 96, IBC_MAX_SLOTS};
     ibc_plan trial = *p->plan;
     ibc_design *design = &trial.design;
-    design->fine_depth = (int)ibc_round_up(design->axes + 1, IBC_FINE_STEP);
+    int stages = design->axes < ONE_STAGE_AXES ? 1 : 2;
+    design->fine_stage_depth =
+        (int)ibc_round_up(ibc_divide_up(design->axes, stages) + 1, IBC_FINE_STEP);
+    design->fine_depth = stages * design->fine_stage_depth;
     design->fine_residual = residual_helps(p->probe, design->axes);
     double settling = ibc_probe_share_of_fine(p->probe, &trial) * exact_cost(&trial) +
                       projection_cost(p, design->axes);
@@ -130,7 +135,7 @@ static void offer_sketches(planner *p)
         if (cost >= p->best.cycles_per_pair)
             break;
         lay_out_sketch(p->probe, DEPTHS[i], design);
-        cost += ibc_probe_share_of_sketch(p->probe, &trial) * (20 + design->fine_depth / 6.0);
+        cost += ibc_probe_share_of_sketch(p->probe, &trial) * (16 + design->fine_stage_depth / 7.0);
         offer(p, *design, IBC_FILTER_SKETCH, cost);
     }
 }
@@ -157,7 +162,7 @@ static void offer_tree(planner *p)
 static int count_axes(const planner *p)
 {
     const ibc_storage *storage = &p->plan->storage;
-    int64_t axes = storage->row_bytes > 1500 ? IBC_MAX_AXES : IBC_MAX_AXES / 2;
+    int64_t axes = storage->row_bytes > SHORT_ROW_BYTES ? IBC_MAX_AXES : SHORT_ROW_AXES;
     axes = ibc_min(axes, p->brief->basis_bytes / (storage->features * (int64_t)sizeof(float)));
     return (int)ibc_min(ibc_max(axes, 8), storage->features);
 }

@@ -18,7 +18,8 @@ typedef enum {
 } ibc_filter;
 
 enum {
-    IBC_MAX_AXES = 255,
+    IBC_MAX_FINE_DEPTH = 256,
+    IBC_MAX_AXES = IBC_MAX_FINE_DEPTH - 2,
     IBC_MAX_SLOTS = 128,
     IBC_TREE_MAX_AXES = 32,
     IBC_BITS_MAX_FEATURES = 65500, /* features and counts are 16-bit numbers */
@@ -44,7 +45,10 @@ typedef struct {
     ibc_slot slots[IBC_MAX_SLOTS];
     int sketch_axes;        /* the leading axes that the slots cover */
     double residual_center; /* subtracted from the length of what those axes leave out */
-    int fine_depth;         /* all the axes and their residual, rounded up; 0 for none */
+    /* A fine sketch is read in one or two stages. Each holds the residual that it leaves, then the
+     * next axes. */
+    int fine_depth;
+    int fine_stage_depth;
     bool fine_residual;
 
     double cycles_per_pair; /* the forecast on which the filter was chosen */

@@ -201,13 +201,17 @@ static void slice_bits(const job *j, int64_t first)
     int64_t features = j->plan->storage.features;
     ibc_bit_slice *slices = j->block->slices + first / IBC_CLUSTER_ROWS * (features + 1);
     ibc_encode_bits(j->plan, rows, count, slices);
-    uint16_t set_bits[16][16] = {0};
-    for (int64_t f = 0; f < features; f++)
-        for (int bit = 0; bit < 16; bit++)
-            for (int lane = 0; lane < 16; lane++)
-                set_bits[bit][lane] += slices[f].lanes[lane] >> bit & 1;
+    enum { RUN = 32 * IBC_BITS_BATCH };
     for (int i = 0; i < count; i++)
-        j->block->moments[first + i].squares = set_bits[i / 16][i % 16];
+        j->block->moments[first + i].squares = 0;
+    for (int64_t start = 0; start < features; start += RUN) {
+        uint16_t listed[RUN], set_bits[IBC_CLUSTER_ROWS];
+        for (int f = 0; f < RUN; f++)
+            listed[f] = (uint16_t)ibc_min(start + f, features);
+        j->plan->kernel->routines->count_shared_bits(slices, listed, RUN, set_bits);
+        for (int i = 0; i < count; i++)
+            j->block->moments[first + i].squares += set_bits[i];
+    }
 }
 
 static void count_codes(const job *j, int64_t first, int count)
@@ -244,6 +248,8 @@ static void finish_cluster(const job *j, int64_t first)
             cluster->label = IBC_LABEL_MIXED;
         if (block->slacks && block->slacks[at] > cluster->slack)
             cluster->slack = block->slacks[at];
+        if (block->fine_slacks && block->fine_slacks[at] > cluster->fine_slack)
+            cluster->fine_slack = block->fine_slacks[at];
         ibc_reaches_from_list(block, j->plan, j->goal, at);
     }
 }

@@ -139,18 +139,23 @@ double ibc_probe_share_of_sketch(const ibc_probe *probe, const ibc_plan *plan)
 double ibc_probe_share_of_fine(const ibc_probe *probe, const ibc_plan *plan)
 {
     int depth = plan->design.fine_depth, passed = 0;
-    int16_t queries[IBC_PROBE_QUERIES * (IBC_MAX_AXES + 1)], fine[IBC_MAX_AXES + 1];
+    int stage = plan->design.fine_stage_depth;
+    int16_t queries[IBC_PROBE_QUERIES * IBC_MAX_FINE_DEPTH], fine[IBC_MAX_FINE_DEPTH];
     ibc_candidate pairs[IBC_PROBE_QUERIES];
     for (int query = 0; query < probe->queries; query++) {
         int row = query_row(probe, query);
         ibc_encode_fine(plan, probe->coordinates[row], probe->squares[row],
                         queries + (size_t)query * depth);
+        if (stage < depth)
+            queries[(size_t)query * depth] = 0; /* the second residual replaces the first */
         pairs[query] = (ibc_candidate){(uint8_t)query, 0};
     }
     for (int row = 0; row < probe->count; row++) {
         uint32_t squared[IBC_PROBE_QUERIES];
         float slack = ibc_encode_fine(plan, probe->coordinates[row], probe->squares[row], fine);
-        plan->kernel->routines->fine_distances(queries, fine, depth, pairs, probe->queries,
+        if (stage < depth)
+            fine[0] = 0;
+        plan->kernel->routines->fine_distances(queries, fine, depth, depth, pairs, probe->queries,
                                                squared);
         for (int query = 0; query < probe->queries; query++) {
             double limit = (probe->reaches[query] + 2 * slack) * IBC_FINE_PER_UNIT;

@@ -104,6 +104,9 @@ int ibc_worker_settle(ibc_worker *worker, int row, int column)
         &plan->storage, plan->kernel->routines,
         ibc_block_values(worker->rows.block, plan, worker->rows.first + row),
         ibc_block_values(worker->columns.block, plan, worker->columns.first + column));
+    double reach = ibc_worker_reach(worker, row, column), gain = plan->design.gain;
+    if (distance.squared * gain * gain > reach * reach)
+        return 0;
     return ibc_worker_offer(worker, row, column, distance);
 }
 
