@@ -145,7 +145,7 @@ ibc_status ibc_graph_forecast(const ibc_team *team, ibc_source *source,
         describe(&f, plan);
         status = ibc_agree(team, ibc_record_status(plan));
     }
-    ibc_plan_release(&f.hunt.plan);
+    ibc_hunt_release(&f.hunt);
     ibc_points_free(f.hunt.points);
     ibc_source_close(f.view);
     return status;

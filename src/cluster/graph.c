@@ -147,16 +147,6 @@ static ibc_status fill_graph(ibc_hunt *hunt, ibc_tally tally, ibc_graph *graph)
     return take_margins(hunt, graph);
 }
 
-static ibc_status start_lists(ibc_hunt *hunt)
-{
-    int64_t entries = hunt->points->own_rows * ibc_goal_list_length(&hunt->goal);
-    hunt->lists = ibc_allocate_bulk(entries, sizeof *hunt->lists);
-    if (!hunt->lists)
-        return IBC_ERROR_MEMORY;
-    ibc_lists_clear(hunt->lists, entries);
-    return ibc_findings_start(&hunt->findings, &hunt->plan, &hunt->goal);
-}
-
 static ibc_status run(ibc_hunt *hunt, const ibc_request *request, ibc_graph *graph)
 {
     const ibc_team *team = hunt->team;
@@ -164,7 +154,7 @@ static ibc_status run(ibc_hunt *hunt, const ibc_request *request, ibc_graph *gra
     ibc_job_size size = ibc_hunt_size(hunt);
     IBC_TRY(ibc_layout_choose(&hunt->plan, &hunt->goal, &hunt->points->execution, &size,
                               &hunt->layout));
-    IBC_TRY(ibc_agree(team, start_lists(hunt)));
+    IBC_TRY(ibc_agree(team, ibc_hunt_start(hunt)));
     IBC_TRY(ibc_hunt_sweep(hunt));
     IBC_TRY(ibc_hunt_share_findings(hunt));
     IBC_TRY(fill_duplicates(hunt));
@@ -183,10 +173,7 @@ ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_
     if (status == IBC_OK)
         status = run(&hunt, request, made);
     ibc_blas_set_threads(blas_threads);
-    ibc_joiner_release(&hunt.joiner);
-    ibc_findings_release(&hunt.findings);
-    ibc_plan_release(&hunt.plan);
-    free(hunt.lists);
+    ibc_hunt_release(&hunt);
     if (status != IBC_OK)
         ibc_graph_free(made);
     *graph = status == IBC_OK ? made : NULL;

@@ -143,6 +143,24 @@ void ibc_hunt_describe(const ibc_hunt *hunt, ibc_record *notes)
     ibc_record_set_integer(notes, "block_rows", hunt->layout.block_rows);
 }
 
+ibc_status ibc_hunt_start(ibc_hunt *hunt)
+{
+    int64_t entries = hunt->points->own_rows * ibc_goal_list_length(&hunt->goal);
+    hunt->lists = ibc_allocate_bulk(entries, sizeof *hunt->lists);
+    if (!hunt->lists)
+        return IBC_ERROR_MEMORY;
+    ibc_lists_clear(hunt->lists, entries);
+    return ibc_findings_start(&hunt->findings, &hunt->plan, &hunt->goal);
+}
+
+void ibc_hunt_release(ibc_hunt *hunt)
+{
+    ibc_joiner_release(&hunt->joiner);
+    ibc_findings_release(&hunt->findings);
+    ibc_plan_release(&hunt->plan);
+    free(hunt->lists);
+}
+
 ibc_status ibc_hunt_share_findings(ibc_hunt *hunt)
 {
     const ibc_team *team = hunt->team;

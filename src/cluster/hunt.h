@@ -30,6 +30,12 @@ ibc_job_size ibc_hunt_size(const ibc_hunt *hunt);
 /* Local. Records the plan and the layout. */
 void ibc_hunt_describe(const ibc_hunt *hunt, ibc_record *notes);
 
+/* Local. Starts the lists and the findings, empty. */
+ibc_status ibc_hunt_start(ibc_hunt *hunt);
+
+/* Local. Leaves the points alone. */
+void ibc_hunt_release(ibc_hunt *hunt);
+
 /* Collective. Takes every block past every other. */
 ibc_status ibc_hunt_sweep(ibc_hunt *hunt);
 

@@ -3,23 +3,12 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/quantile.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { MEDIAN_ROWS = 9, MEAN_ROWS = 384, OUTLIER_RADII = 8, RUN = 256 };
-
-static int compare_doubles(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-double ibc_sample_quantile(double *values, int count, double share)
-{
-    qsort(values, (size_t)count, sizeof *values, compare_doubles);
-    return values[(int)(share * (count - 1) + 0.5)];
-}
 
 /* Takes up to `most` rows, evenly spread. */
 static int thin_out(const uint8_t *const *rows, int count, int most, const uint8_t **taken)
@@ -38,7 +27,7 @@ static void center_on_medians(ibc_plan *plan, const uint8_t *const *rows, int co
         double values[MEDIAN_ROWS];
         for (int i = 0; i < few_count; i++)
             values[i] = ibc_stored_value(&plan->storage, few[i], f);
-        plan->center[f] = ibc_sample_quantile(values, few_count, 0.5);
+        plan->center[f] = ibc_quantile(values, few_count, 0.5);
     }
 }
 
@@ -58,7 +47,7 @@ static double measure_lengths(const ibc_plan *plan, const uint8_t *const *rows, 
         if (squares > 0)
             positive[positive_count++] = lengths[i];
     }
-    return positive_count ? ibc_sample_quantile(positive, positive_count, 0.5) : 1;
+    return positive_count ? ibc_quantile(positive, positive_count, 0.5) : 1;
 }
 
 static ibc_status center_on_mean(ibc_plan *plan, const uint8_t *const *rows, int count,
@@ -101,7 +90,7 @@ static double measure_extreme(const ibc_plan *plan, const uint8_t *const *rows, 
         }
         extremes[i] = extreme;
     }
-    return ibc_sample_quantile(extremes, count, 0.98);
+    return ibc_quantile(extremes, count, 0.98);
 }
 
 ibc_status ibc_frame_fit_center(ibc_plan *plan, const uint8_t *const *rows, int count)

@@ -15,7 +15,4 @@ double ibc_frame_fit_background(ibc_plan *plan, const uint8_t *const *rows, int 
 ibc_status ibc_frame_fit_basis(ibc_plan *plan, const uint8_t *const *rows, int count, int axes,
                                int threads);
 
-/* Sorts the values and returns the one that is `share` of the way up. */
-double ibc_sample_quantile(double *values, int count, double share);
-
 #endif

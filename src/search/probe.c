@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/quantile.h"
 #include "search/encode.h"
-#include "search/frame.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,7 +62,7 @@ void ibc_probe_measure(ibc_probe *probe, const ibc_plan *plan, const ibc_brief *
         probe->reaches[query] *= pow(wanted / NEAREST, 1 / probe->dimension);
         sorted[query] = probe->reaches[query];
     }
-    probe->typical_reach = fmax(ibc_sample_quantile(sorted, probe->queries, 0.5), 0x1p-30);
+    probe->typical_reach = fmax(ibc_quantile(sorted, probe->queries, 0.5), 0x1p-30);
 }
 
 ibc_status ibc_probe_project(ibc_probe *probe, const ibc_plan *plan)
@@ -96,7 +96,7 @@ double ibc_probe_residual(const ibc_probe *probe, int axes)
         int row = query_row(probe, query);
         lengths[query] = ibc_residual_length(probe->coordinates[row], axes, probe->squares[row]);
     }
-    double median = ibc_sample_quantile(lengths, probe->queries, 0.5);
+    double median = ibc_quantile(lengths, probe->queries, 0.5);
     return median;
 }
 

@@ -39,7 +39,9 @@ class Truth:
         with h5py.File(data) as file:
             self.features = file["features"][...].reshape(len(file["features"]), -1)
         with h5py.File(results) as file:
-            neighbors, distances = (file[f"tasks/graph/{x}"][...] for x in ("neighbors", "distances"))
+            neighbors, distances = (
+                file[f"tasks/graph/{x}"][...] for x in ("neighbors", "distances")
+            )
         keys = np.array([hash(row.tobytes()) for row in self.features])
         _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
         repeated = counts[inverse] > 1
@@ -94,9 +96,13 @@ def compare(bench: harness.Bench, name: str, data: Path) -> None:
 def main() -> None:
     options = harness.parser(__doc__)
     options.add_argument("--data", nargs="+", choices=data_sets.NAMES, default=data_sets.NAMES)
-    options.add_argument("--peers", nargs="+", choices=["faiss", "sklearn"], default=["faiss", "sklearn"])
+    options.add_argument(
+        "--peers", nargs="+", choices=["faiss", "sklearn"], default=["faiss", "sklearn"]
+    )
     options.add_argument("--search", choices=["auto", "full", "screened"], default="auto")
-    options.add_argument("--peer-python", default=sys.executable, help="a Python that has the peers")
+    options.add_argument(
+        "--peer-python", default=sys.executable, help="a Python that has the peers"
+    )
     with harness.benchmark(options) as bench:
         for name in bench.args.data:
             if data := data_sets.write(bench, name):

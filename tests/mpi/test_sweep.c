@@ -1,0 +1,156 @@
+/* The schedule of the distributed search: its share of work, its stops and its failures. */
+#include "base/numbers.h"
+#include "base/status.h"
+#include "cluster/checkpoint.h"
+#include "cluster/hunt.h"
+#include "support/brute_force.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static ibc_team world = {.cores = 1, .node_ranks = 1};
+
+/* The plain kernel on floating data settles every pair that a rank is given. */
+static int64_t pairs_given_to_this_rank(ibc_source *source, int64_t block_rows)
+{
+    ibc_execution execution = {.kernel = "reference", .block_rows = block_rows};
+    ibc_hunt hunt = {.team = &world};
+    assert_int_equal(ibc_points_survey(&world, source, &execution, &hunt.points), IBC_OK);
+    assert_int_equal(ibc_hunt_plan(&hunt, &(ibc_request){.k = 1}, source->rows), IBC_OK);
+    ibc_job_size size = ibc_hunt_size(&hunt);
+    assert_int_equal(
+        ibc_layout_choose(&hunt.plan, &hunt.goal, &hunt.points->execution, &size, &hunt.layout),
+        IBC_OK);
+    assert_int_equal(ibc_agree(&world, ibc_hunt_start(&hunt)), IBC_OK);
+    assert_int_equal(ibc_hunt_sweep(&hunt), IBC_OK);
+    int64_t settled = ibc_joiner_tally(&hunt.joiner).settled;
+    ibc_hunt_release(&hunt);
+    ibc_points_free(hunt.points);
+    return settled;
+}
+
+static void each_pair_is_computed_once_and_the_work_is_even(void **state)
+{
+    (void)state;
+    int64_t rows = 1024LL * world.size, pairs = rows * (rows - 1) / 2;
+    ibc_source *source = data_make(&(data_recipe){DATA_NOISE, IBC_FLOAT32, rows, 3, 2, 1});
+    assert_int_equal(pairs_given_to_this_rank(source, 0), pairs / world.size);
+    int64_t total = pairs_given_to_this_rank(source, 150);
+    MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_INT64_T, MPI_SUM, world.comm);
+    assert_int_equal(total, pairs);
+    ibc_source_close(source);
+}
+
+static const ibc_request EVERYTHING = {
+    .k = 4, .closest_pairs = 12, .other_class = true, .class_margins = true};
+
+/* Runs on the first `ranks` ranks, whose last is asked to stop from the start if `stops`. */
+static ibc_status attempt(ibc_source *source, const ibc_execution *execution, int ranks, bool stops,
+                          double *resumed_share)
+{
+    volatile sig_atomic_t stop = stops && world.rank == ranks - 1;
+    ibc_team team = {.rank = world.rank, .size = ranks, .cores = 1, .node_ranks = 1, .stop = &stop};
+    MPI_Comm_split(world.comm, world.rank < ranks, world.rank, &team.comm);
+    ibc_points *points = NULL;
+    ibc_graph *graph = NULL;
+    ibc_status status =
+        world.rank < ranks ? ibc_points_survey(&team, source, execution, &points) : IBC_OK;
+    if (points)
+        status = ibc_graph_search(points, &EVERYTHING, &graph);
+    if (graph) {
+        const char *difference = brute_force_check(points, &EVERYTHING, graph);
+        status = difference ? IBC_FAIL(IBC_ERROR_INPUT, "%s", difference) : IBC_OK;
+        *resumed_share = ibc_record_real(graph->notes, "resumed_share", 0);
+    }
+    ibc_graph_free(graph);
+    ibc_points_free(points);
+    MPI_Comm_free(&team.comm);
+    MPI_Bcast(resumed_share, 1, MPI_DOUBLE, 0, world.comm);
+    return ibc_agree(&world, status);
+}
+
+static void stop_and_resume(const char *kernel, const char *search, int64_t memory_bytes)
+{
+    ibc_source *source = data_make(&(data_recipe){DATA_NEAR_DUPLICATES, IBC_UINT8, 420, 20, 3, 2});
+    ibc_execution execution = {1, kernel, search, memory_bytes, 100 / world.size, "saved", 1000};
+    ibc_record *identity = ibc_record_create();
+    ibc_checkpoint_clear(&world, "saved");
+    assert_int_equal(ibc_checkpoint_claim(&world, "saved", identity), IBC_OK);
+    double resumed_share = 0;
+    for (int stop = 0; stop < 9; stop++) /* each gets one round further */
+        assert_int_equal(attempt(source, &execution, world.size, true, &resumed_share),
+                         IBC_STOPPED);
+    execution.block_rows = 45 / world.size;
+    int fewer = (world.size + 1) / 2;
+    assert_int_equal(attempt(source, &execution, fewer, true, &resumed_share), IBC_STOPPED);
+    if (attempt(source, &execution, fewer, false, &resumed_share) != IBC_OK)
+        fail_msg("%s", ibc_error_message());
+    assert_true(resumed_share > 0 && resumed_share < 1);
+    /* The finished search was saved too. */
+    assert_int_equal(attempt(source, &execution, world.size, false, &resumed_share), IBC_OK);
+    assert_true(resumed_share == 1);
+    ibc_checkpoint_clear(&world, "saved");
+    ibc_record_free(identity);
+    ibc_source_close(source);
+}
+
+static void a_search_resumes_on_other_ranks_and_blocks(void **state)
+{
+    (void)state;
+    stop_and_resume("auto", "full", 0);
+    stop_and_resume("tree", "screened", 0);
+    stop_and_resume("reference", "screened", 40000);
+}
+
+static ibc_status (*sound_read)(ibc_source *, int64_t, int64_t, void *);
+static int64_t readable_rows;
+
+static ibc_status read_until_broken(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    readable_rows -= count;
+    if (world.rank == world.size - 1 && readable_rows < 0)
+        return IBC_FAIL(IBC_ERROR_INPUT, "the disk went away");
+    return sound_read(source, first, count, out);
+}
+
+/* Streaming reads the rows again and again, some of them in the background. */
+static void a_read_that_fails_later_fails_every_rank(void **state)
+{
+    (void)state;
+    enum { SHARD_ROWS = 300 };
+    ibc_source *source = data_make(
+        &(data_recipe){DATA_NOISE, IBC_UINT8, (int64_t)SHARD_ROWS * world.size, 300, 2, 3});
+    ibc_execution execution = {.threads = 1, .search = "full", .memory_bytes = 20000};
+    sound_read = source->read;
+    source->read = read_until_broken;
+    for (int64_t allowed = SHARD_ROWS / 2; allowed < 4LL * SHARD_ROWS; allowed += SHARD_ROWS) {
+        double resumed_share = 0;
+        readable_rows = allowed;
+        assert_int_equal(attempt(source, &execution, world.size, false, &resumed_share),
+                         IBC_ERROR_INPUT);
+        assert_string_equal(ibc_error_message(), "the disk went away");
+    }
+    ibc_source_close(source);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_pair_is_computed_once_and_the_work_is_even),
+        cmocka_unit_test(a_search_resumes_on_other_ranks_and_blocks),
+        cmocka_unit_test(a_read_that_fails_later_fails_every_rank),
+    };
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    world.comm = MPI_COMM_WORLD;
+    MPI_Comm_rank(world.comm, &world.rank);
+    MPI_Comm_size(world.comm, &world.size);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    MPI_Finalize();
+    return failures;
+}

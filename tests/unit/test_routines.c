@@ -1,0 +1,181 @@
+/* Each kernel's vector routines and sketch scanner, against their definitions. */
+#include "base/numbers.h"
+#include "base/random.h"
+#include "kernel/kernel.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static ibc_random draws;
+
+static int draw_within(int limit)
+{
+    return (int)ibc_random_below(&draws, 2 * limit + 1) - limit;
+}
+
+static void for_each_kernel(void (*check)(const ibc_kernel *kernel))
+{
+    for (int i = 0; ibc_kernel_at(i); i++) {
+        draws = ibc_random_start(7, "routines", 0);
+        if (ibc_kernel_at(i)->is_supported())
+            check(ibc_kernel_at(i));
+    }
+}
+
+static void check_byte_distances(const ibc_kernel *kernel)
+{
+    enum { LONG_ROW = 200000 };
+    static uint8_t a[LONG_ROW], b[LONG_ROW];
+    uint64_t expected = 0;
+    for (int f = 0; f < 200; f++) {
+        a[f] = (uint8_t)ibc_random_bits(&draws);
+        b[f] = (uint8_t)ibc_random_bits(&draws);
+    }
+    for (int f = 0; f < 200; f++) {
+        expected += (uint64_t)((a[f] - b[f]) * (a[f] - b[f]));
+        assert_int_equal(kernel->routines->byte_distance(a, b, f + 1), expected);
+    }
+    memset(a, 0, sizeof a);
+    memset(b, 255, sizeof b);
+    assert_int_equal(kernel->routines->byte_distance(a, b, LONG_ROW), 65025ULL * LONG_ROW);
+    int64_t sum = 0, squares = 0;
+    kernel->routines->byte_moments(b, LONG_ROW, &sum, &squares);
+    assert_int_equal(sum, 255LL * LONG_ROW);
+    assert_int_equal(squares, 65025LL * LONG_ROW);
+}
+
+static void check_floating_distances(const ibc_kernel *kernel)
+{
+    enum { FEATURES = 70 };
+    float narrow[2][FEATURES];
+    double wide[2][FEATURES];
+    long double expected = 0;
+    for (int f = 0; f < FEATURES; f++) {
+        for (int side = 0; side < 2; side++)
+            wide[side][f] = narrow[side][f] = (float)(1e4 + ibc_random_gaussian(&draws) * (f + 1));
+        expected += (long double)(wide[0][f] - wide[1][f]) * (wide[0][f] - wide[1][f]);
+        double found = kernel->routines->float_distance(narrow[0], narrow[1], f + 1);
+        assert_true(fabsl(found - expected) <= 1e-15 * expected);
+        assert_true(found == kernel->routines->double_distance(wide[0], wide[1], f + 1));
+        assert_true(found == ibc_routines_portable.double_distance(wide[0], wide[1], f + 1));
+    }
+}
+
+static void check_shared_bits(const ibc_kernel *kernel)
+{
+    enum { FEATURES = 4800 };
+    static ibc_bit_slice slices[FEATURES];
+    static uint16_t listed[FEATURES];
+    for (int f = 0; f < FEATURES; f++) {
+        listed[f] = (uint16_t)ibc_random_below(&draws, FEATURES);
+        for (int lane = 0; lane < 16; lane++)
+            slices[f].lanes[lane] = (uint16_t)(lane == 3 ? UINT16_MAX : ibc_random_bits(&draws));
+    }
+    static const int COUNTS[] = {0, 16, 32, 240, 256, 4096, FEATURES};
+    for (int i = 0; i < IBC_COUNT_OF(COUNTS); i++) {
+        uint16_t shared[IBC_CLUSTER_ROWS];
+        kernel->routines->count_shared_bits(slices, listed, COUNTS[i], shared);
+        for (int row = 0; row < IBC_CLUSTER_ROWS; row++) {
+            int expected = 0;
+            for (int f = 0; f < COUNTS[i]; f++)
+                expected += slices[listed[f]].lanes[row % 16] >> row / 16 & 1;
+            assert_int_equal(shared[row], expected);
+        }
+    }
+}
+
+typedef struct {
+    uint8_t codes[IBC_CLUSTER_ROWS][IBC_SKETCH_MAX_DEPTH + IBC_OVERREAD_BYTES];
+    const uint8_t *rows[IBC_CLUSTER_ROWS];
+    int32_t biases[IBC_CLUSTER_ROWS], floors[IBC_CLUSTER_ROWS];
+} sketches;
+
+/* A third of the points sit at the limits, where 16-bit products come closest to saturating. */
+static void draw_sketches(sketches *s, int depth, int offset)
+{
+    for (int i = 0; i < IBC_CLUSTER_ROWS; i++) {
+        int term = 0, sign = i % 2 ? 1 : -1;
+        for (int f = 0; f < depth; f++) {
+            int limit = f % 2 ? IBC_SKETCH_ODD_LIMIT : IBC_SKETCH_EVEN_LIMIT;
+            int code = 128 + (i % 3 ? draw_within(limit / 4) : sign * limit);
+            s->codes[i][f] = (uint8_t)code;
+            term += code * code - 2 * offset * code;
+        }
+        s->rows[i] = s->codes[i];
+        s->biases[i] = (-term >> 1) - 1;
+        s->floors[i] = i % 5 ? -(int32_t)ibc_random_below(&draws, 200LL * depth) : 0;
+    }
+    s->floors[7] = -(1 << 29);
+}
+
+static void check_sketch_depth(const ibc_scanner *scanner, int depth)
+{
+    static sketches rows, columns;
+    static _Alignas(64) uint8_t packed[2 * IBC_CLUSTER_ROWS * IBC_SKETCH_MAX_DEPTH];
+    draw_sketches(&rows, depth, scanner->column_offset);
+    draw_sketches(&columns, depth, 0);
+    for (size_t leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++)
+        scanner->pack(columns.rows + leaf * IBC_LEAF_ROWS, depth,
+                      packed + leaf * ibc_packed_leaf_bytes(scanner, depth));
+    ibc_scan scan = {rows.rows,      rows.biases,    rows.floors, packed,
+                     columns.biases, columns.floors, 0xff,        depth};
+    ibc_hit hits[IBC_SCAN_MAX_HITS];
+    uint32_t found[IBC_LEAF_ROWS][IBC_CLUSTER_LEAVES] = {0};
+    for (int i = scanner->scan(&scan, hits) - 1; i >= 0; i--)
+        found[hits[i].row][hits[i].leaf] = hits[i].columns;
+    for (int row = 0; row < IBC_LEAF_ROWS; row++)
+        for (int column = 0; column < IBC_CLUSTER_ROWS; column++) {
+            int32_t score = rows.biases[row] + columns.biases[column];
+            for (int f = 0; f < depth; f++)
+                score += rows.codes[row][f] * (columns.codes[column][f] - scanner->column_offset);
+            bool reaches = score >= rows.floors[row] || score >= columns.floors[column];
+            bool is_hit = found[row][column / IBC_LEAF_ROWS] >> column % IBC_LEAF_ROWS & 1;
+            if (reaches || score >= -65536) /* only a score that wraps may be a false hit */
+                assert_int_equal(is_hit, reaches);
+        }
+}
+
+static void check_sketch_scanner(const ibc_kernel *kernel)
+{
+    for (int depth = 16; depth <= IBC_SKETCH_MAX_DEPTH; depth += 16)
+        check_sketch_depth(kernel->sketches, depth);
+}
+
+static void byte_distances_are_exact_at_any_length(void **state)
+{
+    (void)state;
+    for_each_kernel(check_byte_distances);
+}
+
+static void floating_distances_are_the_same_in_every_kernel(void **state)
+{
+    (void)state;
+    for_each_kernel(check_floating_distances);
+}
+
+static void shared_bits_are_counted(void **state)
+{
+    (void)state;
+    for_each_kernel(check_shared_bits);
+}
+
+static void sketch_scanners_lose_no_hit(void **state)
+{
+    (void)state;
+    for_each_kernel(check_sketch_scanner);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(byte_distances_are_exact_at_any_length),
+        cmocka_unit_test(floating_distances_are_the_same_in_every_kernel),
+        cmocka_unit_test(shared_bits_are_counted),
+        cmocka_unit_test(sketch_scanners_lose_no_hit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
