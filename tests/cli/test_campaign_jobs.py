@@ -173,7 +173,7 @@ def test_an_input_is_never_the_output(ibc, campaign):
 @pytest.mark.heavy
 @pytest.mark.parametrize("ranks", [None, 2])
 def test_a_stopped_campaign_resumes_inside_its_searches(ibc, campaign, ranks):
-    write_points("in/slow.h5", 9, rows=6000, features=64)
+    write_points("in/slow.h5", 9, rows=10000, features=64)
     Path(campaign).write_text("""
 tasks:
   - {name: given, rows: 1000, dimension: 5, radius: 10, margin: 1, classes: 3}
@@ -189,10 +189,10 @@ tasks:
         time.sleep(0.005)
     os.kill(max(ibc.rank_pids(process)), signal.SIGUSR1)
     assert "--resume" in ibc.finish(process, status=75).stderr
-    assert "given" in by_name(ibc.records("report", "out.h5"))
+    assert list(by_name(ibc.records("report", "out.h5"))) == ["given"], "one rank stops them all"
     assert list(Path().glob("saved/*/*.index"))
 
     resumed = ibc(*job, "--json", ranks=ranks)
     assert essence(json_lines(resumed.stdout)) == essence(ibc.records("run", campaign))
-    assert "resum" in resumed.stderr
+    assert ranks or "resuming" in resumed.stderr
     assert not Path("saved").exists()

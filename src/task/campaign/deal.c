@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "task/campaign/alarm.h"
 #include "task/campaign/search.h"
 
 #include <limits.h>
@@ -23,6 +24,7 @@ typedef struct {
     const char *output;
     ibc_context *group;
     MPI_Comm leaders; /* ranked by group */
+    ibc_alarm *alarm;
 } table;
 
 typedef struct {
@@ -65,15 +67,6 @@ static int64_t share_order(const table *at, int64_t order)
 static ibc_record *search(const table *at, int64_t order)
 {
     return ibc_campaign_search(at->group, at->plan->searches[order], at->output);
-}
-
-/* A probe may only fetch a message, for the next one to find. */
-static bool has_message(MPI_Comm comm, int tag, MPI_Status *found)
-{
-    int present = 0;
-    for (int attempt = 0; attempt < 2 && !present; attempt++)
-        MPI_Iprobe(MPI_ANY_SOURCE, tag, comm, &present, found);
-    return present != 0;
 }
 
 static void send_order(const dealer *state, int group, int64_t order)
@@ -123,10 +116,11 @@ static void accept_outcome(dealer *state, const MPI_Status *found)
 /* Touches no file, since a search in progress may be reading on another thread. */
 static void attend(dealer *state)
 {
+    ibc_alarm_poll(state->at.alarm);
     if (*state->at.group->team.stop)
         state->journal->stopped = true;
     MPI_Status found;
-    while (has_message(state->at.leaders, TAG_OUTCOME, &found))
+    while (ibc_has_message(state->at.leaders, TAG_OUTCOME, &found))
         accept_outcome(state, &found);
     for (int group = 1; group < state->at.plan->group_count; group++)
         serve(state, group);
@@ -178,7 +172,7 @@ static void await_others(dealer *state)
 {
     double saved_at = ibc_clock_seconds();
     while (!all_answered(state)) {
-        (void)nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        ibc_pause_briefly();
         attend(state);
         open_parcels(state);
         if (ibc_clock_seconds() - saved_at > 1) {
@@ -222,8 +216,9 @@ static void listen_in_search(void *user, const char *phase, double fraction_done
     (void)phase;
     (void)fraction_done;
     leader *state = user;
+    ibc_alarm_poll(state->at.alarm);
     MPI_Status found;
-    while (has_message(state->at.leaders, TAG_ORDER, &found))
+    while (ibc_has_message(state->at.leaders, TAG_ORDER, &found))
         receive_order(state);
 }
 
@@ -248,6 +243,8 @@ static void finish_sending(parcel *sent)
 /* An outcome that cannot be packed goes as an empty message. */
 static void send_outcome(leader *state, ibc_record *outcome)
 {
+    if (ibc_record_type(outcome, "stopped")) /* the request may have come to another rank */
+        ibc_context_request_stop(state->at.group);
     int64_t bytes = 0;
     finish_sending(&state->sent);
     if (ibc_record_status(outcome) != IBC_OK ||
@@ -278,7 +275,8 @@ ibc_status ibc_campaign_deal(ibc_context *context, const ibc_campaign_plan *plan
                              const char *output, ibc_journal *journal)
 {
     const ibc_team *team = &context->team;
-    dealer state = {.at = {plan, output, NULL, MPI_COMM_NULL}, .journal = journal};
+    ibc_alarm alarm = {.team = team};
+    dealer state = {.at = {plan, output, NULL, MPI_COMM_NULL, &alarm}, .journal = journal};
     state.seats = ibc_allocate(plan->group_count, sizeof *state.seats);
     state.inbox = ibc_allocate(team->rank == 0 ? plan->dealt_count : 0, sizeof *state.inbox);
     ibc_status status = ibc_agree(team, state.seats && state.inbox ? IBC_OK : IBC_ERROR_MEMORY);
@@ -298,6 +296,7 @@ ibc_status ibc_campaign_deal(ibc_context *context, const ibc_campaign_plan *plan
         } else {
             follow(&state.at);
         }
+        ibc_alarm_end(&alarm);
         if (leads)
             MPI_Comm_free(&state.at.leaders);
     }
