@@ -15,6 +15,7 @@ target_link_libraries(ibc_dependencies INTERFACE MPI::MPI_C OpenMP::OpenMP_C Thr
 
 # Sets IBC_NAME_INCLUDE_DIR and IBC_NAME_LIBRARY, unless the user has, and `found`.
 # pkg-config only gives hints, as many site modules have no .pc file.
+# Further arguments are more subfolders of include/ in which the header may be.
 function(ibc_find_library name module header library)
   if(PKG_CONFIG_FOUND)
     pkg_check_modules(ibc_hint_${library} QUIET ${module})
@@ -27,8 +28,8 @@ function(ibc_find_library name module header library)
   endif()
   list(GET IBC_${name}_LIBRARY 0 first)
   get_filename_component(folder ${first} DIRECTORY)
-  find_path(IBC_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${module}
-    HINTS ${ibc_hint_${library}_INCLUDE_DIRS} ${folder}/../include ENV CPATH)
+  find_path(IBC_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${module} ${ARGN}
+    HINTS ${folder}/../include ${ibc_hint_${library}_INCLUDE_DIRS} ENV CPATH)
   if(IBC_${name}_INCLUDE_DIR)
     target_include_directories(ibc_dependencies SYSTEM INTERFACE ${IBC_${name}_INCLUDE_DIR})
     target_link_libraries(ibc_dependencies INTERFACE ${IBC_${name}_LIBRARY})
@@ -64,7 +65,7 @@ function(ibc_find_blas)
   set(found FALSE)
   foreach(library openblas flexiblas)
     if(NOT found AND NOT BLA_VENDOR)
-      ibc_find_library(BLAS ${library} cblas.h ${library})
+      ibc_find_library(BLAS ${library} cblas.h ${library} flexiblas)
     endif()
   endforeach()
   set(CMAKE_REQUIRED_LIBRARIES ${IBC_BLAS_LIBRARY})
