@@ -77,12 +77,13 @@ bool ibc_parse_size(const char *text, int64_t *bytes)
 
 char *ibc_format_real(double value, char text[IBC_NUMBER_TEXT_BYTES])
 {
+    char draft[IBC_NUMBER_TEXT_BYTES];
     locale_t earlier = use_plain_locale();
     for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, IBC_NUMBER_TEXT_BYTES, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
+        snprintf(draft, sizeof draft, "%.*g", digits, value);
+        if (strtod(draft, NULL) == value)
             break;
     }
     uselocale(earlier);
-    return text;
+    return memcpy(text, draft, strlen(draft) + 1);
 }
