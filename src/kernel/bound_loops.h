@@ -78,54 +78,97 @@ static void box_gaps(const ibc_box *box, const ibc_box *others, int32_t *out)
 }
 
 typedef float eight_floats __attribute__((vector_size(32), aligned(4), may_alias));
-typedef int32_t eight_flags __attribute__((vector_size(32)));
+enum { LEAF_VECTORS = IBC_LEAF_ROWS / 8 };
 
-static inline uint32_t within(const float *values, float limit)
+static inline uint32_t within(eight_floats values, eight_floats limits)
 {
 #ifdef __AVX2__
-    return (uint32_t)_mm256_movemask_ps(
-        _mm256_cmp_ps(_mm256_loadu_ps(values), _mm256_set1_ps(limit), _CMP_LE_OQ));
+    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(values, limits, _CMP_LE_OQ));
 #else
     uint32_t bits = 0;
     for (int i = 0; i < 8; i++)
-        bits |= (uint32_t)(values[i] <= limit) << i;
+        bits |= (uint32_t)(values[i] <= limits[i]) << i;
     return bits;
 #endif
+}
+
+static inline eight_floats greater(eight_floats a, eight_floats b)
+{
+#ifdef __AVX2__
+    return _mm256_max_ps(a, b);
+#else
+    for (int i = 0; i < 8; i++)
+        a[i] = a[i] > b[i] ? a[i] : b[i];
+    return a;
+#endif
+}
+
+static inline eight_floats lesser(eight_floats a, eight_floats b)
+{
+#ifdef __AVX2__
+    return _mm256_min_ps(a, b);
+#else
+    for (int i = 0; i < 8; i++)
+        a[i] = a[i] < b[i] ? a[i] : b[i];
+    return a;
+#endif
+}
+
+static inline eight_floats eight_of(float value)
+{
+    return (eight_floats){value, value, value, value, value, value, value, value};
 }
 
 static uint32_t leaf_distances(const float *point, const float *leaf, int axes, float limit,
                                float *out)
 {
-    enum { VECTORS = IBC_LEAF_ROWS / 8 };
     const eight_floats *values = (const eight_floats *)leaf;
-    eight_floats sums[VECTORS] = {0};
+    eight_floats sums[LEAF_VECTORS] = {0};
     for (int axis = 0; axis < axes; axis++)
 #pragma GCC unroll 4
-        for (int v = 0; v < VECTORS; v++) {
-            eight_floats gap = *values++ - point[axis];
+        for (int v = 0; v < LEAF_VECTORS; v++) {
+            eight_floats gap = point[axis] - *values++;
             sums[v] += gap * gap;
         }
     uint32_t bits = 0;
 #pragma GCC unroll 4
-    for (size_t v = 0; v < VECTORS; v++) {
+    for (int v = 0; v < LEAF_VECTORS; v++) {
         ((eight_floats *)out)[v] = sums[v];
-        bits |= within(out + 8 * v, limit) << 8 * v;
+        bits |= within(sums[v], eight_of(limit)) << 8 * v;
     }
     return bits;
 }
 
-static uint32_t node_gaps(const float *point, const float *node, int axes, float limit, float *out)
+static uint32_t node_gaps(const float *box, const float *node, int axes, float limit, float *out)
 {
     const eight_floats *bounds = (const eight_floats *)node;
     eight_floats sums = {0};
-    for (int axis = 0; axis < axes; axis++, bounds += 2) {
-        eight_floats below = bounds[0] - point[axis], above = point[axis] - bounds[1];
-        eight_floats gap =
-            (eight_floats)(((eight_flags)below & (below > 0)) | ((eight_flags)above & (above > 0)));
+    for (int axis = 0; axis < axes; axis++, bounds += 2, box += 2) {
+        eight_floats gap = greater(greater(bounds[0] - box[1], box[0] - bounds[1]), eight_of(0));
         sums += gap * gap;
     }
     *(eight_floats *)out = sums;
-    return within(out, limit);
+    return within(sums, eight_of(limit));
+}
+
+static uint32_t leaf_near_child(const float *leaf, const float *child, int axes,
+                                const float *limits)
+{
+    const eight_floats *values = (const eight_floats *)leaf;
+    eight_floats sums[LEAF_VECTORS] = {0};
+    for (int axis = 0; axis < axes; axis++, child += (ptrdiff_t)2 * IBC_CLUSTER_LEAVES) {
+        eight_floats low = eight_of(child[0]), high = eight_of(child[IBC_CLUSTER_LEAVES]);
+#pragma GCC unroll 4
+        for (int v = 0; v < LEAF_VECTORS; v++, values++) {
+            eight_floats gap = greater(low, *values) - lesser(high, *values);
+            sums[v] += gap * gap;
+        }
+    }
+    uint32_t bits = 0;
+#pragma GCC unroll 4
+    for (int v = 0; v < LEAF_VECTORS; v++)
+        bits |= within(sums[v], ((const eight_floats *)limits)[v]) << 8 * v;
+    return bits;
 }
 
 typedef uint16_t bit_lanes __attribute__((vector_size(32), aligned(2), may_alias));

@@ -7,5 +7,5 @@
         byte_distance, float_distance, double_distance, summarize_bytes, summarize_floats,         \
             summarize_doubles, byte_moments, center_bytes, center_floats, center_doubles,          \
             quantize, quantize_fine, fine_distances, box_gaps, leaf_distances, node_gaps,          \
-            count_shared_bits                                                                      \
+            leaf_near_child, count_shared_bits                                                     \
     }

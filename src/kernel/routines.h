@@ -72,11 +72,15 @@ typedef struct {
     /* Squared distances from one box to each of a cluster's. */
     void (*box_gaps)(const ibc_box *box, const ibc_box *others, int32_t *out);
 
-    /* Squared distances from a point to a leaf, [axis][IBC_LEAF_ROWS], or to a node's boxes,
-     * [axis][low, high][IBC_CLUSTER_LEAVES]. Each returns a bit for those within `limit`. */
+    /* A leaf is [axis][IBC_LEAF_ROWS], a box [axis][low, high], and a node's boxes
+     * [axis][low, high][IBC_CLUSTER_LEAVES]. Each call returns a bit for the points or boxes whose
+     * squared distance is within the limit. */
     uint32_t (*leaf_distances)(const float *point, const float *leaf, int axes, float limit,
                                float *out);
-    uint32_t (*node_gaps)(const float *point, const float *node, int axes, float limit, float *out);
+    uint32_t (*node_gaps)(const float *box, const float *node, int axes, float limit, float *out);
+    /* Each point of the leaf has its own limit. `child` points into a node's first row. */
+    uint32_t (*leaf_near_child)(const float *leaf, const float *child, int axes,
+                                const float *limits);
 
     /* For each row of a cluster, how many of the listed features it has set. */
     void (*count_shared_bits)(const ibc_bit_slice *slices, const uint16_t *features, int count,

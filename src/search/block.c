@@ -32,12 +32,12 @@ static array_table list_arrays(const ibc_plan *plan, const ibc_goal *goal)
     return (array_table){{
         {offsetof(ibc_block, offsets), 1, word},
         {offsetof(ibc_block, labels), 1, word},
-        {offsetof(ibc_block, reaches), 1, word},
+        {offsetof(ibc_block, reaches), 1, word}, /* after the labels: see ibc_block_scratch */
         {offsetof(ibc_block, other_reaches), 1, word * goal->other_class},
         {offsetof(ibc_block, clusters), IBC_CLUSTER_ROWS, sizeof(ibc_cluster)},
         {offsetof(ibc_block, codes), 1, coded * ibc_block_code_stride(plan)},
         {offsetof(ibc_block, moments), 1, counted * (int64_t)sizeof(ibc_moments)},
-        {offsetof(ibc_block, slacks), 1, (coded || tree) * word},
+        {offsetof(ibc_block, slacks), 1, coded * word},
         {offsetof(ibc_block, fines), 1, sketch * design->fine_depth * (int64_t)sizeof(int16_t)},
         {offsetof(ibc_block, fine_slacks), 1, sketch * word},
         {offsetof(ibc_block, boxes), IBC_CLUSTER_ROWS,

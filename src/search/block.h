@@ -78,6 +78,12 @@ static inline int64_t ibc_block_code_stride(const ibc_plan *plan)
     return ibc_plan_depth(plan) > IBC_BOX_CODES ? ibc_plan_depth(plan) : IBC_BOX_CODES;
 }
 
+/* Eight bytes a point, free until the labels and reaches that lie there are set. */
+static inline void *ibc_block_scratch(const ibc_block *block)
+{
+    return block->labels;
+}
+
 /* The size of the buffer. */
 int64_t ibc_block_bytes(const ibc_plan *plan, const ibc_goal *goal, int64_t capacity,
                         bool is_parcel);

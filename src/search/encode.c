@@ -41,6 +41,17 @@ void ibc_project_rows(const ibc_plan *plan, const uint8_t *const *rows, int coun
         projection->coordinates[i] = (float)(projection->sums[i] * shrink);
 }
 
+double ibc_centered_length(const ibc_plan *plan, const uint8_t *row)
+{
+    float values[IBC_PROJECT_FEATURES];
+    double squares = 0;
+    for (int64_t first = 0; first < plan->storage.features; first += IBC_PROJECT_FEATURES)
+        squares += ibc_stored_center(
+            &plan->storage, plan->kernel->routines, row, plan->center, plan->design.gain, first,
+            (int)ibc_min(IBC_PROJECT_FEATURES, plan->storage.features - first), values);
+    return sqrt(squares);
+}
+
 /* One coordinate's error for each unit of the row's length, for any order of summation. */
 static double coordinate_error(const ibc_plan *plan)
 {

@@ -26,6 +26,8 @@ void ibc_center_rows(const ibc_plan *plan, const uint8_t *const *rows, int row_c
 void ibc_project_rows(const ibc_plan *plan, const uint8_t *const *rows, int count,
                       ibc_projection *projection);
 
+double ibc_centered_length(const ibc_plan *plan, const uint8_t *row);
+
 /* Slack for each unit of a centred row's length, in the coordinates alone. */
 double ibc_projection_error(const ibc_plan *plan, int axes);
 

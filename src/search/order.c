@@ -116,18 +116,17 @@ void ibc_order_apply(void *items, int64_t item_bytes, const ibc_placing *placing
                      uint8_t *moved)
 {
     uint8_t *bytes = items, held[MAX_ITEM_BYTES];
-    memset(moved, 0, (size_t)count);
     for (int64_t start = 0; start < count; start++) {
-        if (moved[start])
+        if (moved[start / 8] >> start % 8 & 1)
             continue;
         memcpy(held, bytes + start * item_bytes, (size_t)item_bytes);
         int64_t place = start;
         for (; placings[place].index != start; place = placings[place].index) {
             memcpy(bytes + place * item_bytes, bytes + placings[place].index * item_bytes,
                    (size_t)item_bytes);
-            moved[place] = 1;
+            moved[place / 8] |= (uint8_t)(1U << place % 8);
         }
         memcpy(bytes + place * item_bytes, held, (size_t)item_bytes);
-        moved[place] = 1;
+        moved[place / 8] |= (uint8_t)(1U << place % 8);
     }
 }

@@ -16,7 +16,7 @@ typedef struct {
 void ibc_order_in_space(const float *points, int axes, ibc_placing *placings, int64_t first,
                         int64_t end, int threads);
 
-/* Moves item placings[i].index of an array to place i. `moved` has a byte for each item. */
+/* Moves item placings[i].index of an array to place i. `moved` has a clear bit for each item. */
 void ibc_order_apply(void *items, int64_t item_bytes, const ibc_placing *placings, int64_t count,
                      uint8_t *moved);
 

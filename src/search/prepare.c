@@ -86,16 +86,13 @@ static void project_cluster(const job *j, int64_t first, ibc_projection *project
     const uint8_t *rows[IBC_CLUSTER_ROWS] = {0};
     int count = gather_rows(j, first, rows), axes = plan->design.axes;
     int64_t stride = ibc_block_code_stride(plan);
-    double error = ibc_projection_error(plan, axes);
     ibc_project_rows(plan, rows, count, projection);
     for (int64_t i = 0, at = first; i < count; i++, at++) {
         const float *coordinates = projection->coordinates + i * axes;
         double squares = projection->squares[i];
         memcpy(places + at * place_axes, coordinates, (size_t)place_axes * sizeof(float));
-        if (plan->design.filter == IBC_FILTER_TREE) {
-            block->slacks[at] = (float)(error * sqrt(squares));
+        if (plan->design.filter == IBC_FILTER_TREE)
             continue;
-        }
         memset(block->codes + at * stride, 0, IBC_BOX_CODES);
         block->slacks[at] =
             ibc_encode_sketch(plan, coordinates, squares, block->codes + at * stride);
@@ -118,14 +115,15 @@ static ibc_status move_into_order(const job *j, const ibc_placing *placings)
         {block->slacks, sizeof(float)},
         {block->fine_slacks, sizeof(float)},
     };
-    uint8_t *moved = ibc_allocate(j->count, IBC_COUNT_OF(arrays));
+    int64_t moved_bytes = ibc_divide_up(j->count, 8);
+    uint8_t *moved = ibc_allocate(moved_bytes, IBC_COUNT_OF(arrays));
     if (!moved)
         return IBC_ERROR_MEMORY;
 #pragma omp parallel for schedule(dynamic) num_threads(j->threads)
     for (int i = 0; i < IBC_COUNT_OF(arrays); i++)
         if (arrays[i].items)
             ibc_order_apply(arrays[i].items, arrays[i].bytes, placings, j->count,
-                            moved + i * j->count);
+                            moved + i * moved_bytes);
     free(moved);
     return IBC_OK;
 }
@@ -139,9 +137,9 @@ static ibc_status project_and_order(job *j)
         places = own_places = ibc_allocate_bulk(j->count * axes, sizeof *places);
     }
     ibc_projection *projections = ibc_allocate(j->threads, sizeof *projections);
-    ibc_placing *placings = ibc_allocate(j->count, sizeof *placings);
+    ibc_placing *placings = ibc_block_scratch(j->block);
     ibc_status status = IBC_ERROR_MEMORY;
-    if (places && projections && placings) {
+    if (places && projections) {
 #pragma omp parallel for schedule(dynamic) num_threads(j->threads)
         for (int64_t first = 0; first < j->count; first += IBC_CLUSTER_ROWS)
             project_cluster(j, first, &projections[omp_get_thread_num()], places, axes);
@@ -153,7 +151,6 @@ static ibc_status project_and_order(job *j)
     }
     free(own_places);
     free(projections);
-    free(placings);
     return status;
 }
 

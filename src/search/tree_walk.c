@@ -1,0 +1,193 @@
+/* The points of a leaf walk the tree together, so that each box and leaf is fetched once for all.
+ */
+#include "search/tree.h"
+
+#include "search/encode.h"
+
+#include <math.h>
+
+enum { FAN = IBC_CLUSTER_LEAVES };
+
+typedef struct {
+    const ibc_tree *tree;
+    const ibc_routines *routines;
+    ibc_worker *worker;
+    ibc_block *block;
+    int64_t first; /* position in the block */
+    int count;
+    int64_t own_leaf; /* in the tree, or -1 */
+
+    const float *leaf;
+    float points[IBC_LEAF_ROWS][IBC_TREE_MAX_AXES];
+    float box[IBC_TREE_MAX_AXES][2];
+    float stretch, slacks[IBC_LEAF_ROWS];
+    /* Squared distances between coordinates: for a point's own label, and for any. */
+    float own_limits[IBC_LEAF_ROWS], limits[IBC_LEAF_ROWS];
+    uint32_t crossing; /* the points for which those two differ */
+} party;
+
+/* A point within reach is barely longer than this one, so its slack is barely larger. */
+static float limit_of(const party *p, int member, float reach)
+{
+    float limit = reach * p->stretch + 2 * p->slacks[member];
+    return reach < 0 ? IBC_NO_REACH : limit * limit * (1 + 0x1p-16F);
+}
+
+static void read_limits(party *p, int member)
+{
+    const ibc_findings *findings = p->worker->findings;
+    ibc_point point = {p->block, p->first + member};
+    float own = ibc_reach_load(&p->block->reaches[point.position]);
+    float any = ibc_wider(own, ibc_reach_load(&findings->pair_reach));
+    if (p->block->other_reaches)
+        any = ibc_wider(any, ibc_reach_load(&p->block->other_reaches[point.position]));
+    if (findings->goal->class_margins)
+        any = ibc_wider(any, ibc_class_reach(findings, point, NULL, 0));
+    p->own_limits[member] = limit_of(p, member, own);
+    p->limits[member] = limit_of(p, member, any);
+    p->crossing = (p->crossing & ~(1U << member)) | (uint32_t)(any > own) << member;
+}
+
+/* The nearest of the flagged values, whose flag it clears. */
+static int take_nearest(const float *squares, uint32_t *flags)
+{
+    int nearest = __builtin_ctz(*flags);
+    for (uint32_t rest = *flags & (*flags - 1); rest; rest &= rest - 1) {
+        int next = __builtin_ctz(rest);
+        nearest = squares[next] < squares[nearest] ? next : nearest;
+    }
+    *flags ^= 1U << nearest;
+    return nearest;
+}
+
+static void settle(party *p, int member, ibc_point other, bool labels_differ)
+{
+    const ibc_plan *plan = p->worker->plan;
+    ibc_point point = {p->block, p->first + member};
+    ibc_entry distance = ibc_stored_distance(&plan->storage, p->routines,
+                                             ibc_block_values(point.block, plan, point.position),
+                                             ibc_block_values(other.block, plan, other.position));
+    p->worker->tally.settled++;
+    ibc_offer_neighbor(p->worker->findings, point, other, distance);
+    if (labels_differ)
+        ibc_offer_pair(p->worker->findings, point, other, distance);
+    read_limits(p, member);
+}
+
+static void settle_nearest_first(party *p, int member, int64_t leaf, const float *squares,
+                                 uint32_t flags)
+{
+    ibc_block *block = p->tree->block;
+    while (flags) {
+        int nearest = take_nearest(squares, &flags);
+        if (squares[nearest] > p->limits[member])
+            break;
+        ibc_point other = {block, leaf * IBC_LEAF_ROWS + nearest};
+        bool labels_differ =
+            ibc_labels_differ(p->block->labels[p->first + member], block->labels[other.position]);
+        p->worker->tally.candidates++;
+        if (labels_differ || squares[nearest] <= p->own_limits[member])
+            settle(p, member, other, labels_differ);
+    }
+}
+
+static void search_leaf(party *p, int64_t leaf, uint32_t members)
+{
+    const ibc_tree *tree = p->tree;
+    const float *coordinates = ibc_tree_leaf(tree, tree->block, leaf);
+    uint32_t present = UINT32_MAX >> (IBC_LEAF_ROWS - ibc_tree_count_inside(tree, 0, leaf));
+    for (; members; members &= members - 1) {
+        int member = __builtin_ctz(members);
+        float squares[IBC_LEAF_ROWS];
+        uint32_t flags =
+            present & p->routines->leaf_distances(p->points[member], coordinates, tree->axes,
+                                                  p->limits[member], squares);
+        p->worker->tally.scanned += IBC_LEAF_ROWS;
+        if (leaf == p->own_leaf)
+            flags &= ~(1U << member);
+        if (flags)
+            settle_nearest_first(p, member, leaf, squares, flags);
+    }
+}
+
+/* The members that may find something in a child whose points all have `label`, or are mixed. */
+static uint32_t members_near(const party *p, const float *child, int32_t label)
+{
+    uint32_t near = p->routines->leaf_near_child(p->leaf, child, p->tree->axes, p->limits);
+    uint32_t at_home = 0;
+    for (uint32_t rest = label == IBC_LABEL_MIXED ? 0 : near & p->crossing; rest; rest &= rest - 1)
+        at_home |= p->block->labels[p->first + __builtin_ctz(rest)] == label ? rest & -rest : 0;
+    if (at_home)
+        near &=
+            ~at_home | p->routines->leaf_near_child(p->leaf, child, p->tree->axes, p->own_limits);
+    return near;
+}
+
+static float widest_limit(const party *p)
+{
+    float widest = IBC_NO_REACH;
+#pragma omp simd reduction(max : widest)
+    for (int member = 0; member < IBC_LEAF_ROWS; member++)
+        widest = ibc_wider(widest, p->limits[member]);
+    return widest;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): it goes down one of at most ten levels each time
+static void search_node(party *p, int level, int64_t node)
+{
+    const ibc_tree *tree = p->tree;
+    const float *boxes = ibc_tree_boxes(tree, level, node);
+    float gaps[FAN];
+    uint32_t flags = p->routines->node_gaps(p->box[0], boxes, tree->axes, widest_limit(p), gaps);
+    flags &= (1U << ibc_tree_count_inside(tree, level + 1, node)) - 1;
+    while (flags) {
+        int nearest = take_nearest(gaps, &flags);
+        int64_t child = node * FAN + nearest;
+        uint32_t members =
+            members_near(p, boxes + nearest, ibc_tree_labels(tree, level, node)[nearest]);
+        if (members && level > 0)
+            search_node(p, level - 1, child);
+        else if (members && child != p->own_leaf)
+            search_leaf(p, child, members);
+    }
+}
+
+static void gather_party(party *p)
+{
+    const ibc_plan *plan = p->worker->plan;
+    double error = ibc_projection_error(plan, p->tree->axes);
+    p->stretch = (float)(1 + 0x1p-20 + 2 * error);
+    for (int axis = 0; axis < p->tree->axes; axis++) {
+        float *box = p->box[axis];
+        box[0] = INFINITY;
+        box[1] = -INFINITY;
+        for (int member = 0; member < p->count; member++) {
+            float value = p->points[member][axis] = p->leaf[axis * IBC_LEAF_ROWS + member];
+            box[0] = value < box[0] ? value : box[0];
+            box[1] = value > box[1] ? value : box[1];
+        }
+    }
+    for (int member = 0; member < IBC_LEAF_ROWS; member++)
+        p->own_limits[member] = p->limits[member] = IBC_NO_REACH;
+    for (int member = 0; member < p->count; member++) {
+        const uint8_t *values = ibc_block_values(p->block, plan, p->first + member);
+        p->slacks[member] = (float)(error * ibc_centered_length(plan, values));
+        read_limits(p, member);
+    }
+}
+
+void ibc_tree_serve(const ibc_tree *tree, ibc_worker *worker, ibc_block *block, int64_t cluster)
+{
+    party p = {
+        .tree = tree, .routines = worker->plan->kernel->routines, .worker = worker, .block = block};
+    int64_t end = ibc_min((cluster + 1) * IBC_CLUSTER_ROWS, block->header->count);
+    for (p.first = cluster * IBC_CLUSTER_ROWS; p.first < end; p.first += IBC_LEAF_ROWS) {
+        p.count = (int)ibc_min(IBC_LEAF_ROWS, end - p.first);
+        p.leaf = ibc_tree_leaf(tree, block, p.first / IBC_LEAF_ROWS);
+        p.own_leaf = block == tree->block ? p.first / IBC_LEAF_ROWS : -1;
+        gather_party(&p);
+        if (p.own_leaf >= 0)
+            search_leaf(&p, p.own_leaf, UINT32_MAX >> (IBC_LEAF_ROWS - p.count));
+        search_node(&p, tree->levels - 1, 0);
+    }
+}
