@@ -21,8 +21,8 @@ static ibc_status find_points(ibc_points *points, const ibc_hash *hashes)
     int64_t rows = points->source->rows;
     uint64_t slots = (uint64_t)(rows + rows / 2 + 1);
     int64_t *table = ibc_allocate((int64_t)slots, sizeof *table); /* a row plus 1, or 0 */
-    points->point_of = ibc_allocate(rows, sizeof *points->point_of);
-    for (int64_t row = 0; table && points->point_of && row < rows; row++) {
+    points->repeat_gaps = ibc_allocate(rows, sizeof *points->repeat_gaps);
+    for (int64_t row = 0; table && points->repeat_gaps && row < rows; row++) {
         __builtin_prefetch(&table[hashes[ibc_min(row + PREFETCH_ROWS, rows - 1)].low % slots]);
         uint64_t slot = hashes[row].low % slots;
         while (table[slot] && (hashes[table[slot] - 1].low != hashes[row].low ||
@@ -31,10 +31,11 @@ static ibc_status find_points(ibc_points *points, const ibc_hash *hashes)
         if (!table[slot]) {
             table[slot] = row + 1;
             points->distinct_rows++;
+        } else {
+            points->repeat_gaps[row] = row - (table[slot] - 1);
         }
-        points->point_of[row] = table[slot] - 1;
     }
-    ibc_status status = table && points->point_of ? IBC_OK : IBC_ERROR_MEMORY;
+    ibc_status status = table && points->repeat_gaps ? IBC_OK : IBC_ERROR_MEMORY;
     free(table);
     return status;
 }
@@ -64,10 +65,10 @@ static int64_t list_strays(const ibc_points *points, labelled_row *strays)
     const int32_t *labels = points->source->labels.codes;
     int64_t count = 0;
     for (int64_t row = 0; labels && row < points->source->rows; row++) {
-        if (labels[row] == labels[points->point_of[row]])
+        if (labels[row] == labels[ibc_point_of(points, row)])
             continue;
         if (strays)
-            strays[count] = (labelled_row){points->point_of[row], labels[row], row};
+            strays[count] = (labelled_row){ibc_point_of(points, row), labels[row], row};
         count++;
     }
     return count;

@@ -24,7 +24,7 @@ static int64_t next_repeat(const ibc_points *points, int64_t row, int rank, int 
 {
     const int64_t *starts = points->shard_starts;
     for (; row < starts[rank + 1]; row++) {
-        int64_t point = points->point_of[row];
+        int64_t point = ibc_point_of(points, row);
         if (point != row && point >= starts[holder] && point < starts[holder + 1])
             break;
     }
@@ -42,7 +42,7 @@ static void pass_lists(const ibc_hunt *hunt, int holder, int rank, uint8_t *batc
         int64_t first = row, count = 0;
         for (; row < end && count < most; row = next_repeat(points, row + 1, rank, holder), count++)
             if (team->rank == holder)
-                memcpy(batch + count * bytes, list_of(hunt, points->point_of[row]), bytes);
+                memcpy(batch + count * bytes, list_of(hunt, ibc_point_of(points, row)), bytes);
         if (team->rank != rank)
             ibc_send(team, batch, count * (int64_t)bytes, rank, IBC_TAG_LISTS);
         if (team->rank != holder)

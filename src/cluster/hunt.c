@@ -20,7 +20,7 @@ static ibc_goal goal_of(const ibc_points *points, const ibc_request *request)
                       .other_class = request->other_class,
                       .class_margins = labels->codes && request->class_margins,
                       .anchors = request->anchors,
-                      .point_of = points->point_of,
+                      .repeat_gaps = points->repeat_gaps,
                       .labels = labels->codes,
                       .classes = labels->count,
                       .memberships = points->shard->memberships,

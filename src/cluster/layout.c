@@ -79,7 +79,7 @@ static int64_t fixed_bytes(const model *m)
     int64_t scratch = m->size->threads * ibc_joiner_thread_bytes(plan) +
                       plan->storage.features * (plan->design.axes + 2) * (int64_t)sizeof(float);
     int64_t class_cells = goal->class_margins ? (int64_t)goal->classes * goal->classes : 0;
-    return m->size->rows * (int64_t)(sizeof *goal->point_of + sizeof *goal->labels) +
+    return m->size->rows * (int64_t)(sizeof *goal->repeat_gaps + sizeof *goal->labels) +
            list_bytes(m, m->size->shard_rows) + m->size->sample_bytes +
            class_cells * (int64_t)(sizeof(double) + sizeof(float)) +
            ibc_max(0, scratch - UNCOUNTED_BYTES);

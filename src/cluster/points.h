@@ -28,7 +28,9 @@ typedef struct {
     int64_t own_rows;
 
     /* The same on every rank. */
-    int64_t *point_of; /* for every row, the lowest row equal to it */
+    /* For every row, how far back its point is: see ibc_point_of. Most are 0, and pages of zeros
+     * that are never written take no memory. */
+    int64_t *repeat_gaps;
     int64_t distinct_rows;
     /* The points that carry two labels, ascending: the point's row, then its lowest row that has
      * another label. */
@@ -39,6 +41,12 @@ typedef struct {
 
     struct ibc_shard *shard; /* the search's own */
 } ibc_points;
+
+/* The lowest row that equals this one. */
+static inline int64_t ibc_point_of(const ibc_points *points, int64_t row)
+{
+    return row - points->repeat_gaps[row];
+}
 
 /* Collective. Reads this rank's rows. Refuses NaN and infinity, naming the row and column. */
 ibc_status ibc_points_survey(const ibc_team *team, ibc_source *source,

@@ -276,7 +276,7 @@ void ibc_points_free(ibc_points *points)
     }
     free(points->shard);
     free(points->shard_starts);
-    free(points->point_of);
+    free(points->repeat_gaps);
     free(points->conflicts);
     free(points);
 }

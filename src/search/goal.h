@@ -19,9 +19,9 @@ typedef struct {
     bool class_margins;
 
     /* Indexed by row. */
-    const uint8_t *anchors; /* may be NULL */
-    const int64_t *point_of;
-    const int32_t *labels; /* may be NULL */
+    const uint8_t *anchors;     /* may be NULL */
+    const int64_t *repeat_gaps; /* 0 for the lowest of equal rows, which stands for them all */
+    const int32_t *labels;      /* may be NULL */
     int32_t classes;
 
     /* For the points with several labels alone, by (point, row). */

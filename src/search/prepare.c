@@ -44,7 +44,7 @@ static void list_points(job *j, int64_t first_row, int64_t row_count)
     for (int pass = 0; pass < 2; pass++) {
         j->leading = j->count;
         for (int64_t row = first_row; row < first_row + row_count; row++)
-            if (j->goal->point_of[row] == row && comes_first(j->goal, row) == (pass == 0))
+            if (j->goal->repeat_gaps[row] == 0 && comes_first(j->goal, row) == (pass == 0))
                 j->block->offsets[j->count++] = (int32_t)(row - first_row);
     }
     *j->block->header = (ibc_block_header){j->count, first_row, 0};

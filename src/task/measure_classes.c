@@ -20,7 +20,7 @@ static void count_errors(const ibc_job *job, bool *repeated, int64_t *counts)
     const ibc_points *points = job->points;
     const int32_t *codes = job->source->labels.codes;
     for (int64_t row = points->first_row; row < job->source->rows; row++) {
-        int64_t point = points->point_of[row];
+        int64_t point = ibc_point_of(points, row);
         int64_t own = point - points->first_row;
         if (point == row || own < 0 || own >= points->own_rows || !ibc_job_anchor(job, own))
             continue;
@@ -63,7 +63,8 @@ static void add_quantiles(const ibc_job *job, double *distances)
     for (int64_t own = 0; own < points->own_rows; own++) {
         int64_t row = points->first_row + own;
         const ibc_neighbor *other = &job->graph->other_class[own];
-        distances[row] = points->point_of[row] == row && other->row >= 0 ? other->distance : NAN;
+        distances[row] =
+            ibc_point_of(points, row) == row && other->row >= 0 ? other->distance : NAN;
     }
     ibc_reduce_share(job->team, distances, job->source->rows);
     int64_t count = job->team->rank == 0 ? ibc_sort_present(distances, job->source->rows) : 0;

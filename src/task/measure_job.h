@@ -88,7 +88,7 @@ static inline const ibc_neighbor *ibc_job_anchor(const ibc_job *job, int64_t own
 {
     int64_t row = job->points->first_row + own_row;
     const ibc_neighbor *neighbors = job->graph->neighbors + own_row * job->graph->k;
-    return job->points->point_of[row] == row && neighbors->row >= 0 ? neighbors : NULL;
+    return ibc_point_of(job->points, row) == row && neighbors->row >= 0 ? neighbors : NULL;
 }
 
 /* measurement.c. ibc_measurement_make for any origin, and the plan of a dry run. */

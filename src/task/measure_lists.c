@@ -87,7 +87,6 @@ ibc_status ibc_job_list_conflicts(const ibc_job *job)
 ibc_status ibc_job_list_duplicates(const ibc_job *job)
 {
     static const side_keys KEYS[2] = {{"row", NULL, "name"}, {"same_as", NULL, "same_as_name"}};
-    const int64_t *point_of = job->points->point_of;
     int64_t count = ibc_min(job->source->rows - job->points->distinct_rows,
                             ibc_options_integer(job->options, "max-listed"));
     if (count == 0)
@@ -96,10 +95,10 @@ ibc_status ibc_job_list_duplicates(const ibc_job *job)
     if (!pairs)
         return IBC_ERROR_MEMORY;
     for (int64_t row = 0, listed = 0; listed < count; row++) {
-        if (point_of[row] == row)
+        if (ibc_point_of(job->points, row) == row)
             continue;
         pairs[listed][0] = row;
-        pairs[listed++][1] = point_of[row];
+        pairs[listed++][1] = ibc_point_of(job->points, row);
     }
     ibc_status status = add_pairs(job, (const int64_t(*)[2])pairs, count,
                                   ibc_record_nest(job->record, "duplicates"), KEYS);

@@ -79,7 +79,7 @@ static ibc_status draw_pair(const sampler *sampling, int64_t number, int64_t *pa
     ibc_random random = ibc_random_start(ibc_job_seed(job), "margin", (uint64_t)number);
     for (int draw = 0; draw < MAX_DRAWS_PER_PAIR; draw++) {
         draw_across_classes(job->source, &sampling->index, &random, pair);
-        if (job->points->point_of[pair[0]] != job->points->point_of[pair[1]])
+        if (ibc_point_of(job->points, pair[0]) != ibc_point_of(job->points, pair[1]))
             return IBC_OK;
     }
     return IBC_FAIL(IBC_ERROR_INPUT,

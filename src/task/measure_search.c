@@ -46,7 +46,7 @@ static ibc_status sample_anchors(const ibc_job *job, int k, uint8_t **flags)
         return IBC_ERROR_MEMORY;
     ibc_random random = ibc_random_start(ibc_job_seed(job), "anchors", 0);
     for (int64_t row = 0; row < rows && wanted > 0; row++) {
-        if (job->points && job->points->point_of[row] != row)
+        if (job->points && ibc_point_of(job->points, row) != row)
             continue;
         (*flags)[row] = ibc_random_below(&random, left--) < wanted;
         wanted -= (*flags)[row];

@@ -47,7 +47,7 @@ static ibc_status find_mean_nearest(ibc_points *points, const bool *shared, comp
     ibc_exact_sum sums[2] = {{{0}}};
     for (int64_t i = 0; i < points->own_rows; i++) {
         int64_t row = points->first_row + i;
-        if (!shared[points->point_of[row]])
+        if (!shared[ibc_point_of(points, row)])
             ibc_exact_sum_add(&sums[row >= found->rows[0]], graph->other_class[i].distance);
     }
     ibc_graph_free(graph);
@@ -64,7 +64,7 @@ static ibc_status compare_nearest(ibc_points *points, comparison *found)
     ibc_status status = ibc_agree(points->team, flag_shared_points(points, &shared));
     if (status == IBC_OK) {
         for (int64_t row = 0; row < points->source->rows; row++)
-            found->shared_rows[row >= found->rows[0]] += shared[points->point_of[row]];
+            found->shared_rows[row >= found->rows[0]] += shared[ibc_point_of(points, row)];
         if (points->conflicting_points < points->distinct_rows)
             status = find_mean_nearest(points, shared, found);
     }
@@ -82,7 +82,7 @@ static ibc_status find_whether_alike(const ibc_points *points, const int64_t row
     if (!excess)
         return IBC_ERROR_MEMORY;
     for (int64_t row = 0; row < rows[0] + rows[1]; row++)
-        excess[points->point_of[row]] += row < rows[0] ? rows[1] : -rows[0];
+        excess[ibc_point_of(points, row)] += row < rows[0] ? rows[1] : -rows[0];
     for (int64_t point = 0; point < rows[0]; point++)
         *alike = *alike && excess[point] == 0;
     free(excess);

@@ -250,9 +250,9 @@ static const char *check_points(truth *t, const ibc_points *points)
     for (int64_t row = 0; row < t->rows; row++) {
         while (!rows_equal(t, row, t->point_of[row]))
             t->point_of[row]++;
-        if (points->point_of[row] != t->point_of[row])
+        if (ibc_point_of(points, row) != t->point_of[row])
             return DIFFERS("row %lld is point %lld, expected %lld", (long long)row,
-                           (long long)points->point_of[row], (long long)t->point_of[row]);
+                           (long long)ibc_point_of(points, row), (long long)t->point_of[row]);
     }
     return NULL;
 }
