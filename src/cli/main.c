@@ -1,7 +1,6 @@
 /* The program: parse the command line, start MPI if the command needs it, run, and report. */
 #include "cli/program.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ibc/library.h>
@@ -9,7 +8,6 @@
 #include <unistd.h>
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_STOPPED = 75 };
-enum { OPENBLAS_OWN_THREADS = 1 };
 
 static int exit_status(ibc_status status)
 {
@@ -31,27 +29,6 @@ static void reserve_standard_streams(void)
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
             return;
-}
-
-/* OpenBLAS starts threads as it loads, and they spin. The library uses only its own. */
-static void dismiss_blas_threads(void)
-{
-    void *set_address = dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
-    void *end_address = dlsym(RTLD_DEFAULT, "blas_thread_shutdown_");
-    /* The OpenMP build has no threads of its own, and would change OpenMP's count instead. */
-    void *kind_address = dlsym(RTLD_DEFAULT, "openblas_get_parallel");
-    if (!set_address || !end_address || !kind_address)
-        return;
-    void (*set_threads)(int) = NULL;
-    int (*end_threads)(void) = NULL;
-    int (*threading_kind)(void) = NULL;
-    memcpy((void *)&set_threads, (void *)&set_address, sizeof set_threads);
-    memcpy((void *)&end_threads, (void *)&end_address, sizeof end_threads);
-    memcpy((void *)&threading_kind, (void *)&kind_address, sizeof threading_kind);
-    if (threading_kind() == OPENBLAS_OWN_THREADS) {
-        set_threads(1);
-        end_threads();
-    }
 }
 
 static ibc_status finish_output(ibc_status status)
@@ -148,7 +125,7 @@ static bool can_stop(const cli_request *request)
 
 int main(int argc, char **argv)
 {
-    dismiss_blas_threads();
+    ibc_take_over_blas();
     reserve_standard_streams();
     cli_request request;
     ibc_status status = cli_parse(argc, argv, &request);

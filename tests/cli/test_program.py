@@ -1,7 +1,9 @@
 """What all commands share: parsing, help, exit statuses, launchers and signals."""
 
 import errno
+import json
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -181,6 +183,16 @@ def size_of(name):
         return os.path.getsize(name)
     except FileNotFoundError:
         return 0
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("chosen", "core"), [(None, "Haswell"), ("Nehalem", "Nehalem")])
+def test_a_processor_unknown_to_openblas_gets_fast_kernels(ibc, chosen, core):
+    if platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"):
+        pytest.skip("needs qemu-x86_64")
+    command = ["qemu-x86_64", "-cpu", "Haswell,model=250", *ibc.command("info", "--json")]
+    done = ibc.finish(ibc.spawn(command, env={"OPENBLAS_CORETYPE": chosen}))
+    assert json.loads(done.stdout)["blas_core"] == core
 
 
 def test_the_man_page_renders_without_warnings(ibc):

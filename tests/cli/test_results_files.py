@@ -118,14 +118,16 @@ def test_a_newer_format_is_refused_everywhere(ibc, data):
         assert "new.h5: this results file has format version 2" in ibc.fails(*line.split())
 
 
-def test_damage_gives_a_message_or_the_results(ibc, data):
+def test_damage_gives_one_message(ibc, data):
     ibc("measure", data, "-o", "out.h5")
     whole = Path("out.h5").read_bytes()
     Path("cut.h5").write_bytes(whole[:-100])
     assert "cut.h5: the file is truncated" in ibc.fails("report", "cut.h5")
     start = whole.index(b"margin_rows")
     Path("changed.h5").write_bytes(whole[:start] + b"M" + whole[start + 1 :])
-    assert "may be damaged" in ibc.fails("report", "changed.h5")
+    hdf5_leaks_here = {"LSAN_OPTIONS": "detect_leaks=0"}
+    (message,) = ibc.fails("report", "changed.h5", env=hdf5_leaks_here).splitlines()
+    assert "may be damaged" in message
 
 
 def test_a_full_disk_at_any_point_leaves_earlier_results_whole(ibc, data):

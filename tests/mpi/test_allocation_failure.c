@@ -139,7 +139,7 @@ static void show_fault(const char *fault)
 
 static void end_on_signal(int number)
 {
-    show_fault(number == SIGALRM ? "it hangs" : "it crashes"); // NOLINT(bugprone-signal-handler)
+    show_fault(number == SIGALRM ? "it hangs" : "it crashes");
     _exit(EXIT_FAILURE);
 }
 
@@ -339,9 +339,10 @@ int main(int argc, char **argv)
     setenv("OMP_NUM_THREADS", "1", 1); /* so that allocations come in a fixed order */
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    signal(SIGALRM, end_on_signal);
-    signal(SIGSEGV, end_on_signal);
-    signal(SIGABRT, end_on_signal);
+    const struct sigaction ending = {.sa_handler = end_on_signal};
+    sigaction(SIGALRM, &ending, NULL);
+    sigaction(SIGSEGV, &ending, NULL);
+    sigaction(SIGABRT, &ending, NULL);
     ibc_context *context = NULL;
     FILE *output = tmpfile();
     if (!output || dup2(fileno(output), STDOUT_FILENO) < 0 ||
