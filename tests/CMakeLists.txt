@@ -13,8 +13,10 @@ string(JOIN "," absent ${ibc_absent_libraries})
 list(APPEND test_environment IBC_PROGRAM=${PROJECT_BINARY_DIR}/bin/ibc
   IBC_MPIEXEC=${MPIEXEC_EXECUTABLE} IBC_ABSENT_LIBRARIES=${absent} PYTHONDONTWRITEBYTECODE=1)
 if(IBC_SANITIZE)
+  # LeakSanitizer misreads the thread-local blocks of MPI's plug-ins, and crashes, if it tracks them.
   list(APPEND test_environment IBC_SANITIZED=1 UBSAN_OPTIONS=print_stacktrace=1
-    ASAN_OPTIONS=allocator_may_return_null=1:exitcode=99 LSAN_OPTIONS=print_suppressions=0)
+    ASAN_OPTIONS=allocator_may_return_null=1:exitcode=99:intercept_tls_get_addr=0
+    LSAN_OPTIONS=print_suppressions=0)
   set(sanitizer_sources ${CMAKE_CURRENT_SOURCE_DIR}/mpi_leaks.c)
   target_sources(ibc_program PRIVATE ${sanitizer_sources})
 endif()
