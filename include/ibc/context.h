@@ -2,13 +2,14 @@
 #ifndef IBC_CONTEXT_H
 #define IBC_CONTEXT_H
 
+#include <ibc/progress.h>
 #include <ibc/status.h>
 #include <mpi.h>
 
 typedef struct ibc_context ibc_context;
 
-/* Both are called on rank 0 only, from the thread that called the library. */
-typedef void (*ibc_progress_callback)(void *user, const char *phase, double fraction_done);
+/* Like a context's progress, it is called on rank 0 only, from the thread that called the library.
+ */
 typedef void (*ibc_notice_callback)(void *user, const char *text);
 
 /* Collective. MPI must have been started, with MPI_THREAD_FUNNELED or more. The library works on

@@ -12,6 +12,7 @@
 #include <ibc/library.h>
 #include <ibc/measure.h>
 #include <ibc/options.h>
+#include <ibc/progress.h>
 #include <ibc/record.h>
 #include <ibc/report.h>
 #include <ibc/results.h>

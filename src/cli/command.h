@@ -47,6 +47,9 @@ ibc_status cli_print(void *printer, const ibc_record *record);
 /* Writes "ibc: TEXT" on standard error, on rank 0, unless --quiet was given. */
 void cli_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* An ibc_progress_callback that draws a bar on a terminal, and elsewhere a line now and then. */
+void cli_progress(void *user, const char *phase, double fraction_done);
+
 /* For a failure found by the command itself: keeps the message, and returns `status`. */
 ibc_status cli_fail(ibc_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -6,7 +6,8 @@
 static ibc_status run(const cli_call *call)
 {
     ibc_record *summary = NULL;
-    ibc_status status = ibc_generate(call->arguments[0], call->options, &summary);
+    ibc_status status =
+        ibc_generate(call->arguments[0], call->options, cli_progress, NULL, &summary);
     if (status == IBC_OK)
         status = cli_print(call->printer, summary);
     ibc_record_free(summary);

@@ -42,9 +42,8 @@ void cli_option_help(const ibc_record *row, char text[CLI_MESSAGE_BYTES]);
 /* run.c. Only a process that `speaks` writes results, notes and progress. */
 ibc_status cli_run(const cli_request *request, bool speaks);
 
-/* The context's callbacks. */
+/* The context's callback for notices. */
 void cli_notice(void *user, const char *text);
-void cli_progress(void *user, const char *phase, double fraction_done);
 
 /* The message of the latest failure, the program's or else the library's. */
 const char *cli_message(void);

@@ -43,7 +43,6 @@ ibc_status ibc_album_read(const ibc_album *album, const ibc_album_entry *entry, 
 /* For the two kinds of listing. */
 ibc_status ibc_album_list_folder(ibc_album *album);
 ibc_status ibc_album_list_archive(ibc_album *album);
-bool ibc_album_is_archive(const uint8_t *head, int64_t count);
 bool ibc_album_is_hidden(const char *path);
 bool ibc_album_is_named_as_image(const char *path);
 ibc_status ibc_album_add(ibc_album *album, const char *path, const char *link, int64_t offset,

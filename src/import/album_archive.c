@@ -3,38 +3,11 @@
  */
 #include "import/album.h"
 
-#include <string.h>
-
-static bool starts_with(const uint8_t *head, int64_t count, const char *magic)
-{
-    return count >= (int64_t)strlen(magic) && memcmp(head, magic, strlen(magic)) == 0;
-}
-
-static bool is_zip(const uint8_t *head, int64_t count)
-{
-    return starts_with(head, count, "PK\3\4") || starts_with(head, count, "PK\5\6");
-}
-
-static bool is_plain_tar(const uint8_t *head, int64_t count)
-{
-    enum { MAGIC_OFFSET = 257, HEADER_BYTES = 512 };
-    return count >= HEADER_BYTES && starts_with(head + MAGIC_OFFSET, 5, "ustar") &&
-           memchr(head, '\0', HEADER_BYTES);
-}
-
-bool ibc_album_is_archive(const uint8_t *head, int64_t count)
-{
-    bool is_bzip2 =
-        starts_with(head, count, "BZh") && count > 4 && starts_with(head + 4, count - 4, "1AY&SY");
-    bool is_xz = starts_with(head, count, "\3757zXZ");
-    bool is_zstd = starts_with(head, count, "\x28\xB5\x2F\xFD");
-    return is_zip(head, count) || is_plain_tar(head, count) || is_bzip2 || is_xz || is_zstd;
-}
-
 #ifdef IBC_HAVE_ARCHIVE
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "import/members.h"
 #include "io/temporary.h"
 
 #include <archive.h>
@@ -45,9 +18,10 @@ bool ibc_album_is_archive(const uint8_t *head, int64_t count)
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 1 << 16, TAR_BLOCK_BYTES = 512 };
+enum { BLOCK_BYTES = 1 << 16 };
 
 typedef struct {
     ibc_album *album;
@@ -55,6 +29,7 @@ typedef struct {
     ibc_input *input;
     ibc_status input_status; /* of a failed callback, which has set the message */
     bool in_place;
+    bool by_directory; /* a zip, which libarchive reads for itself */
     int64_t unpacked_bytes;
     int64_t copied_bytes;
     char path[IBC_ALBUM_LONGEST_PATH_BYTES];
@@ -101,10 +76,7 @@ static ibc_status count_unpacked(listing *state, int64_t bytes)
 {
     int64_t limit = state->album->settings->max_unpacked_bytes;
     if (!state->in_place && bytes > limit - state->unpacked_bytes)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s: unpacks to more than the limit of %" PRId64
-                        " bytes; if that is meant, raise --max-unpacked",
-                        state->album->origin->name, limit);
+        return ibc_input_refuse_size(state->album->origin->name, limit);
     state->unpacked_bytes += state->in_place ? 0 : bytes;
     return IBC_OK;
 }
@@ -205,7 +177,7 @@ static ibc_status take_member(listing *state, struct archive_entry *entry)
     IBC_TRY(append_path(state, name, state->path));
     int64_t stated = ibc_max(archive_entry_size(entry), 0);
     IBC_TRY(count_unpacked(state, stated));
-    IBC_TRY(count_unpacked(state, TAR_BLOCK_BYTES));
+    IBC_TRY(count_unpacked(state, IBC_TAR_BLOCK_BYTES));
     if (ibc_album_is_hidden(state->path))
         return IBC_OK;
     if (archive_entry_hardlink(entry))
@@ -235,26 +207,27 @@ static ibc_status open_archive(listing *state)
 {
     const ibc_origin *origin = state->album->origin;
     struct archive *archive = state->archive;
-    IBC_TRY(ibc_input_open(origin, state->album->settings->max_unpacked_bytes, &state->input));
+    ibc_origin watched = ibc_origin_watched(origin, state->album->settings->progress, "opening");
+    IBC_TRY(ibc_input_open(&watched, state->album->settings->max_unpacked_bytes, &state->input));
     const uint8_t *head = NULL;
     int64_t count = 0;
-    IBC_TRY(ibc_input_peek(state->input, TAR_BLOCK_BYTES, &head, &count));
+    IBC_TRY(ibc_input_peek(state->input, IBC_TAR_BLOCK_BYTES, &head, &count));
     bool stored = !ibc_input_is_compressed(state->input);
     int result = ARCHIVE_OK;
-    if (stored && is_zip(head, count)) {
-        /* By its directory, which a truncated file lacks. */
+    state->by_directory = stored && ibc_starts_as_zip(head, count);
+    if (state->by_directory) { /* which a truncated file lacks */
         archive_read_support_format_zip_seekable(archive);
         result = origin->bytes
                      ? archive_read_open_memory(archive, origin->bytes, (size_t)origin->byte_count)
                      : archive_read_open_filename(archive, origin->path, BLOCK_BYTES);
     } else {
         archive_read_support_format_tar(archive);
-        if (!is_plain_tar(head, count)) {
+        if (!ibc_starts_as_tar(head, count)) {
             archive_read_support_filter_bzip2(archive);
             archive_read_support_filter_xz(archive);
             archive_read_support_filter_zstd(archive);
         }
-        state->in_place = stored && !origin->bytes && is_plain_tar(head, count);
+        state->in_place = stored && !origin->bytes && ibc_starts_as_tar(head, count);
         result = archive_read_open2(archive, state, NULL, read_input, skip_input, NULL);
     }
     return result == ARCHIVE_OK ? IBC_OK : damaged(state);
@@ -270,6 +243,7 @@ static ibc_status finish_input(listing *state)
 
 static ibc_status list_members(listing *state)
 {
+    const ibc_album *album = state->album;
     IBC_TRY(open_archive(state));
     IBC_TRY(open_store(state));
     for (;;) {
@@ -280,6 +254,9 @@ static ibc_status list_members(listing *state)
         if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
             return damaged(state);
         IBC_TRY(take_member(state, entry));
+        if (state->by_directory)
+            ibc_progress_tell(&album->settings->progress, "opening", album->origin->name,
+                              archive_filter_bytes(state->archive, -1), album->origin->byte_count);
     }
 }
 

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <strings.h>
 
+static const char TRAINING[] = "train,training";
+
 /* The rest of the path after `levels` folders, or the file's name if there are fewer. */
 static const char *below(const char *path, int levels)
 {
@@ -79,15 +81,22 @@ static bool holds_splits(const ibc_album *album, int level)
     return has_classes;
 }
 
+static bool any_in(const ibc_album *album, int level, const char *list)
+{
+    for (int64_t i = 0; i < album->count; i++)
+        if (is_in_one_of(below(album->entries[i].path, level), list))
+            return true;
+    return false;
+}
+
 static void leave_out(ibc_album_entry *entry)
 {
     free(entry->path);
     entry->path = NULL;
 }
 
-static ibc_status keep_split(ibc_album *album, int level)
+static ibc_status keep_split(ibc_album *album, int level, const char *split)
 {
-    const char *split = album->settings->split;
     for (int64_t i = 0; i < album->count; i++) {
         bool wanted = false;
         for (int above = 0; above <= level; above++)
@@ -176,8 +185,15 @@ static int count_shared(const ibc_album *album, int level)
 ibc_status ibc_album_find_tree(ibc_album *album, ibc_record *notes, ibc_album_tree *tree)
 {
     *tree = (ibc_album_tree){.skipped = count_shared(album, 0)};
-    if (album->settings->split && strcmp(album->settings->split, "all") != 0) {
-        IBC_TRY(keep_split(album, tree->skipped));
+    const char *split = album->settings->split;
+    if (!split && holds_splits(album, tree->skipped) && any_in(album, tree->skipped, TRAINING)) {
+        split = TRAINING;
+        ibc_record_append_text(notes, "warnings",
+                               "only the split 'train' is used; --split takes the name of another "
+                               "folder, or all");
+    }
+    if (split && strcmp(split, "all") != 0) {
+        IBC_TRY(keep_split(album, tree->skipped, split));
         tree->skipped = count_shared(album, 0);
     }
     if (holds_splits(album, tree->skipped)) {

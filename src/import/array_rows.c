@@ -50,7 +50,8 @@ typedef struct {
 } block;
 
 static ibc_status give_blocks(ibc_selection *selection, const ibc_row_layout *layout,
-                              const block *room, bool drop_missing, ibc_rows *rows)
+                              const block *room, const char *name,
+                              const ibc_import_settings *settings, ibc_rows *rows)
 {
     ibc_array *features = selection->features;
     int64_t row_bytes = layout->features * (int64_t)ibc_element_bytes(features->element);
@@ -64,13 +65,16 @@ static ibc_status give_blocks(ibc_selection *selection, const ibc_row_layout *la
             ibc_row row = {.features = room->features + i * row_bytes,
                            .element = features->element,
                            .targets = room->targets + i * layout->targets};
-            IBC_TRY(give_row(selection, layout, first + i, drop_missing, row, rows));
+            IBC_TRY(give_row(selection, layout, first + i, settings->drop_missing, row, rows));
         }
+        ibc_progress_tell(&settings->progress, "converting", name,
+                          first + count - selection->first_row, selection->rows);
     }
     return IBC_OK;
 }
 
-static ibc_status give_selection(ibc_selection *selection, bool drop_missing, ibc_rows *rows)
+static ibc_status give_selection(ibc_selection *selection, const char *name,
+                                 const ibc_import_settings *settings, ibc_rows *rows)
 {
     ibc_row_layout layout;
     ibc_array_layout(selection->features, &layout);
@@ -82,7 +86,7 @@ static ibc_status give_selection(ibc_selection *selection, bool drop_missing, ib
                                       ibc_element_bytes(selection->features->element));
     room.targets = ibc_allocate_bulk(room.rows * layout.targets, sizeof *room.targets);
     ibc_status status = room.features && room.targets
-                            ? give_blocks(selection, &layout, &room, drop_missing, rows)
+                            ? give_blocks(selection, &layout, &room, name, settings, rows)
                             : IBC_ERROR_MEMORY;
     free(room.features);
     free(room.targets);
@@ -97,7 +101,7 @@ ibc_status ibc_catalog_read_rows(const ibc_catalog *catalog, const ibc_catalog *
     ibc_selection selection;
     ibc_status status = ibc_selection_open(catalog, second, settings, rows->notes, &selection);
     if (status == IBC_OK)
-        status = give_selection(&selection, settings->drop_missing, rows);
+        status = give_selection(&selection, catalog->file_name, settings, rows);
     ibc_selection_close(&selection);
     return status;
 }

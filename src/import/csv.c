@@ -147,13 +147,6 @@ ibc_status ibc_csv_open_origin(const ibc_origin *origin, const ibc_import_settin
     return status;
 }
 
-ibc_status ibc_csv_open(const char *path, ibc_csv **csv)
-{
-    ibc_origin origin = {.name = path, .path = path};
-    ibc_import_settings settings = {.max_unpacked_bytes = IBC_LIMIT_UNPACKED_BYTES};
-    return ibc_csv_open_origin(&origin, &settings, csv);
-}
-
 const ibc_csv_dialect *ibc_csv_dialect_of(const ibc_csv *csv)
 {
     return &csv->dialect;

@@ -43,8 +43,6 @@ typedef struct {
     bool short_header;     /* it lacks its first field */
 } ibc_csv_dialect;
 
-ibc_status ibc_csv_open(const char *path, ibc_csv **csv);
-
 /* Follows the settings' delimiter, decimal, skip_lines and max_unpacked_bytes. */
 ibc_status ibc_csv_open_origin(const ibc_origin *origin, const ibc_import_settings *settings,
                                ibc_csv **csv);

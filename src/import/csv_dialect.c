@@ -4,6 +4,7 @@
 #include "import/csv_split.h"
 #include "import/decimal.h"
 
+#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -18,6 +19,7 @@ typedef struct {
     int64_t read;    /* of its first fields; those below are among these */
     int64_t filled;  /* not empty */
     int64_t numbers; /* with either decimal mark */
+    double first;    /* its first field, if that is a number; else NaN */
     uint64_t word;   /* a hash of the first that is text, and of its place; else 0 */
     bool is_comment;
     bool starts_empty;
@@ -49,6 +51,9 @@ static outline outline_of(const ibc_split *split)
                       .is_comment = split->is_comment,
                       .starts_empty = split->count > 0 && split->fields[0].length == 0,
                       .is_sound = split->fault == IBC_SPLIT_SOUND};
+    if (record.read == 0 ||
+        !ibc_decimal_parse(split->fields[0].text, split->fields[0].length, '.', &record.first))
+        record.first = NAN;
     for (int64_t i = 0; i < record.read; i++) {
         ibc_csv_field field = split->fields[i];
         bool numeric = is_number(field);
@@ -107,6 +112,18 @@ static void find_usual_width(trial *found)
     found->numeric = (double)numeric / (double)read;
 }
 
+/* Words above rows that number themselves are names, as pandas and R write them between blanks. */
+static void find_names_above_index(trial *found)
+{
+    enum { LEAST_ROWS = 3 };
+    int top = found->count - 1;
+    while (top > 0 && found->records[top - 1].first + 1 == found->records[top].first)
+        top--;
+    if (top > 0 && found->count - top >= LEAST_ROWS && found->records[top].first <= 1 &&
+        found->records[top].first >= 0)
+        found->records[top - 1].may_be_names = true;
+}
+
 static ibc_status try_separator(const ibc_csv_sample *sample, char separator, trial *found)
 {
     *found = (trial){.width = 1};
@@ -128,6 +145,7 @@ static ibc_status try_separator(const ibc_csv_sample *sample, char separator, tr
     }
     ibc_split_free(&split);
     find_usual_width(found);
+    find_names_above_index(found);
     return status;
 }
 

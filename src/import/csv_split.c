@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "import/unicode.h"
 #include "io/limits.h"
+#include "io/utf8.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -161,7 +162,7 @@ static ibc_status split_fields(ibc_split *split, const char *text, int64_t lengt
         split->fault = IBC_SPLIT_TOO_WIDE;
         return IBC_OK;
     }
-    IBC_TRY(reserve(split, (plain ? 1 : IBC_UNICODE_MOST_GROWTH) * length + 1, most + 1));
+    IBC_TRY(reserve(split, (plain ? 1 : IBC_UTF8_MOST_GROWTH) * length + 1, most + 1));
     if (plain) {
         memcpy(split->text, text, (size_t)length);
         split_plain(split, split->text, length, separator);
@@ -169,7 +170,7 @@ static ibc_status split_fields(ibc_split *split, const char *text, int64_t lengt
     }
     if (memchr(text, '\0', (size_t)length))
         split->fault = IBC_SPLIT_NUL;
-    length = ibc_unicode_tidy(text, length, split->text);
+    length = ibc_utf8_tidy(text, length, split->text);
     split->text[length] = '\0';
     split_any(split, split->text, split->text + length, separator);
     return IBC_OK;

@@ -268,6 +268,7 @@ ibc_status ibc_episodes_read(const ibc_catalog *catalog, const ibc_import_settin
         status = give_episode(catalog, &episodes[i], settings, sets, &layout, rows);
         close_columns(&sets[0]);
         close_columns(&sets[1]);
+        ibc_progress_tell(&settings->progress, "converting", catalog->file_name, i + 1, count);
     }
     free(episodes);
     return status;

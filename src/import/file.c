@@ -1,6 +1,7 @@
 #include "import/file.h"
 
 #include "base/numbers.h"
+#include "import/members.h"
 #include "import/selection.h"
 #include "io/temporary.h"
 
@@ -29,9 +30,8 @@ static const struct {
     {"\x80\x04", "is a Python pickle, which only Python can read; save it with numpy.savez"},
     {"\x80\x05", "is a Python pickle, which only Python can read; save it with numpy.savez"},
     {"\xd0\xcf\x11\xe0", "is an Excel workbook; save the sheet as CSV"},
-    {"BZh9", "is compressed with bzip2; unpack it, or compress it with gzip"},
-    {"\xfd\x37zXZ", "is compressed with xz; unpack it, or compress it with gzip"},
-    {"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it, or compress it with gzip"},
+    {"\x89PNG", "is one image; name the folder that holds a folder of images for each class"},
+    {"\xff\xd8\xff", "is one image; name the folder that holds a folder of images for each class"},
 };
 
 static const char *format_names(char *text, size_t capacity)
@@ -74,8 +74,8 @@ static ibc_status choose_format(const ibc_probe *probe, const ibc_format **forma
                     probe->origin->name, format_names(names, sizeof names));
 }
 
-ibc_status ibc_format_recognise(const ibc_origin *origin, const ibc_import_settings *settings,
-                                const ibc_format **format)
+static ibc_status recognise_format(const ibc_origin *origin, const ibc_import_settings *settings,
+                                   const ibc_format **format)
 {
     ibc_probe probe = {.origin = origin, .head = (const uint8_t *)""};
     if (origin->is_directory)
@@ -189,10 +189,44 @@ static ibc_status find_origin(const char *path, const ibc_import_settings *setti
     return IBC_FAIL(IBC_ERROR_INPUT, "%s: is a device; give a file, a folder or a pipe", path);
 }
 
-static ibc_status unpack_if_needed(ibc_file *file, const ibc_import_settings *settings)
+static ibc_status is_packed(const ibc_origin *origin, bool *packed)
 {
     ibc_input *input = NULL;
-    IBC_TRY(ibc_input_open(&file->origin, settings->max_unpacked_bytes, &input));
+    IBC_TRY(ibc_input_open(origin, IBC_LIMIT_LINE_BYTES, &input));
+    const uint8_t *head = NULL;
+    int64_t count = 0;
+    ibc_status status = ibc_input_peek(input, IBC_TAR_BLOCK_BYTES, &head, &count);
+    *packed =
+        status == IBC_OK && !ibc_input_is_compressed(input) && ibc_starts_as_packed(head, count);
+    ibc_input_close(input);
+    return status;
+}
+
+/* Only gzip is undone as a file is read. A tar is left as it is, for the reader of images. */
+static ibc_status undo_other_packing(ibc_file *file, const ibc_import_settings *settings)
+{
+    bool packed = false;
+    if (!file->origin.is_directory)
+        IBC_TRY(is_packed(&file->origin, &packed));
+    if (!packed)
+        return IBC_OK;
+    ibc_origin watched = ibc_origin_watched(&file->origin, settings->progress, "unpacking");
+    ibc_input *input = NULL;
+    IBC_TRY(ibc_packed_open(&watched, settings->max_unpacked_bytes, &input));
+    const uint8_t *head = NULL;
+    int64_t count = 0;
+    ibc_status status = ibc_input_peek(input, IBC_TAR_BLOCK_BYTES, &head, &count);
+    if (status == IBC_OK && !ibc_starts_as_tar(head, count))
+        return replace_with_copy(file, input, settings->temporary_directory);
+    ibc_input_close(input);
+    return status;
+}
+
+static ibc_status undo_gzip(ibc_file *file, const ibc_import_settings *settings)
+{
+    ibc_origin watched = ibc_origin_watched(&file->origin, settings->progress, "unpacking");
+    ibc_input *input = NULL;
+    IBC_TRY(ibc_input_open(&watched, settings->max_unpacked_bytes, &input));
     if (ibc_input_is_compressed(input))
         return replace_with_copy(file, input, settings->temporary_directory);
     ibc_input_close(input);
@@ -212,12 +246,13 @@ ibc_status ibc_file_open(const char *path, const char *format_name,
                          const ibc_import_settings *settings, ibc_file *file)
 {
     IBC_TRY(find_origin(path, settings, file));
+    IBC_TRY(undo_other_packing(file, settings));
     if (format_name && strcmp(format_name, "auto") != 0)
         IBC_TRY(find_format(format_name, &file->origin, &file->format));
     else
-        IBC_TRY(ibc_format_recognise(&file->origin, settings, &file->format));
+        IBC_TRY(recognise_format(&file->origin, settings, &file->format));
     if (file->format->seeks)
-        IBC_TRY(unpack_if_needed(file, settings));
+        IBC_TRY(undo_gzip(file, settings));
     if (!file->format->list)
         return IBC_OK;
     return list_arrays(file->format, &file->origin, settings, &file->catalog);
@@ -244,6 +279,16 @@ void ibc_file_close(ibc_file *file)
     ibc_catalog_free(&file->catalog);
     ibc_temporary_remove(file->copy);
     *file = (ibc_file){0};
+}
+
+ibc_status ibc_refuse_split(const ibc_origin *origin, const ibc_import_settings *settings)
+{
+    if (!settings->split || strcmp(settings->split, "all") == 0)
+        return IBC_OK;
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: has no splits, so none is named '%s'; drop --split, or pick rows with "
+                    "--row-range",
+                    origin->name, settings->split);
 }
 
 ibc_status ibc_format_read(const ibc_format *format, const ibc_origin *origin,

@@ -9,7 +9,7 @@ typedef struct {
     ibc_origin origin;
     const ibc_format *format;
     ibc_catalog catalog; /* filled if the format has `list` */
-    char *copy;          /* a temporary file that stands in for a pipe or a gzipped file */
+    char *copy;          /* a temporary file that stands in for a pipe or a compressed file */
 } ibc_file;
 
 /* `format_name` is NULL or "auto" to recognise it. Close `file` whatever the outcome. */
@@ -23,9 +23,6 @@ ibc_status ibc_file_open_labels(const char *path, const ibc_import_settings *set
 
 /* Accepts one that is all zeros. */
 void ibc_file_close(ibc_file *file);
-
-ibc_status ibc_format_recognise(const ibc_origin *origin, const ibc_import_settings *settings,
-                                const ibc_format **format);
 
 /* Copies what is left of `input` to a new temporary file, which is left open. */
 ibc_status ibc_input_spool(ibc_input *input, const char *directory, char **path, int *descriptor);

@@ -62,6 +62,9 @@ typedef struct {
 #include "formats.inc"
 #undef IBC_ENTRY
 
+/* For a source that has no splits: fails if the settings ask for one. */
+ibc_status ibc_refuse_split(const ibc_origin *origin, const ibc_import_settings *settings);
+
 /* Gives `rows` the rows of `origin`, whichever kind of format it is. */
 ibc_status ibc_format_read(const ibc_format *format, const ibc_origin *origin,
                            const ibc_import_settings *settings, ibc_rows *rows);

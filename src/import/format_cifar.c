@@ -225,7 +225,7 @@ static ibc_status read_archive(batches *self, const ibc_origin *origin, ibc_rows
                         "%s: has no split '%s'; give --split as train, test or all", origin->name,
                         split);
     if (!self->settings->split)
-        ibc_record_append_text(rows->notes, "input_notes",
+        ibc_record_append_text(rows->notes, "warnings",
                                "only the split 'train' is used; --split takes train, test or all");
     IBC_TRY(ibc_members_visit(origin, note_member, self));
     for (int i = first; i < end; i++) {
@@ -238,6 +238,8 @@ static ibc_status read_archive(batches *self, const ibc_origin *origin, ibc_rows
         ibc_status status = read_batch(self, input, rows);
         ibc_input_close(input);
         IBC_TRY(status);
+        ibc_progress_tell(&self->settings->progress, "converting", origin->name, i + 1 - first,
+                          end - first);
     }
     return IBC_OK;
 }
@@ -255,6 +257,7 @@ static ibc_status read_input(batches *self, const ibc_origin *origin, ibc_input 
     IBC_TRY(begin(self, origin->name, rows));
     if (archive)
         return read_archive(self, origin, rows);
+    IBC_TRY(ibc_refuse_split(origin, self->settings));
     if (!origin->bytes)
         IBC_TRY(read_names_beside(self, origin->name));
     return read_batch(self, input, rows);

@@ -201,8 +201,9 @@ static ibc_status read_rows(const ibc_origin *origin, const ibc_table *table, ib
     reader.bytes = ibc_allocate(reader.layout.features, 1);
     reader.targets = ibc_allocate(reader.layout.targets, sizeof *reader.targets);
     reader.tally = ibc_label_tally_create();
+    ibc_origin watched = ibc_origin_watched(origin, table->settings->progress, "converting");
     ibc_status status = reader.features && reader.bytes && reader.targets && reader.tally
-                            ? ibc_csv_open_origin(origin, table->settings, &reader.csv)
+                            ? ibc_csv_open_origin(&watched, table->settings, &reader.csv)
                             : IBC_ERROR_MEMORY;
     if (status == IBC_OK)
         status = give_rows(&reader);
@@ -259,7 +260,9 @@ static ibc_status read_table(const ibc_origin *origin, const ibc_import_settings
 {
     ibc_table table = {.name = origin->name, .settings = settings, .notes = rows->notes};
     ibc_csv *csv = NULL;
-    IBC_TRY(ibc_csv_open_origin(origin, settings, &csv));
+    IBC_TRY(ibc_refuse_split(origin, settings));
+    ibc_origin watched = ibc_origin_watched(origin, settings->progress, "scanning");
+    IBC_TRY(ibc_csv_open_origin(&watched, settings, &csv));
     ibc_status status = ibc_table_survey(&table, csv);
     if (status == IBC_OK)
         note_dialect(ibc_csv_dialect_of(csv), &table);

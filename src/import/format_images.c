@@ -5,13 +5,20 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "import/album.h"
-#include "import/unicode.h"
+#include "import/members.h"
+#include "io/array.h"
+#include "io/utf8.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_BYTES = 1 << 14, THREAD_BATCH_BYTES = 1 << 21, THREAD_BATCH_IMAGES = 128 };
+enum {
+    HEADER_BYTES = 1 << 14,
+    SCANNED_AT_ONCE = 1 << 12,
+    THREAD_BATCH_BYTES = 1 << 21,
+    THREAD_BATCH_IMAGES = 128
+};
 
 typedef struct {
     ibc_album album;
@@ -83,9 +90,14 @@ static ibc_status judge_failure(const image_reader *reader, const ibc_album_entr
 static ibc_status find_shapes(image_reader *reader)
 {
     ibc_album *album = &reader->album;
+    for (int64_t first = 0; first < album->count; first += SCANNED_AT_ONCE) {
+        int64_t end = ibc_min(first + SCANNED_AT_ONCE, album->count);
 #pragma omp parallel for schedule(dynamic, 16) num_threads(album->settings->threads)
-    for (int64_t i = 0; i < album->count; i++)
-        (void)find_shape(album, &album->entries[i]);
+        for (int64_t i = first; i < end; i++)
+            (void)find_shape(album, &album->entries[i]);
+        ibc_progress_tell(&album->settings->progress, "scanning", album->origin->name, end,
+                          album->count);
+    }
     for (int64_t i = 0; i < album->count; i++) {
         ibc_album_entry *entry = &album->entries[i];
         if (entry->shape.width == 0)
@@ -114,6 +126,7 @@ static ibc_status find_common_shape(image_reader *reader)
     const ibc_album_entry *first = NULL;
     ibc_image_shape *common = &reader->shape;
     bool mixed = false;
+    bool mixed_depths = false;
     for (int64_t i = 0; i < album->count; i++) {
         const ibc_album_entry *entry = &album->entries[i];
         const ibc_image_shape *shape = &entry->shape;
@@ -131,6 +144,7 @@ static ibc_status find_common_shape(image_reader *reader)
                             entry->path, shape->width, shape->height, common->width,
                             common->height);
         mixed = mixed || shape->channels != common->channels;
+        mixed_depths = mixed_depths || shape->bits != common->bits;
         common->channels = (uint8_t)ibc_max(common->channels, shape->channels);
         common->bits = (uint8_t)ibc_max(common->bits, shape->bits);
     }
@@ -140,6 +154,9 @@ static ibc_status find_common_shape(image_reader *reader)
     if (mixed)
         ibc_record_append_text(reader->rows->notes, "input_notes",
                                "grey images were read as colour, as some others are in colour");
+    if (mixed_depths)
+        ibc_record_append_text(reader->rows->notes, "input_notes",
+                               "8-bit images were multiplied by 257, as some others have 16 bits");
     return resize ? take_asked_size(resize, common) : IBC_OK;
 }
 
@@ -150,7 +167,7 @@ static ibc_status begin_rows(image_reader *reader)
                              .literal_labels = true,
                              .row_axes = shape->channels == 1 ? 2 : 3,
                              .row_shape = {shape->height, shape->width, shape->channels},
-                             .scale = 1.0 / (shape->bits == 8 ? UINT8_MAX : UINT16_MAX)};
+                             .scale = shape->bits == 8 ? IBC_BYTE_SCALE : 1};
     if (layout.features > IBC_LIMIT_FEATURES)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: images of %dx%d are past the limit of %" PRId64
@@ -169,10 +186,10 @@ static ibc_status begin_rows(image_reader *reader)
 
 static ibc_status give_row(image_reader *reader, const ibc_album_entry *entry, const void *pixels)
 {
-    char label[IBC_UNICODE_MOST_GROWTH * IBC_ALBUM_LONGEST_PATH_BYTES];
+    char label[IBC_UTF8_MOST_GROWTH * IBC_ALBUM_LONGEST_PATH_BYTES];
     char group[sizeof label];
     char name[sizeof label];
-    name[ibc_unicode_tidy(entry->path, (int64_t)strlen(entry->path), name)] = '\0';
+    name[ibc_utf8_tidy(entry->path, (int64_t)strlen(entry->path), name)] = '\0';
     ibc_album_folders(&reader->tree, name, reader->tree.levels, label);
     ibc_album_folders(&reader->tree, name, 1, group);
     ibc_row row = {.features = pixels,
@@ -221,6 +238,8 @@ static ibc_status give_rows(image_reader *reader)
                                                reader->pixels + slot * reader->row_bytes) == IBC_OK;
             }
         }
+        ibc_progress_tell(&album->settings->progress, "converting", album->origin->name, first,
+                          album->count);
     }
     return status;
 }
@@ -249,8 +268,7 @@ static ibc_status read_album(image_reader *reader)
 static ibc_status read_images(const ibc_origin *origin, const ibc_import_settings *settings,
                               ibc_rows *rows)
 {
-    if (settings->features || settings->groups || settings->targets || settings->exclude ||
-        (settings->labels && !settings->unlabelled))
+    if (ibc_settings_choose_columns(settings))
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "%s: images take their labels and groups from their folders; drop "
                         "--features, --labels, --groups, --targets and --exclude",
@@ -267,7 +285,9 @@ static ibc_status read_images(const ibc_origin *origin, const ibc_import_setting
 
 static bool recognise(const ibc_probe *probe)
 {
-    return probe->origin->is_directory || ibc_album_is_archive(probe->head, probe->head_bytes);
+    return probe->origin->is_directory || ibc_starts_as_zip(probe->head, probe->head_bytes) ||
+           ibc_starts_as_tar(probe->head, probe->head_bytes) ||
+           ibc_starts_as_packed(probe->head, probe->head_bytes);
 }
 
 const ibc_format ibc_format_images = {.name = "images",

@@ -171,36 +171,52 @@ static ibc_status read_lines(libsvm_reader *reader, ibc_input *input)
     }
 }
 
-static ibc_status make_pass(libsvm_reader *reader, const ibc_origin *origin)
+static ibc_status make_pass(libsvm_reader *reader, const ibc_origin *origin, const char *action)
 {
+    ibc_origin watched = ibc_origin_watched(origin, reader->settings->progress, action);
     ibc_input *input = NULL;
-    IBC_TRY(ibc_unicode_open(origin, reader->settings->max_unpacked_bytes, &input));
+    IBC_TRY(ibc_unicode_open(&watched, reader->settings->max_unpacked_bytes, &input));
     ibc_status status = read_lines(reader, input);
     ibc_input_close(input);
     return status;
 }
 
+/* A file that counts from 0 need not hold a 0, so joined files all count as the first does. */
+static ibc_status match_earlier_sources(libsvm_reader *reader)
+{
+    int64_t earlier = ibc_record_integer(reader->rows->notes, "least_index", reader->least_index);
+    if (earlier > reader->least_index)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: its indices start at 0, but those of an earlier file seemed to start "
+                        "at 1; if all start at 0, name this file first",
+                        reader->name);
+    reader->least_index = earlier;
+    ibc_record_set_integer(reader->rows->notes, "least_index", earlier);
+    return IBC_OK;
+}
+
 static ibc_status read_libsvm(const ibc_origin *origin, const ibc_import_settings *settings,
                               ibc_rows *rows)
 {
-    if (settings->features || settings->groups || settings->targets || settings->exclude ||
-        (settings->labels && !settings->unlabelled))
+    if (ibc_settings_choose_columns(settings))
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "%s: a LIBSVM file has no columns to choose from; drop --features, "
                         "--labels, --groups, --targets and --exclude",
                         origin->name);
+    IBC_TRY(ibc_refuse_split(origin, settings));
     /* Indices start at 1, unless a 0 is seen, as scikit-learn writes them. */
     libsvm_reader reader = {origin->name, settings, rows, .least_index = 1, .greatest_index = -1};
-    IBC_TRY(make_pass(&reader, origin));
+    IBC_TRY(make_pass(&reader, origin, "scanning"));
     if (reader.greatest_index < 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: there is no index:value pair; is this LIBSVM text?",
                         origin->name);
+    IBC_TRY(match_earlier_sources(&reader));
     ibc_row_layout layout = {
         .features = reader.greatest_index - reader.least_index + 1, .scale = 1, .sparse = true};
     IBC_TRY(rows->begin(rows, &layout));
     reader.values = ibc_allocate(layout.features, sizeof *reader.values);
     reader.bytes = (uint8_t *)reader.values;
-    ibc_status status = reader.values ? make_pass(&reader, origin) : IBC_ERROR_MEMORY;
+    ibc_status status = reader.values ? make_pass(&reader, origin, "converting") : IBC_ERROR_MEMORY;
     free(reader.values);
     return status;
 }

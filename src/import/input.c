@@ -36,6 +36,8 @@ struct ibc_input {
     const uint8_t *memory;
     int64_t stored_bytes;
     int64_t stored_position;
+    ibc_progress progress;
+    const char *action;
 
     /* For compressed input. */
     uint8_t *packed;
@@ -57,6 +59,8 @@ static ibc_status read_origin(void *state, void *out, int64_t capacity, int64_t 
             return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot read: %s", input->name, strerror(errno));
     }
     input->stored_position += *got;
+    ibc_progress_tell(&input->progress, input->action, input->name, input->stored_position,
+                      input->stored_bytes);
     return IBC_OK;
 }
 
@@ -64,6 +68,14 @@ static ibc_status cut_short(const ibc_input *input)
 {
     return IBC_FAIL(IBC_ERROR_INPUT, "%s: the file is truncated; copy or download it again",
                     input->name);
+}
+
+ibc_status ibc_input_refuse_size(const char *name, int64_t max_unpacked_bytes)
+{
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: unpacks to more than the limit of %" PRId64
+                    " bytes; if that is meant, raise --max-unpacked",
+                    name, max_unpacked_bytes);
 }
 
 static ibc_status refill_packed(ibc_input *input)
@@ -117,10 +129,7 @@ static ibc_status fetch(ibc_input *input, void *out, int64_t capacity, int64_t *
     input->ended = *got == 0;
     input->fetched_bytes += *got;
     if (input->fetched_bytes > input->max_unpacked_bytes)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s: unpacks to more than the limit of %" PRId64
-                        " bytes; if that is meant, raise --max-unpacked",
-                        input->name, input->max_unpacked_bytes);
+        return ibc_input_refuse_size(input->name, input->max_unpacked_bytes);
     return IBC_OK;
 }
 
@@ -174,6 +183,8 @@ static ibc_status attach_origin(ibc_input *input, const ibc_origin *origin)
     int64_t got = 0;
     IBC_TRY(read_origin(input, magic, sizeof magic, &got));
     input->stored_position = 0;
+    input->progress = origin->progress;
+    input->action = origin->action;
     if (got < (int64_t)sizeof magic || memcmp(magic, GZIP_MAGIC, sizeof magic) != 0) {
         input->most_bytes = input->stored_bytes;
         input->max_unpacked_bytes = INT64_MAX;

@@ -3,6 +3,7 @@
 #define IBC_IMPORT_INPUT_H
 
 #include "base/status.h"
+#include "import/progress.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,7 +15,19 @@ typedef struct {
     const uint8_t *bytes;
     int64_t byte_count; /* of the memory or the file, as stored */
     bool is_directory;
+    ibc_progress progress; /* told how much of the stored bytes has been read */
+    const char *action;
 } ibc_origin;
+
+/* The same bytes, for a pass over them that the user should see. */
+static inline ibc_origin ibc_origin_watched(const ibc_origin *origin, ibc_progress progress,
+                                            const char *action)
+{
+    ibc_origin watched = *origin;
+    watched.progress = progress;
+    watched.action = action;
+    return watched;
+}
 
 enum { IBC_DEFLATE_BEST_RATIO = 1032 }; /* of unpacked to packed bytes */
 
@@ -34,6 +47,9 @@ typedef struct {
 /* With `inflate`, the reader's bytes are a zlib or gzip stream. `name` is copied. */
 ibc_status ibc_input_wrap(const char *name, ibc_byte_reader reader, bool inflate,
                           int64_t max_unpacked_bytes, ibc_input **input);
+
+/* The failure of any input that is past --max-unpacked. */
+ibc_status ibc_input_refuse_size(const char *name, int64_t max_unpacked_bytes);
 
 /* Accepts NULL. */
 void ibc_input_close(ibc_input *input);

@@ -1,6 +1,32 @@
 #include "import/members.h"
 
-#include <stddef.h>
+#include <string.h>
+
+static bool starts_with(const uint8_t *head, int64_t count, const char *magic)
+{
+    return count >= (int64_t)strlen(magic) && memcmp(head, magic, strlen(magic)) == 0;
+}
+
+bool ibc_starts_as_zip(const uint8_t *head, int64_t count)
+{
+    return starts_with(head, count, "PK\3\4") || starts_with(head, count, "PK\5\6");
+}
+
+bool ibc_starts_as_tar(const uint8_t *head, int64_t count)
+{
+    enum { MAGIC_OFFSET = 257 };
+    return count >= IBC_TAR_BLOCK_BYTES && starts_with(head + MAGIC_OFFSET, 5, "ustar") &&
+           memchr(head, '\0', IBC_TAR_BLOCK_BYTES);
+}
+
+bool ibc_starts_as_packed(const uint8_t *head, int64_t count)
+{
+    bool is_bzip2 =
+        starts_with(head, count, "BZh") && count > 4 && starts_with(head + 4, count - 4, "1AY&SY");
+    bool is_xz = starts_with(head, count, "\3757zXZ");
+    bool is_zstd = starts_with(head, count, "\x28\xB5\x2F\xFD");
+    return is_bzip2 || is_xz || is_zstd;
+}
 
 #ifdef IBC_HAVE_ARCHIVE
 
@@ -17,7 +43,7 @@
 enum { BLOCK_BYTES = 1 << 16 };
 
 typedef struct {
-    const char *name;
+    ibc_origin origin;
     struct archive *archive;
     struct archive_entry *entry; /* NULL after the last */
     locale_t utf8;
@@ -28,7 +54,7 @@ static ibc_status damaged(const reader *self)
     const char *reason = archive_error_string(self->archive);
     return IBC_FAIL(archive_errno(self->archive) == ENOMEM ? IBC_ERROR_MEMORY : IBC_ERROR_INPUT,
                     "%s: the archive is truncated or damaged (%s); copy or download it again",
-                    self->name, reason ? reason : "a member is missing");
+                    self->origin.name, reason ? reason : "a member is missing");
 }
 
 static void close_reader(void *state)
@@ -40,16 +66,23 @@ static void close_reader(void *state)
     free(self);
 }
 
-static ibc_status start_reader(reader *self, const ibc_origin *origin)
+static ibc_status start_reader(reader *self, const ibc_origin *origin, bool packed)
 {
-    self->name = origin->name;
+    self->origin = *origin;
     self->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     self->archive = archive_read_new();
     if (!self->archive)
         return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory in libarchive", origin->name);
-    archive_read_support_format_zip_seekable(self->archive);
-    archive_read_support_format_tar(self->archive);
-    archive_read_support_filter_gzip(self->archive);
+    if (packed) {
+        archive_read_support_format_raw(self->archive);
+        archive_read_support_filter_bzip2(self->archive);
+        archive_read_support_filter_xz(self->archive);
+        archive_read_support_filter_zstd(self->archive);
+    } else {
+        archive_read_support_format_zip_seekable(self->archive);
+        archive_read_support_format_tar(self->archive);
+        archive_read_support_filter_gzip(self->archive);
+    }
     int result =
         origin->bytes
             ? archive_read_open_memory(self->archive, origin->bytes, (size_t)origin->byte_count)
@@ -74,13 +107,16 @@ static ibc_status read_member(void *state, void *out, int64_t capacity, int64_t 
 {
     reader *self = state;
     *got = archive_read_data(self->archive, out, (size_t)capacity);
+    const ibc_origin *origin = &self->origin;
+    ibc_progress_tell(&origin->progress, origin->action, origin->name,
+                      archive_filter_bytes(self->archive, -1), origin->byte_count);
     return *got < 0 ? damaged(self) : IBC_OK;
 }
 
 static ibc_status visit_members(reader *self, const ibc_origin *origin, ibc_member_visitor visit,
                                 void *user)
 {
-    IBC_TRY(start_reader(self, origin));
+    IBC_TRY(start_reader(self, origin, false));
     for (ibc_member member = {0};; member.index++) {
         IBC_TRY(next_member(self, &member.name));
         if (!self->entry)
@@ -110,13 +146,13 @@ ibc_status ibc_members_visit(const ibc_origin *origin, ibc_member_visitor visit,
     return status;
 }
 
-ibc_status ibc_member_open(const ibc_origin *origin, int64_t index, int64_t max_unpacked_bytes,
-                           ibc_input **input)
+static ibc_status open_member(const ibc_origin *origin, bool packed, int64_t index,
+                              int64_t max_unpacked_bytes, ibc_input **input)
 {
     reader *self = ibc_allocate(1, sizeof *self);
     if (!self)
         return IBC_ERROR_MEMORY;
-    ibc_status status = start_reader(self, origin);
+    ibc_status status = start_reader(self, origin, packed);
     for (int64_t passed = 0; status == IBC_OK && passed <= index; passed++) {
         const char *name = NULL;
         status = next_member(self, &name);
@@ -136,7 +172,7 @@ ibc_status ibc_member_open(const ibc_origin *origin, int64_t index, int64_t max_
 static ibc_status refuse(const ibc_origin *origin)
 {
     return IBC_FAIL(IBC_ERROR_SYSTEM,
-                    "%s: this build cannot read zip or tar archives, which .npz files are too; "
+                    "%s: this build cannot read zip, .npz, tar, bzip2, xz or zstd; "
                     "unpack it, or install libarchive and build again",
                     origin->name);
 }
@@ -148,9 +184,10 @@ ibc_status ibc_members_visit(const ibc_origin *origin, ibc_member_visitor visit,
     return refuse(origin);
 }
 
-ibc_status ibc_member_open(const ibc_origin *origin, int64_t index, int64_t max_unpacked_bytes,
-                           ibc_input **input)
+static ibc_status open_member(const ibc_origin *origin, bool packed, int64_t index,
+                              int64_t max_unpacked_bytes, ibc_input **input)
 {
+    (void)packed;
     (void)index;
     (void)max_unpacked_bytes;
     *input = NULL;
@@ -158,3 +195,14 @@ ibc_status ibc_member_open(const ibc_origin *origin, int64_t index, int64_t max_
 }
 
 #endif
+
+ibc_status ibc_member_open(const ibc_origin *origin, int64_t index, int64_t max_unpacked_bytes,
+                           ibc_input **input)
+{
+    return open_member(origin, false, index, max_unpacked_bytes, input);
+}
+
+ibc_status ibc_packed_open(const ibc_origin *origin, int64_t max_unpacked_bytes, ibc_input **input)
+{
+    return open_member(origin, true, 0, max_unpacked_bytes, input);
+}

@@ -4,6 +4,15 @@
 
 #include "import/input.h"
 
+enum { IBC_TAR_BLOCK_BYTES = 512 };
+
+bool ibc_starts_as_zip(const uint8_t *head, int64_t count);
+bool ibc_starts_as_tar(const uint8_t *head, int64_t count);
+bool ibc_starts_as_packed(const uint8_t *head, int64_t count); /* by bzip2, xz or zstd */
+
+/* The bytes that were packed by one of those three. */
+ibc_status ibc_packed_open(const ibc_origin *origin, int64_t max_unpacked_bytes, ibc_input **input);
+
 typedef struct {
     const char *name;
     int64_t index;

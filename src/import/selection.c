@@ -120,11 +120,16 @@ static ibc_status check_length(const ibc_array *features, const ibc_array *compa
 {
     if (!features || features->shape[0] == companion->shape[0])
         return IBC_OK;
+    const char *remedy = "check that they belong together";
+    if (features->shape[features->axes - 1] == companion->shape[0])
+        remedy = "if the rows lie along the last axis, give --row-axis last";
+    else if (companion->read_text && companion->shape[0] == features->shape[0] + 1)
+        remedy = "if a text file of labels has a header, give --header yes";
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "the %s and the features have different lengths: %s has %" PRId64
-                    " rows, but %s has %" PRId64 "; check that they belong together",
+                    " rows, but %s has %" PRId64 "; %s",
                     what, companion->place, companion->shape[0], features->place,
-                    features->shape[0]);
+                    features->shape[0], remedy);
 }
 
 static ibc_status open_labels(const ibc_catalog *catalog, const ibc_entry *entry, bool rows_last,
@@ -137,6 +142,8 @@ static ibc_status open_labels(const ibc_catalog *catalog, const ibc_entry *entry
     IBC_TRY(check_length(features, labels->array, groups ? "groups" : "labels"));
     const ibc_entry *names =
         ibc_choose_sibling(catalog, entry, groups ? "group_names" : "class_names");
+    if (!names && !groups) /* as scikit-learn calls them */
+        names = ibc_choose_sibling(catalog, entry, "target_names");
     if (!names || names == entry || names->problem || ibc_entry_is_numeric(names) ||
         !ibc_entry_is_vector(names) ||
         !ibc_name_suits(entry->name, groups ? IBC_ARRAY_GROUPS : IBC_ARRAY_LABELS))
@@ -263,7 +270,8 @@ ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *sec
     IBC_TRY(open_row_names(catalog, selection));
     note_choices(catalog, second != NULL, rows_last, selection, notes);
     note_unused(settings, selection, notes);
-    return take_split(catalog, settings->split, notes, selection);
+    return take_split(catalog, !settings->split && settings->ranged ? "all" : settings->split,
+                      notes, selection);
 }
 
 ibc_status ibc_selection_open_second(const ibc_catalog *second, const ibc_import_settings *settings,

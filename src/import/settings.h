@@ -2,6 +2,8 @@
 #ifndef IBC_IMPORT_SETTINGS_H
 #define IBC_IMPORT_SETTINGS_H
 
+#include "import/progress.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -20,6 +22,7 @@ typedef struct {
 
     /* Arrays. */
     const char *split;
+    bool ranged;          /* rows were asked for by their numbers in the file */
     const char *row_axis; /* "first" or "last"; else found */
 
     /* Tables. */
@@ -36,6 +39,13 @@ typedef struct {
     int threads;                     /* formats always see 1 or more */
     int64_t max_unpacked_bytes;      /* formats always see 1 or more */
     const char *temporary_directory; /* NULL: the system's */
+    ibc_progress progress;
 } ibc_import_settings;
+
+static inline bool ibc_settings_choose_columns(const ibc_import_settings *settings)
+{
+    return settings->features || settings->groups || settings->targets || settings->exclude ||
+           (settings->labels && !settings->unlabelled);
+}
 
 #endif

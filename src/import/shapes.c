@@ -212,6 +212,7 @@ static ibc_status write_rows(const generator *self, ibc_data_writer *writer)
             row.features = self->block + i * plan->features * ibc_element_bytes(row.element);
             IBC_TRY(ibc_data_writer_add(writer, &row));
         }
+        ibc_progress_tell(&plan->progress, "generating", "rows", first + rows, plan->rows);
     }
     return IBC_OK;
 }

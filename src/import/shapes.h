@@ -2,6 +2,7 @@
 #ifndef IBC_IMPORT_SHAPES_H
 #define IBC_IMPORT_SHAPES_H
 
+#include "import/progress.h"
 #include "io/data_writer.h"
 
 typedef enum { IBC_SHAPE_SPHERE, IBC_SHAPE_CUBE, IBC_SHAPE_GAUSSIAN } ibc_shape;
@@ -16,6 +17,7 @@ typedef struct {
     bool bytes;     /* uint8 and not float32 */
     uint64_t seed;
     int threads;
+    ibc_progress progress;
 } ibc_shape_plan;
 
 /* The least number of features: a sphere needs one more than its dimension. */

@@ -2,7 +2,7 @@
 #include "import/table.h"
 
 #include "base/memory.h"
-#include "import/unicode.h"
+#include "io/utf8.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -191,7 +191,7 @@ ibc_status ibc_table_select(ibc_table *table, const char *option, const char *li
 {
     if (!list)
         return IBC_OK;
-    char *copy = ibc_unicode_copy(list);
+    char *copy = ibc_utf8_copy(list);
     selection chosen = {table, option, role};
     ibc_status status = copy ? choose_list(&chosen, copy) : IBC_ERROR_MEMORY;
     free(copy);

@@ -138,6 +138,16 @@ static ibc_status survey(ibc_csv *csv, table *self, ibc_catalog *catalog)
     return IBC_OK;
 }
 
+/* Whether a line is a row's number or a file's name, and then a number: "cat/1.png 3". */
+static ibc_status starts_with_key(ibc_csv *csv, bool *keyed)
+{
+    ibc_csv_record record;
+    IBC_TRY(ibc_csv_next(csv, &record));
+    *keyed = record.count == 2 && is_number(csv, record.fields[1]) &&
+             (is_number(csv, record.fields[0]) || strpbrk(record.fields[0].text, "./_"));
+    return IBC_OK;
+}
+
 /* A space is part of a label, as in "Ankle boot", unless the user has spoken of columns. */
 static ibc_status open_table(table *self, ibc_csv **csv)
 {
@@ -146,9 +156,13 @@ static ibc_status open_table(table *self, ibc_csv **csv)
     bool guessed = !settings->delimiter || strcmp(settings->delimiter, "auto") == 0;
     if (!guessed || settings->labels || ibc_csv_dialect_of(*csv)->separator != ' ')
         return IBC_OK;
+    bool keyed = false;
+    ibc_status status = starts_with_key(*csv, &keyed);
     ibc_csv_close(*csv);
     *csv = NULL;
-    settings->delimiter = "tab";
+    IBC_TRY(status);
+    if (!keyed)
+        settings->delimiter = "tab";
     return ibc_csv_open_origin(&self->origin, settings, csv);
 }
 

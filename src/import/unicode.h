@@ -14,14 +14,4 @@ ibc_status ibc_unicode_open(const ibc_origin *origin, int64_t max_unpacked_bytes
 /* The offset of the first CR or LF, or `count`. */
 int64_t ibc_unicode_line_end(const char *text, int64_t count);
 
-enum { IBC_UNICODE_MOST_GROWTH = 3 };
-
-/* Copies text as UTF-8, and returns its new length. Text that is not UTF-8 is taken to be
- * Windows-1252, and the accents of Latin-1 are joined to their letters, which macOS stores apart.
- */
-int64_t ibc_unicode_tidy(const char *text, int64_t count, char *out);
-
-/* The same into new memory, terminated; NULL if there is none. */
-char *ibc_unicode_copy(const char *text);
-
 #endif

@@ -55,7 +55,8 @@ void ibc_catalog_free(ibc_catalog *catalog)
     *catalog = (ibc_catalog){0};
 }
 
-int64_t ibc_catalog_seek(const ibc_catalog *catalog, const char *name)
+/* The index of the first entry whose name does not come before `name`. */
+static int64_t seek(const ibc_catalog *catalog, const char *name)
 {
     int64_t low = 0;
     for (int64_t high = catalog->count; low < high;) {
@@ -70,7 +71,7 @@ int64_t ibc_catalog_seek(const ibc_catalog *catalog, const char *name)
 
 const ibc_entry *ibc_catalog_find(const ibc_catalog *catalog, const char *name)
 {
-    int64_t index = ibc_catalog_seek(catalog, name);
+    int64_t index = seek(catalog, name);
     bool found = index < catalog->count && strcmp(catalog->entries[index].name, name) == 0;
     return found ? &catalog->entries[index] : NULL;
 }

@@ -73,9 +73,6 @@ void ibc_catalog_sort(ibc_catalog *catalog);
 
 void ibc_catalog_free(ibc_catalog *catalog);
 
-/* The index of the first entry whose name does not come before `name`. */
-int64_t ibc_catalog_seek(const ibc_catalog *catalog, const char *name);
-
 /* NULL if there is none. */
 const ibc_entry *ibc_catalog_find(const ibc_catalog *catalog, const char *name);
 

@@ -110,6 +110,21 @@ static ibc_status check_layout(const ibc_row_layout *layout)
     return IBC_OK;
 }
 
+/* Rows of two shapes, such as 32 x 32 x 3 and 3 x 32 x 32, hold their values in different orders.
+ * Axes of length 1 change nothing, and a flat row may be any shape flattened. */
+static bool shapes_conflict(const ibc_row_layout *a, const ibc_row_layout *b)
+{
+    int64_t lengths[2][IBC_ROW_MAX_AXES] = {{0}};
+    int counts[2] = {0};
+    for (int side = 0; side < 2; side++) {
+        const ibc_row_layout *layout = side == 0 ? a : b;
+        for (int axis = 0; axis < layout->row_axes; axis++)
+            if (layout->row_shape[axis] > 1)
+                lengths[side][counts[side]++] = layout->row_shape[axis];
+    }
+    return counts[0] > 1 && counts[1] > 1 && memcmp(lengths[0], lengths[1], sizeof lengths[0]) != 0;
+}
+
 static ibc_status join_layout(ibc_data_writer *writer, const ibc_row_layout *layout)
 {
     ibc_row_layout *own = &writer->layout;
@@ -129,6 +144,10 @@ static ibc_status join_layout(ibc_data_writer *writer, const ibc_row_layout *lay
                         "has %" PRId64 " features a row, but the sources before it have %" PRId64
                         "; only sources of one width can be joined",
                         layout->features, own->features);
+    if (shapes_conflict(own, layout))
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "its rows have another shape than those of the sources before it; put "
+                        "their axes in one order ('ibc info' shows each shape)");
     own->sparse = own->sparse && layout->sparse;
     if (!wider)
         return IBC_OK;

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "io/utf8.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -70,16 +71,10 @@ static uint32_t unit_at(const void *units, size_t unit_bytes, int64_t index)
     return unit_bytes == 2 ? ((const uint16_t *)units)[index] : ((const uint32_t *)units)[index];
 }
 
-static int encode_utf8(uint32_t point, char out[4])
+static ibc_status refuse_long_text(const char *place)
 {
-    if (point > 0x10ffff || (point & ~0x7ffU) == 0xd800)
-        point = 0xfffd;
-    static const uint8_t LEADS[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    int length = 1 + (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    for (int i = length - 1; i > 0; i--, point >>= 6)
-        out[i] = (char)(0x80 | (point & 0x3f));
-    out[0] = (char)(LEADS[length] | point);
-    return length;
+    return IBC_FAIL(IBC_ERROR_INPUT, "%s: a text is longer than the limit of %" PRId64 " bytes",
+                    place, IBC_LIMIT_LABEL_BYTES);
 }
 
 ibc_status ibc_decode_text(const char *place, const void *units, size_t unit_bytes, int64_t count,
@@ -96,16 +91,19 @@ ibc_status ibc_decode_text(const char *place, const void *units, size_t unit_byt
             i++;
         }
         char encoded[4] = {(char)point};
-        int added = unit_bytes == 1 ? 1 : encode_utf8(point, encoded);
+        int added = unit_bytes == 1 ? 1 : (int)(ibc_utf8_put(encoded, point) - encoded);
         if (length + added > IBC_LIMIT_LABEL_BYTES)
-            return IBC_FAIL(IBC_ERROR_INPUT,
-                            "%s: a text is longer than the limit of %" PRId64 " bytes", place,
-                            IBC_LIMIT_LABEL_BYTES);
+            return refuse_long_text(place);
         memcpy(text + length, encoded, (size_t)added);
         length += added;
     }
     while (length > 0 && text[length - 1] == ' ')
         length--;
+    char tidy[IBC_UTF8_MOST_GROWTH * IBC_LABEL_CAPACITY];
+    length = ibc_utf8_tidy(text, length, tidy);
+    if (length > IBC_LIMIT_LABEL_BYTES)
+        return refuse_long_text(place);
+    memcpy(text, tidy, (size_t)length);
     text[length] = '\0';
     return IBC_OK;
 }

@@ -76,7 +76,10 @@ static void describe_type(hid_t type, bool from_matlab, ibc_entry *entry)
         entry->problem = "its rows differ in length; save them as one rectangular array";
     } else {
         ibc_entry_set_type(entry, kind == H5T_COMPOUND ? "compound" : "other");
-        entry->problem = "holds records or complex numbers; save it as an array of plain numbers";
+        entry->problem =
+            kind == H5T_COMPOUND
+                ? "holds records or complex numbers; save it as an array of plain numbers"
+                : "its type is not a number or a text; save it as an array of plain numbers";
     }
 }
 

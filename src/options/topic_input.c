@@ -59,7 +59,8 @@ static const ibc_option ROWS[] = {
      .role = IBC_ROLE_POINTS,
      .help = "rows A to B-1 only, counted from 0"},
     NAME_OF("split", READERS,
-            "train, test or another part of a file that holds several; all for the whole"),
+            "train, test or another part of a file that holds several; all for the whole (default: "
+            "train, in Fuel files, CIFAR archives and image folders)"),
     {.name = "row-axis",
      .type = IBC_OPTION_CHOICE,
      .choices = "auto first last",

@@ -39,12 +39,13 @@ static ibc_status end_output(ibc_atomic *output, ibc_status status, ibc_record *
 }
 
 ibc_status ibc_import(const char *const *sources, int source_count, const ibc_options *options,
-                      ibc_record **summary)
+                      ibc_progress_callback progress, void *user, ibc_record **summary)
 {
     *summary = NULL;
     ibc_input_request request = {.paths = sources, .path_count = source_count, .options = options};
     ibc_import_job job;
     IBC_TRY(ibc_input_job(&request, ibc_cores_of_process(), &job));
+    job.settings.progress = (ibc_progress){progress, user};
     ibc_atomic output = {0};
     ibc_status status = begin_output(options, &job, &output, summary);
     if (status == IBC_OK)
@@ -89,11 +90,13 @@ static ibc_status plan_shape(const char *shape, const ibc_options *options, ibc_
     return IBC_OK;
 }
 
-ibc_status ibc_generate(const char *shape, const ibc_options *options, ibc_record **summary)
+ibc_status ibc_generate(const char *shape, const ibc_options *options,
+                        ibc_progress_callback progress, void *user, ibc_record **summary)
 {
     *summary = NULL;
     ibc_shape_plan plan;
     IBC_TRY(plan_shape(shape, options, &plan));
+    plan.progress = (ibc_progress){progress, user};
     ibc_atomic output = {0};
     ibc_data_writer *writer = NULL;
     ibc_status status = begin_output(options, &(ibc_import_job){0}, &output, summary);

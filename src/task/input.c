@@ -192,6 +192,8 @@ static ibc_status open_sources(const ibc_team *team, const ibc_input_request *re
     ibc_import_job job;
     ibc_status status = ibc_input_job(request, team->cores, &job);
     job.keep_feature_names = true;
+    if (team->rank == 0)
+        job.settings.progress = (ibc_progress){team->progress, team->user};
     if (status == IBC_OK && team->rank == 0)
         status = ibc_file_open(job.paths[0], job.format, &job.settings, file);
     IBC_TRY(ibc_agree(team, status));

@@ -89,7 +89,6 @@ ibc_status ibc_input_job(const ibc_input_request *request, int cores, ibc_import
     const char *range = request->secondary ? NULL : ibc_options_text(options, "row-range");
     if (!range)
         return IBC_OK;
-    if (!job->settings.split) /* the numbers are the file's own */
-        job->settings.split = "all";
+    job->settings.ranged = true;
     return ibc_row_range_parse(range, &job->first_row, &job->end_row);
 }

@@ -122,7 +122,8 @@ def test_sixteen_bits_are_kept_and_eight_are_widened(ibc):
     widened = np.asarray(noise(0), np.uint16)[:, :, :3] * 257
     grey, colour = deep[:, :, [0, 0, 0]], deep[:, :, :3]
     np.testing.assert_array_equal(data.features, [grey, grey, colour, colour, widened])
-    assert data.scale == 1 / 65535
+    assert data.scale == 1
+    assert "multiplied by 257" in data.notes
 
 
 @pytest.mark.parametrize(("option", "size"), [("16", (16, 16)), ("7x23", (7, 23)), ("1", (1, 1))])
@@ -182,11 +183,24 @@ def test_groups_hold_their_own_classes(ibc):
     assert imported(ibc, f"{source}/x/a").labels is None
 
 
+def test_sixteen_bit_images_measure_as_their_array_does(ibc, write_h5):
+    deep = np.random.default_rng(0).integers(0, 65536, (20, 3, 3, 1), np.uint16)
+    source = folder({f"{i // 10}/{i:02}.png": raw_png(one) for i, one in enumerate(deep)})
+    array = write_h5("a.h5", x=deep, y=np.arange(20) // 10)
+    first, second = (ibc.record("measure", path) for path in (source, array))
+    for key in ("scale", "radius", "margin", "log10_bits"):
+        assert first[key] == second[key], key
+
+
 def test_train_and_test_are_not_groups(ibc):
     source = folder(two_classes(4, "train/") | two_classes(2, "test/"))
     data = imported(ibc, source)
+    assert (data.labels, data.groups) == (list("aabb"), None)
+    assert "only the split 'train'" in data.warnings
+    assert imported(ibc, source, "--row-range", "0:2").labels == list("aa")
+    assert imported(ibc, source, "--split", "test").labels == list("ab")
+    data = imported(ibc, source, "--split", "all")
     assert (data.labels, data.groups) == (list("abaabb"), None)
-    assert imported(ibc, source, "--split", "train").labels == list("aabb")
     assert "--split" in refused(ibc, source, "--split", "val")
 
 

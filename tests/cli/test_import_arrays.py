@@ -13,14 +13,8 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-from array_files import (
-    assert_same,
-    big_endian_matlab_bytes,
-    cifar_bytes,
-    idx_bytes,
-    imported,
-    refused,
-)
+from array_files import big_endian_matlab_bytes, cifar_bytes, idx_bytes
+from imported import assert_same, imported, refused
 
 X = np.random.default_rng(2).integers(0, 100, (30, 4, 3))
 FLAT = X.reshape(30, -1).astype("f8")
@@ -199,12 +193,35 @@ def test_the_cifar_archive_gives_its_batches_in_order(ibc):
         ("\n".join(["digit", *(f"{label:e}" for label in Y)]).encode(), [], list(Y)),
         ("\n".join([",kind", *(f"{i},{w}" for i, w in enumerate(WORDS))]).encode(), [], WORDS),
         ("\n".join(f"{i},{w}" for i, w in enumerate(WORDS)).encode(), ["--labels", 2], WORDS),
+        ("\n".join(f"{i}.png {y}" for i, y in enumerate(Y)).encode(), ["--labels", 2], list(Y)),
     ],
-    ids=["npy", "words", "spaces", "header", "pandas", "column"],
+    ids=["npy", "words", "spaces", "header", "pandas", "column", "listing"],
 )
 def test_labels_in_a_second_file(ibc, content, options, expected):
     save("x.npy", npy_bytes(X))
     assert imported(ibc, "x.npy", "--labels-file", save("y", content), *options).labels == expected
+
+
+@pytest.mark.parametrize("key", ["{}", "pets/{}.png"])
+def test_a_key_before_each_label_is_not_read_as_part_of_it(ibc, key):
+    listing = "\n".join(f"{key.format(row)} {label}" for row, label in enumerate(Y))
+    second = ["--labels-file", save("y", listing.encode())]
+    assert "--labels NAME" in refused(ibc, save("x.npy", npy_bytes(X)), *second)
+
+
+def test_lengths_that_differ_get_the_remedy_that_fits(ibc, write_h5):
+    assert "--row-axis last" in refused(ibc, write_h5("a.h5", x=FLAT.T, y=Y))
+    column = save("y", "\n".join(map(str, [0, *Y])).encode())
+    both = [save("x.npy", npy_bytes(X)), "--labels-file", column]
+    assert "--header yes" in refused(ibc, *both)
+    assert imported(ibc, *both, "--header", "yes").labels == list(Y)
+
+
+def test_only_rows_of_one_shape_or_flat_are_joined(ibc, write_h5):
+    write_h5("a.h5", x=X)
+    assert "another shape" in refused(ibc, "a.h5", write_h5("b.h5", x=X.transpose(0, 2, 1)))
+    data = imported(ibc, "a.h5", write_h5("c.h5", x=X[:, None]), write_h5("d.h5", x=FLAT))
+    assert_same(data.features, np.concatenate([X] * 3))
 
 
 def test_a_table_with_labels_in_a_second_file(ibc):

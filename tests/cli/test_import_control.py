@@ -1,7 +1,7 @@
 """Recorded observations and actions, flat and by episode."""
 
 import numpy as np
-from array_files import assert_same, imported, refused
+from imported import assert_same, imported, refused
 
 RANDOM = np.random.default_rng(4)
 EPISODES = 12  # more than ten, so that the order of names is not that of numbers

@@ -7,7 +7,8 @@ import h5py
 import numpy as np
 import pytest
 import scipy.sparse
-from array_files import assert_same, imported, refused, save_anndata, save_matlab73
+from array_files import save_anndata, save_matlab73
+from imported import assert_same, imported, refused
 
 X = np.random.default_rng(1).integers(0, 100, (30, 4, 3))
 FLAT = X.reshape(30, -1).astype("f8")
@@ -287,3 +288,13 @@ def test_class_names_are_used_only_where_they_fit(ibc, write_h5):
         Y + 1
     )
     assert imported(ibc, write_h5("a.h5", x=X, y=Y, class_names=["a", "b", "a"])).labels == list(Y)
+
+
+def test_scikit_learns_names_for_classes(ibc, write_h5):
+    path = write_h5("a.h5", data=X, target=Y, target_names=np.bytes_(["a", "b", "c"]))
+    assert imported(ibc, path).labels == ["abc"[label] for label in Y]
+
+
+def test_labels_in_latin_1_become_utf_8(ibc, write_h5):
+    labels = np.array([word.encode("latin-1") for word in WORDS])
+    assert imported(ibc, write_h5("a.h5", x=X, y=labels)).labels == WORDS

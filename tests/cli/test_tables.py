@@ -1,7 +1,9 @@
 """CSV, TSV and LIBSVM as people save them."""
 
+import bz2
 import gzip
 import io
+import lzma
 import math
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from imported import imported, refused
 
 X = np.round(np.random.default_rng(0).normal(size=(18, 3)) * [1, 10, 3000], 2)
 WORDS = ["café", "tea", "red wine"] * 6
-CODES = ["0", "1", "2"] * 6
+CODES = [0, 1, 2] * 6
 FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(drink=WORDS)
 PLAIN = FRAME.to_csv(index=False)
 BARE = FRAME.to_csv(index=False, header=False)
@@ -67,6 +69,11 @@ DIALECTS = {
     "pandas index twice": pd.read_csv(io.StringIO(FRAME.to_csv())).to_csv(),
     "index last": FRAME.assign(**{"": range(18)}).to_csv(index=False),
     "R row names": FRAME.to_csv(sep="\t", index_label=False),
+    "pandas index between blanks": FRAME.to_csv(sep=" "),
+    "R row numbers between blanks": FRAME.rename(lambda row: row + 1).to_csv(
+        sep=" ", index_label=False
+    ),
+    "title of three words": "Our three drinks\n" + FRAME.to_csv(sep=" ", index=False, header=False),
     "id and remarks": FRAME.assign(Id=range(18), remarks="checked").to_csv(index=False),
     "label first": FRAME[["drink", "a", "b", "c"]].to_csv(index=False, header=False),
     "numbered header": "0,1,2,drink\n" + BARE,
@@ -113,7 +120,7 @@ def test_pixels_are_bytes_with_scale_one_and_a_dark_corner_is_no_label(ibc, shif
     data = imported(ibc, save(as_text(table, fmt="%d", delimiter=",")))
     np.testing.assert_array_equal(data.features, pixels)
     assert (data.features.dtype, data.scale) == (np.uint8, 1)
-    assert data.labels == [str(row % 10) for row in range(60)]
+    assert data.labels == [row % 10 for row in range(60)]
 
 
 def test_rows_longer_than_the_buffers(ibc):
@@ -278,7 +285,27 @@ def test_libsvm(ibc, first_index):
     text = "# made up\r\n" + " # note\r\n".join([*lines, "1 1:?"])
     data = imported(ibc, save(gzip.compress(text.encode())), "--drop-missing")
     np.testing.assert_array_equal(data.features, sparse)
-    assert (data.labels, data.scale) == (["1", "-1", "1"] * 6, 1)
+    assert (data.labels, data.scale) == ([1, -1, 1] * 6, 1)
+
+
+def test_joined_libsvm_files_count_from_one_index(ibc):
+    with_zero, without = save("1 0:5 2:6\n", "a"), save("2 1:7 2:8\n", "b")
+    assert imported(ibc, with_zero, without).features.tolist() == [[5, 0, 6], [0, 7, 8]]
+    assert "name this file first" in refused(ibc, without, with_zero)
+
+
+@pytest.mark.parametrize("text", [PLAIN, "1 1:5\n2 2:6\n"], ids=["table", "libsvm"])
+def test_a_split_is_never_ignored(ibc, text):
+    assert "has no splits" in refused(ibc, save(text), "--split", "test")
+
+
+@pytest.mark.needs("ARCHIVE")
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress])
+def test_other_compression(ibc, pack):
+    packed = pack(PLAIN.encode())
+    np.testing.assert_array_equal(imported(ibc, save(packed)).features, X)
+    assert "--max-unpacked" in refused(ibc, save(packed), "--max-unpacked", 100)
+    assert "truncated" in refused(ibc, save(packed[:-20]))
 
 
 PUBLIC = {

@@ -1,8 +1,6 @@
-"""Writes arrays in the formats that NumPy and SciPy do not, and reads back what ibc imported."""
+"""Writes arrays in the formats that NumPy and SciPy do not."""
 
 import struct
-from pathlib import Path
-from types import SimpleNamespace
 
 import h5py
 import numpy as np
@@ -87,41 +85,3 @@ def save_anndata(path, matrix, **columns):
             group["codes"] = np.int8([-1 if v is None else categories.index(v) for v in values])
             group["categories"] = categories
             group.attrs["encoding-type"] = "categorical"
-
-
-def _words(file, codes, names):
-    if codes not in file:
-        return None
-    values = file[codes][:]
-    return list(file[names].asstr()[:][values]) if names in file else values.tolist()
-
-
-def imported(ibc, *args, **options):
-    """Imports, and gives what h5py finds in the result: labels are numbers or names."""
-    summary = ibc.record("import", *args, "-o", "out.h5", **options)
-    with h5py.File("out.h5") as file:
-        result = SimpleNamespace(
-            summary=summary,
-            features=file["features"][:],
-            scale=file["features"].attrs["scale"],
-            labels=_words(file, "labels", "class_names"),
-            groups=_words(file, "groups", "group_names"),
-            targets=file["targets"][:] if "targets" in file else None,
-            names=list(file["row_names"].asstr()) if "row_names" in file else None,
-        )
-    Path("out.h5").unlink()
-    return result
-
-
-def refused(ibc, *args, **options):
-    """Expects an import to fail and to leave nothing behind, and gives its message."""
-    before = set(Path().iterdir())
-    message = ibc.fails("import", *args, "-o", "out.h5", "--temp-dir", ".", **options)
-    assert set(Path().iterdir()) == before
-    assert len(message.splitlines()) <= 2, message
-    return message
-
-
-def assert_same(found, expected):
-    assert found.shape == expected.shape
-    np.testing.assert_array_equal(found, expected)

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "import/csv.h"
 #include "import/decimal.h"
-#include "import/unicode.h"
+#include "io/utf8.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -78,7 +78,7 @@ static void text_becomes_composed_utf8(void **state)
         {"x\u0301 \u732B \U0001F600", "x\u0301 \u732B \U0001F600"},
         {"\xC0\xAF", "\u00C0\u00AF"}};
     for (int i = 0; i < IBC_COUNT_OF(CASES); i++) {
-        char *text = ibc_unicode_copy(CASES[i][0]);
+        char *text = ibc_utf8_copy(CASES[i][0]);
         assert_string_equal(text, CASES[i][1]);
         free(text);
     }
