@@ -8,6 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { PARALLEL_VALUES = 1 << 14 };
+
+/* Noise on bytes between these sizes is over a thousand times its rounding to float32. */
+static const double LEAST_FLOAT32_NOISE = 1.0 / 64;
+static const double MOST_FLOAT32_NOISE = 1e6;
+
 typedef struct {
     ibc_source before; /* a shallow copy, which owns only its state */
     double amount;     /* the white level, or the noise's standard deviation */
@@ -106,16 +112,40 @@ ibc_status ibc_transform_columns(ibc_source *source, const double *centers, cons
     return IBC_OK;
 }
 
+static ibc_random row_noise(const ibc_source *source, int64_t row)
+{
+    const transform *change = source->state;
+    return ibc_random_start(change->seed, change->purpose, (uint64_t)(source->first_row + row));
+}
+
+static ibc_status read_noisy_bytes(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    transform *change = source->state;
+    int64_t features = source->features;
+    IBC_TRY(change->before.read(&change->before, first, count, out));
+    const uint8_t *bytes = out;
+    float *values = out;
+    /* Widening from the end overwrites only bytes that have been used. */
+    for (int64_t i = count * features - 1; i >= 0; i--)
+        values[i] = bytes[i];
+#pragma omp parallel for num_threads(change->threads) if (count * features > PARALLEL_VALUES)
+    for (int64_t row = 0; row < count; row++) {
+        ibc_random random = row_noise(source, first + row);
+        for (int64_t i = row * features; i < (row + 1) * features; i++)
+            values[i] = (float)(values[i] + change->amount * ibc_random_gaussian(&random));
+    }
+    return IBC_OK;
+}
+
 static ibc_status read_noisy(ibc_source *source, int64_t first, int64_t count, void *out)
 {
     transform *change = source->state;
     int64_t features = source->features;
     IBC_TRY(ibc_source_read_doubles(&change->before, first, count, out));
-#pragma omp parallel for num_threads(change->threads) if (count * features > 1 << 14)
+#pragma omp parallel for num_threads(change->threads) if (count * features > PARALLEL_VALUES)
     for (int64_t row = 0; row < count; row++) {
         double *values = (double *)out + row * features;
-        ibc_random random = ibc_random_start(change->seed, change->purpose,
-                                             (uint64_t)(source->first_row + first + row));
+        ibc_random random = row_noise(source, first + row);
         for (int64_t column = 0; column < features; column++)
             values[column] += change->amount * ibc_random_gaussian(&random);
     }
@@ -125,6 +155,8 @@ static ibc_status read_noisy(ibc_source *source, int64_t first, int64_t count, v
 ibc_status ibc_transform_noise(ibc_source *source, double deviation, uint64_t seed,
                                const char *purpose, int threads)
 {
+    bool narrow = source->element == IBC_UINT8 && deviation >= LEAST_FLOAT32_NOISE &&
+                  deviation <= MOST_FLOAT32_NOISE;
     transform *change = wrap(source, 0);
     if (!change)
         return IBC_ERROR_MEMORY;
@@ -132,6 +164,7 @@ ibc_status ibc_transform_noise(ibc_source *source, double deviation, uint64_t se
     change->seed = seed;
     change->purpose = purpose;
     change->threads = threads > 1 ? threads : 1;
-    source->read = read_noisy;
+    source->element = narrow ? IBC_FLOAT32 : IBC_FLOAT64;
+    source->read = narrow ? read_noisy_bytes : read_noisy;
     return IBC_OK;
 }

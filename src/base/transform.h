@@ -11,7 +11,8 @@ ibc_status ibc_transform_invert(ibc_source *source, double white);
 /* (x - centers[column]) / units[column], as float64. The arrays are copied. */
 ibc_status ibc_transform_columns(ibc_source *source, const double *centers, const double *units);
 
-/* Adds Gaussian noise, as float64. A row's noise depends only on the seed, on `purpose` (which
+/* Adds Gaussian noise, as float32 for uint8 where that keeps the noise, and else as float64.
+ * A row's noise depends only on the seed, on `purpose` (which
  * must outlive the source) and on its number in the user's file. */
 ibc_status ibc_transform_noise(ibc_source *source, double deviation, uint64_t seed,
                                const char *purpose, int threads);

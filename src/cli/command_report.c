@@ -31,33 +31,24 @@ static ibc_status choose_format(const ibc_options *options, ibc_report_format *f
         name ? name : format_by_ending(ibc_options_text(options, "output")), format);
 }
 
-static ibc_status ignore(void *user, const ibc_record *record)
+static void note_each(const ibc_record *findings, const char *key)
 {
-    (void)user;
-    (void)record;
-    return IBC_OK;
+    int64_t count = 0;
+    const char *const *texts = ibc_record_texts(findings, key, &count);
+    for (int64_t i = 0; i < count; i++)
+        cli_note("warning: %s", texts[i]);
 }
 
 /* Before anything is printed, so that a bad file gives no half report. */
-static ibc_status check_file(const char *path)
+static ibc_status check_files(const cli_call *call)
 {
-    ibc_record *description = NULL;
-    ibc_status status = ibc_results_describe(path, &description);
+    ibc_record *findings = NULL;
+    ibc_status status = ibc_results_survey(call->arguments, call->argument_count, &findings);
     if (status != IBC_OK)
         return status;
-    if (!description)
-        return ibc_results_read(path, ignore, NULL); /* which says what the file is instead */
-    int64_t count = 0;
-    const char *const *warnings = ibc_record_texts(description, "warnings", &count);
-    for (int64_t i = 0; i < count; i++)
-        cli_note("%s: %s", path, warnings[i]);
-    int64_t tasks = 0;
-    int64_t models = 0;
-    ibc_record_texts(description, "tasks", &tasks);
-    ibc_record_texts(description, "models", &models);
-    if (tasks + models == 0)
-        cli_note("%s holds no results", path);
-    ibc_record_free(description);
+    note_each(findings, "warnings");
+    note_each(findings, "missing_parts");
+    ibc_record_free(findings);
     return IBC_OK;
 }
 
@@ -68,8 +59,8 @@ static ibc_status run(const cli_call *call)
     ibc_status status = choose_format(call->options, &format);
     if (status == IBC_OK && format == IBC_REPORT_HTML && !output && isatty(STDOUT_FILENO))
         return cli_fail(IBC_ERROR_USAGE, "a web page is not for a terminal; add -o report.html");
-    for (int i = 0; i < call->argument_count && status == IBC_OK; i++)
-        status = check_file(call->arguments[i]);
+    if (status == IBC_OK)
+        status = check_files(call);
     if (status == IBC_OK && output) {
         status = ibc_report_save(call->arguments, call->argument_count, format, output);
         if (status == IBC_OK)

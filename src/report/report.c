@@ -198,9 +198,14 @@ static ibc_status put_tables(ibc_report *report)
     if (report->timing)
         put_timings(out, held);
     ibc_table_put_models(out, held);
-    for (int64_t i = 0; i < held.count; i++)
-        if (ibc_subject_of(held.items[i]) == IBC_SUBJECT_OTHER)
+    for (int64_t i = 0; i < held.count; i++) {
+        if (ibc_subject_of(held.items[i]) != IBC_SUBJECT_OTHER)
+            continue;
+        if (ibc_has_key(held.items[i], "nearest_a_to_b"))
+            ibc_table_put_distance(out, held.items[i]);
+        else
             ibc_table_put_outline(out, held.items[i]);
+    }
     return IBC_OK;
 }
 

@@ -8,6 +8,9 @@
 /* One task, in words. */
 void ibc_table_put_summary(ibc_draft *out, const ibc_record *task);
 
+/* The distance between two point sets, in words. */
+void ibc_table_put_distance(ibc_draft *out, const ibc_record *distance);
+
 /* The tasks among the records, then their sweeps, models and warnings. */
 void ibc_table_put_tasks(ibc_draft *out, ibc_records records);
 

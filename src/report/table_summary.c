@@ -1,4 +1,4 @@
-/* One task, in words that need no knowledge of the method. */
+/* One task or one distance, in words that need no knowledge of the method. */
 #include "report/table.h"
 
 #include <math.h>
@@ -48,8 +48,7 @@ static void put_title(ibc_draft *out, const ibc_record *task)
                                      {"groups", " in {groups} groups"},
                                      {"ways", ", {ways}-way"},
                                      {"shots", " {shots}-shot"},
-                                     {"outputs", ", outputs {outputs}"},
-                                     {"observations", ", observations {observations}"},
+                                     {"outputs", ", outputs of dimension {outputs}"},
                                      {0}};
     ibc_draft words = {0};
     const char *name = ibc_record_text(task, "task");
@@ -86,7 +85,7 @@ static void put_difficulty(ibc_draft *out, const ibc_record *task)
             ibc_draft_format(&words, " (10^%.3f)", log10_bits);
     } else {
         if (!ibc_has_key(task, "failure") && !ibc_has_key(task, "classes"))
-            ibc_draft_put(&words, "not computed: there are no labels");
+            ibc_draft_put(&words, "not computed: there are no labels (see --labels and --kind)");
         end_line(out, "  Difficulty", &words);
         return;
     }
@@ -114,18 +113,36 @@ static void put_range(ibc_draft *out, const ibc_record *task)
     end_line(out, "  Range", &words);
 }
 
+static bool is_rounded(const ibc_record *task, const char *key, const char *used_key)
+{
+    double value = ibc_record_real(task, key, 0);
+    return ibc_record_real(task, used_key, value) != value;
+}
+
 static void put_dimension(ibc_draft *out, const ibc_record *task)
 {
-    static const clause clauses[] = {{"dimension", "{dimension}"},
-                                     {"dimension_low", " ({dimension_low} to {dimension_high})"},
-                                     {"k", " from {k} neighbours"},
-                                     {"group_dimension", ", {group_dimension} within a group"},
-                                     {0}};
+    static const clause whole[] = {{"dimension", "{dimension}"},
+                                   {"dimension_low", " ({dimension_low} to {dimension_high})"},
+                                   {0}};
+    static const clause neighbors[] = {{"k", " from {k} neighbours"}, {0}};
+    static const clause group[] = {{"group_dimension", ", {group_dimension} within a group"}, {0}};
     ibc_draft words = {0};
-    put_clauses(&words, task, clauses);
-    double dimension = ibc_record_real(task, "dimension", 0);
-    if (ibc_record_real(task, "dimension_used", dimension) != dimension)
+    put_clauses(&words, task, whole);
+    const char *method = ibc_record_text(task, "dimension_method");
+    if (method && strcmp(method, "given") == 0)
+        ibc_draft_put(&words, " (given)");
+    else
+        put_clauses(&words, task, neighbors);
+    put_clauses(&words, task, group);
+    if (ibc_has_key(task, "log10_bits") &&
+        (is_rounded(task, "dimension", "dimension_used") ||
+         is_rounded(task, "group_dimension", "group_dimension_used"))) {
         ibc_layout_phrase(&words, task, "; the formula uses {dimension_used}");
+        if (ibc_has_key(task, "group_dimension_used"))
+            ibc_layout_phrase(&words, task, " and {group_dimension_used}");
+    }
+    if (ibc_record_real(task, "observations", 1) > 1)
+        ibc_layout_phrase(&words, task, " for each of {observations} observations");
     end_line(out, "  Dimension", &words);
 }
 
@@ -206,6 +223,16 @@ static void put_input(ibc_draft *out, const ibc_record *task)
     }
 }
 
+static void put_remarks(ibc_draft *out, const ibc_record *task)
+{
+    if (ibc_has_key(task, "failure") || ibc_has_key(task, "note") ||
+        ibc_field_of(task, "warnings").count > 0)
+        ibc_layout_gap(out);
+    ibc_layout_remarks(out, "Failed: ", NULL, task, "failure");
+    ibc_layout_remarks(out, "Note: ", NULL, task, "note");
+    ibc_layout_remarks(out, "Warning: ", NULL, task, "warnings");
+}
+
 void ibc_table_put_summary(ibc_draft *out, const ibc_record *task)
 {
     put_title(out, task);
@@ -221,10 +248,40 @@ void ibc_table_put_summary(ibc_draft *out, const ibc_record *task)
         ibc_draft_put(out, "Inductive bias of models, at their test errors:\n");
         ibc_table_put_lines(out, models, 2);
     }
-    if (ibc_has_key(task, "failure") || ibc_has_key(task, "note") ||
-        ibc_field_of(task, "warnings").count > 0)
-        ibc_layout_gap(out);
-    ibc_layout_remarks(out, "Failed: ", NULL, task, "failure");
-    ibc_layout_remarks(out, "Note: ", NULL, task, "note");
-    ibc_layout_remarks(out, "Warning: ", NULL, task, "warnings");
+    put_remarks(out, task);
+}
+
+void ibc_table_put_distance(ibc_draft *out, const ibc_record *distance)
+{
+    static const clause title[] = {
+        {"a", "{a} ({rows_a} rows) and {b} ({rows_b} rows), {features} features"}, {0}};
+    static const clause value[] = {
+        {"wasserstein", "{wasserstein} ({wasserstein_method}): the least mean distance that one "
+                        "set's rows must move to become the other's (1-Wasserstein)"},
+        {0}};
+    static const clause sample[] = {
+        {"wasserstein_rows", "{wasserstein_rows} rows; samples lie further apart than whole sets, "
+                             "so the distance tends to be too high"},
+        {0}};
+    static const clause bound[] = {
+        {"wasserstein_lower_bound",
+         "{wasserstein_lower_bound}, as the nearest row of the other set is on average "
+         "{nearest_a_to_b} from a row of the first, and {nearest_b_to_a} from one of the second"},
+        {0}};
+    static const clause shared[] = {
+        {"a_rows_in_b", "rows that also occur in the other set: {a_rows_in_b} of the first, "
+                        "{b_rows_in_a} of the second"},
+        {0}};
+    ibc_draft words = {0};
+    put_clauses(&words, distance, title);
+    ibc_layout_paragraph(out, "", 0, &words);
+    ibc_layout_gap(out);
+    put_line(out, "  Distance", distance, value);
+    const char *method = ibc_record_text(distance, "wasserstein_method");
+    if (method && strcmp(method, "subsample") == 0)
+        put_line(out, "  Samples", distance, sample);
+    put_line(out, "  At least", distance, bound);
+    put_line(out, "  Shared", distance, shared);
+    put_input(out, distance);
+    put_remarks(out, distance);
 }

@@ -105,6 +105,7 @@ static ibc_status note_dimension(const ibc_job *part, const census *groups, int 
     return status;
 }
 
+/* The search shares the job's checkpoint folder, where snapshots are named by their data. */
 static ibc_status measure_group(const ibc_job *job, const census *groups, int32_t group,
                                 const int64_t *members)
 {
@@ -117,7 +118,6 @@ static ibc_status measure_group(const ibc_job *job, const census *groups, int32_
                     .evidence = job->evidence,
                     .at_k = job->at_k,
                     .k_count = job->k_count};
-    part.execution.checkpoint_directory = NULL;
     ibc_status status =
         ibc_agree(&quiet, open_group(job, group, members, groups->rows[group], &part.source));
     if (status == IBC_OK)

@@ -52,6 +52,23 @@ def test_a_signal_to_one_rank_stops_all_and_the_search_resumes(ibc, data, number
     assert not Path("saved").exists()
 
 
+def test_a_few_shot_task_stops_and_resumes_among_its_groups(ibc, data, write_h5):
+    rows = np.arange(ROWS)
+    write_h5("few.h5", features=data, labels=rows // 100, groups=rows // 1000)
+    task = ("measure", "few.h5", "--kind", "few-shot")
+    process = ibc.start(*task, "--block-rows", 100, "--threads", 1, *SAVING)
+    deadline = time.monotonic() + 60
+    while len(list(Path("saved").glob("*.index"))) < 2:  # the whole set's, and the first group's
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.002)
+    process.send_signal(signal.SIGUSR1)
+    ibc.finish(process, status=75)
+    resumed = ibc.record(*task, "--checkpoint", "saved", ranks=2)
+    assert resumed["provenance"]["resumed_share"] == 1
+    assert outcome(resumed) == outcome(ibc.record(*task))
+    assert not Path("saved").exists()
+
+
 def test_a_checkpoint_of_other_data_or_options_is_refused_and_kept(ibc, data, write_h5):
     stop_midway(ibc)
     before = {path: path.read_bytes() for path in Path("saved").iterdir()}

@@ -129,3 +129,17 @@ def test_noise_is_in_scaled_units_and_seeded(ibc, write_h5):
     assert result["margin"] == approx(0.1 * 100 * 2**0.5, rel=0.04)
     assert outcome(ibc.record("measure", data, "--noise", 0.1, ranks=3)) == outcome(result)
     assert ibc.record("measure", data, "--noise", 0.1, "--seed", 1)["margin"] != result["margin"]
+
+
+@pytest.mark.parametrize("noise", [1e-7, 1e-4, 0.1])
+def test_noise_on_bytes_matches_noise_on_doubles(ibc, write_h5, noise):
+    pixels = np.random.default_rng(8).integers(256, size=(200, 100), dtype="uint8")
+    pixels[1] = pixels[0]  # so that the margin is the noise alone
+    labels = np.arange(200) % 2
+    narrow = write_h5("bytes.h5", features=pixels, labels=labels)
+    wide = write_h5("doubles.h5", features=pixels.astype(float), labels=labels)
+    found = ibc.record("measure", narrow, "--noise", noise)
+    expected = ibc.record("measure", wide, "--noise", noise, "--scale", 1 / 255)
+    assert found["margin"] == approx(noise * 200**0.5, rel=0.25)
+    for key in ("margin", "radius", "dimension"):
+        assert found[key] == approx(expected[key], rel=1e-4)

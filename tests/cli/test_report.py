@@ -78,6 +78,24 @@ def test_many_files_are_reported_in_order(ibc, results, named):
     assert both == ibc.records("report", named) + ibc.records("report", results)
 
 
+def test_a_name_in_two_files_is_warned_of(ibc, results, named):
+    other = run_campaign(ibc, "other.h5", [{"name": "mnist", **MNIST, "error": 0.1}])
+    done = ibc("report", named, results, other, "--json")
+    assert done.stderr == f"ibc: warning: {results} and other.h5 both have a task named 'mnist'\n"
+    assert [json.loads(line)["task"] for line in done.stdout.splitlines()].count("mnist") == 2
+    assert "in all, 6 tasks repeat a name" in ibc("report", named, named).stderr
+
+
+def test_a_part_is_missing_only_if_no_file_has_it(ibc):
+    tasks = [{"name": f"task {i}", **MNIST} for i in range(3)]
+    Path("array.yaml").write_text(json.dumps({"tasks": tasks}))
+    for part in range(3):
+        ibc("run", "array.yaml", "--part", f"{part}/3", "-o", f"{part}.h5")
+    assert ibc("report", "0.h5", "1.h5", "2.h5").stderr == ""
+    (warning,) = ibc("report", "0.h5", "2.h5").stderr.splitlines()
+    assert "part 1 of 3 is missing" in warning
+
+
 def test_names_stay_text(ibc, named):
     assert [record["task"] for record in ibc.records("report", named)] == NAMES
     text = ibc("report", named, "--format", "csv").stdout
@@ -137,3 +155,26 @@ def test_one_task_is_summed_up_in_words(ibc, write_h5):
     low, high = (10 ** record[f"log10_bits_{end}"] for end in ("low", "high"))
     assert f"Range {low:.2e} to {high:.2e} bits" in words
     assert all(warning in words for warning in record["warnings"])
+
+
+def test_the_summary_says_which_dimensions_enter_the_formula(ibc, write_h5):
+    def dimension_line(*arguments):
+        return " ".join(ibc(*arguments).stdout.split("Dimension")[1].split("Margin")[0].split())
+
+    rows = np.arange(120)
+    points = np.random.default_rng(1).normal(size=(120, 3))
+    data = write_h5("few.h5", features=points, labels=rows // 10, groups=rows // 60)
+    line = dimension_line("measure", data, "--kind", "few-shot", "--dimension", 7)
+    assert line.startswith("7 (given), ")
+    assert line.endswith("within a group; the formula uses 7 and 3")
+    control = ("--rows", 100, "--dimension", 2, "--outputs", 1, "--observations", 3)
+    assert dimension_line("calc", "control", *control) == "2 for each of 3 observations"
+
+
+def test_a_distance_is_summed_up_in_words(ibc, write_h5):
+    a = write_h5("a.h5", features=np.array([[0.0], [1.0]]))
+    b = write_h5("b.h5", features=np.array([[0.0], [0.0], [4.0], [4.0]]))
+    words = " ".join(ibc("wasserstein", a, b).stdout.split())
+    assert "Distance 1.5 (exact)" in words
+    assert "on average 0.5 from a row of the first, and 1.5 from one of the second" in words
+    assert "1 of the first, 2 of the second" in words
