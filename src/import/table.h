@@ -20,7 +20,7 @@ typedef enum {
 /* The cells of one column that are not missing. */
 typedef struct {
     int64_t numbers;
-    int64_t zeros;
+    int64_t zeros; /* the word false counts too */
     double least;
     double greatest;
     uint64_t residues; /* a bit for each whole number, modulo IBC_COLUMN_RESIDUES */

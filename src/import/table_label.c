@@ -2,7 +2,10 @@
  * last, if it holds a few whole numbers. Where two have an equal claim, the user is asked. */
 #include "import/table.h"
 
+#include "base/numbers.h"
+
 #include <inttypes.h>
+#include <string.h>
 
 enum { FEW_CLASSES = 20, IMAGE_WIDTH = 64, NO_COLUMN = -1 };
 
@@ -113,6 +116,33 @@ static bool is_like_the_rest(const ibc_table *table, int64_t end, int64_t other_
     return 2 * alike > between && count_values(column) > count_values(&table->columns[other_end]);
 }
 
+static bool is_binary(const ibc_table *table, int64_t index)
+{
+    const ibc_column *column = &table->columns[index];
+    return holds_booleans(table, index) || (column->texts == 0 && !column->fractional &&
+                                            column->least == 0 && column->greatest == 1);
+}
+
+/* The far side of the columns at `end` that spell one category out, as pandas.get_dummies does:
+ * they have as many ones as there are rows. Two may do so by chance, so their names must agree too.
+ */
+static int64_t find_one_hot(const ibc_table *table, int64_t end, int64_t other_end)
+{
+    int64_t step = other_end > end ? 1 : -1;
+    int64_t ones = 0;
+    int64_t next = end;
+    for (; next != other_end && ones < table->rows && is_binary(table, next); next += step)
+        ones += table->rows - table->columns[next].zeros;
+    int64_t count = (next - end) * step;
+    if (ones != table->rows || count < 2)
+        return NO_COLUMN;
+    const char *name = ibc_table_column_name(table, end);
+    const char *mark = strrchr(name, '_');
+    bool akin = mark && strncmp(name, ibc_table_column_name(table, end + step),
+                                (size_t)(mark - name) + 1) == 0;
+    return count > 2 || akin ? next - step : NO_COLUMN;
+}
+
 static ibc_status choose_an_end(ibc_table *table, int64_t first, int64_t last)
 {
     likelihood of_first = first == last ? UNLIKELY : holds_classes(table, first);
@@ -131,6 +161,13 @@ static ibc_status choose_an_end(ibc_table *table, int64_t first, int64_t last)
     } else if (of_first == POSSIBLE || of_last == POSSIBLE) {
         return ask(table, chosen, NO_COLUMN);
     }
+    int64_t far = find_one_hot(table, chosen, chosen == last ? first : last);
+    if (far != NO_COLUMN)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: columns %" PRId64 " to %" PRId64
+                        " look one-hot; if they are the label, "
+                        "save it as one column; if not, pass --labels with a column, or none",
+                        table->name, ibc_min(chosen, far) + 1, ibc_max(chosen, far) + 1);
     return take(table, chosen,
                 chosen == last ? "as it is last and holds few values"
                                : "as it is first and holds few values");

@@ -86,7 +86,9 @@ static void observe_text(ibc_table *table, text_set *seen, int64_t index, ibc_cs
     double truth = 0;
     column->texts++;
     column->words += is_word(field.text);
-    column->booleans += ibc_table_boolean(field, &truth);
+    bool is_boolean = ibc_table_boolean(field, &truth);
+    column->booleans += is_boolean;
+    column->zeros += is_boolean && truth == 0;
     column->first_repeats = column->first_repeats || strcmp(field.text, table->first[index]) == 0;
     count_kind(seen, column, index, field);
 }

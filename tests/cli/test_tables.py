@@ -235,6 +235,11 @@ FAULTS = {
     "totals": (TOTALLED, "line 20", "totals"),
     "two columns of words": (FRAME.assign(to=WORDS).to_csv(), '"drink"', '"to"', "--labels"),
     "both ends": (as_text(np.column_stack([LAST[:, 3], LAST])), "column 1 or column 5"),
+    "one-hot label": (pd.get_dummies(FRAME, dtype=int).to_csv(index=False), "columns 4 to 6"),
+    "one-hot truths": (
+        pd.get_dummies(FRAME[FRAME.drink != "tea"], dtype=bool).to_csv(index=False),
+        "columns 4 to 5",
+    ),
     "words as a feature": (FRAME.assign(label=CODES).to_csv(index=False), "--exclude 4"),
     "reals as the label": (PLAIN.replace("a,b,c", "a,b,target"), "--kind general"),
     "LIBSVM order": ("1 1:2 3:4\n2 3:1 2:1\n", "line 2", "out of order"),
