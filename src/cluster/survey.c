@@ -144,6 +144,17 @@ static ibc_status inspect_piece(survey *s, int64_t piece)
                     isnan(value) ? "NaN" : "infinite");
 }
 
+/* Fresh pages cost more than reading into them, and only one thread reads. */
+static void touch_pages(uint8_t *memory, int64_t bytes, int threads)
+{
+    enum { PAGE_BYTES = 4096, WORTHWHILE_BYTES = 8 << 20 };
+    if (threads == 1 || bytes < WORTHWHILE_BYTES)
+        return;
+#pragma omp parallel for schedule(dynamic, 512) num_threads(threads)
+    for (int64_t at = 0; at < bytes; at += PAGE_BYTES)
+        memory[at] = 0;
+}
+
 static ibc_status read_shard(survey *s)
 {
     const ibc_points *points = s->points;
@@ -152,6 +163,7 @@ static ibc_status read_shard(survey *s)
     s->hashes = ibc_allocate_bulk(points->source->rows, sizeof *s->hashes);
     if (!s->rows || !s->hashes)
         return IBC_ERROR_MEMORY;
+    touch_pages(s->rows, rows * s->row_bytes, points->execution.threads);
     IBC_TRY(allocate_sample(s));
     IBC_TRY(read_piece(s, 0));
     for (int64_t piece = 0; piece_start(s, piece) < points->first_row + points->own_rows; piece++)
