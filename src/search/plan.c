@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 static const double BLAS_PRODUCTS_PER_CYCLE = 13, SCAN_OVERHEAD = 0.08;
-static const double REACH_IN_CODES = 80; /* more would make the 16-bit scanner's scores wrap */
+static const double REACH_IN_CODES = 100; /* more would make the 16-bit scanner's scores wrap */
 static const double SPREADS_IN_RANGE = 2.4;
 
 enum { ONE_STAGE_AXES = 128, SHORT_ROW_AXES = 190, SHORT_ROW_BYTES = 1500 };

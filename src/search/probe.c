@@ -100,9 +100,11 @@ double ibc_probe_residual(const ibc_probe *probe, int axes)
     return median;
 }
 
+/* A pair passes on the reach of either of its rows, and the probe tries only the query's. */
 static double share_of(const ibc_probe *probe, int passed)
 {
-    return (double)passed / (probe->queries * probe->count);
+    double share = (double)passed / (probe->queries * probe->count);
+    return share * (2 - share);
 }
 
 double ibc_probe_share_within(const ibc_probe *probe, double shortfall)
