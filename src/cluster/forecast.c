@@ -122,8 +122,7 @@ static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc
     f->size.ranks = ranks > 0 ? ranks : team->size;
     f->size.shard_rows = ibc_divide_up(f->size.rows, f->size.ranks);
     f->size.sample_bytes = f->size.sample_bytes * team->size / f->size.ranks;
-    IBC_TRY(ibc_layout_choose(&hunt->plan, &hunt->goal, &hunt->points->execution, &f->size,
-                              &hunt->layout));
+    IBC_TRY(ibc_hunt_lay_out(hunt, &f->size));
     ibc_status status = team->rank == 0 ? time_reading(f) : IBC_OK;
     IBC_TRY(ibc_agree(team, status == IBC_OK ? time_scanning(f) : status));
     ibc_team_broadcast(team, &f->read_row_seconds, sizeof f->read_row_seconds, 0);

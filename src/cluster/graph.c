@@ -152,8 +152,7 @@ static ibc_status run(ibc_hunt *hunt, const ibc_request *request, ibc_graph *gra
     const ibc_team *team = hunt->team;
     IBC_TRY(ibc_hunt_plan(hunt, request, hunt->points->distinct_rows));
     ibc_job_size size = ibc_hunt_size(hunt);
-    IBC_TRY(ibc_layout_choose(&hunt->plan, &hunt->goal, &hunt->points->execution, &size,
-                              &hunt->layout));
+    IBC_TRY(ibc_hunt_lay_out(hunt, &size));
     IBC_TRY(ibc_agree(team, ibc_hunt_start(hunt)));
     IBC_TRY(ibc_hunt_sweep(hunt));
     IBC_TRY(ibc_hunt_share_findings(hunt));

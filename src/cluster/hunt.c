@@ -50,6 +50,17 @@ static void gather_sample(const ibc_hunt *hunt, uint8_t *sample)
     }
 }
 
+static void allow_for_streaming(const ibc_hunt *hunt, ibc_brief *brief)
+{
+    int64_t budget = hunt->points->execution.memory_bytes;
+    int64_t shard_rows = ibc_divide_up(brief->points, hunt->team->size);
+    double panels =
+        (double)shard_rows * (double)hunt->plan.storage.row_bytes / (0.6 * (double)budget);
+    brief->passes = panels > 1.5 ? 1 + panels * hunt->team->size / 2 : 1;
+    brief->spare_row_bytes =
+        (budget / 8 * 7 / shard_rows - (brief->k + 1) * (int64_t)sizeof(ibc_entry)) / 2;
+}
+
 static ibc_status choose_plan(ibc_hunt *hunt, int64_t point_count)
 {
     const ibc_team *team = hunt->team;
@@ -68,6 +79,7 @@ static ibc_status choose_plan(ibc_hunt *hunt, int64_t point_count)
                            .basis_bytes = execution->memory_bytes / 8,
                            .sample = sample,
                            .sample_rows = shard->sample_rows};
+        allow_for_streaming(hunt, &brief);
         status = ibc_agree(team, team->rank == 0 ? ibc_plan_choose(&hunt->plan, &brief) : IBC_OK);
     }
     free(sample);
@@ -122,6 +134,17 @@ ibc_job_size ibc_hunt_size(const ibc_hunt *hunt)
                           .threads = (int)largest[2]};
 }
 
+ibc_status ibc_hunt_lay_out(ibc_hunt *hunt, const ibc_job_size *size)
+{
+    const ibc_team *team = hunt->team;
+    ibc_status status = IBC_OK;
+    if (team->rank == 0)
+        status = ibc_layout_choose(&hunt->plan, &hunt->goal, &hunt->points->execution, size,
+                                   &hunt->layout);
+    ibc_team_broadcast(team, &hunt->layout, sizeof hunt->layout, 0);
+    return ibc_agree(team, status);
+}
+
 void ibc_hunt_describe(const ibc_hunt *hunt, ibc_record *notes)
 {
     const ibc_design *design = &hunt->plan.design;
@@ -145,6 +168,11 @@ void ibc_hunt_describe(const ibc_hunt *hunt, ibc_record *notes)
 
 ibc_status ibc_hunt_start(ibc_hunt *hunt)
 {
+    ibc_shard *shard = hunt->points->shard;
+    if (hunt->layout.value_slots < hunt->layout.blocks) {
+        free(shard->resident);
+        shard->resident = NULL;
+    }
     int64_t entries = hunt->points->own_rows * ibc_goal_list_length(&hunt->goal);
     hunt->lists = ibc_allocate_bulk(entries, sizeof *hunt->lists);
     if (!hunt->lists)

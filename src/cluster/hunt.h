@@ -27,10 +27,13 @@ ibc_status ibc_hunt_plan(ibc_hunt *hunt, const ibc_request *request, int64_t poi
 /* Collective. The size of the job as it stands. */
 ibc_job_size ibc_hunt_size(const ibc_hunt *hunt);
 
+/* Collective. Rank 0 chooses for all, as ranks with other kernels would reckon memory otherwise. */
+ibc_status ibc_hunt_lay_out(ibc_hunt *hunt, const ibc_job_size *size);
+
 /* Local. Records the plan and the layout. */
 void ibc_hunt_describe(const ibc_hunt *hunt, ibc_record *notes);
 
-/* Local. Starts the lists and the findings, empty. */
+/* Local. Lets go of rows that are to be streamed, then starts the lists and findings, empty. */
 ibc_status ibc_hunt_start(ibc_hunt *hunt);
 
 /* Local. Leaves the points alone. */

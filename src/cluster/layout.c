@@ -7,11 +7,11 @@
 #include <math.h>
 
 enum {
-    MAX_BLOCK_ROWS = 1 << 22,
-    MAX_PANEL_BLOCKS = 32, /* bounds the time between two chances to checkpoint */
+    MAX_BLOCK_ROWS = 1 << 27,
+    ROUND_SECONDS = 60, /* at most, between two chances to checkpoint */
     LEAST_PARCELS = 6,
     PARCEL_BYTES_PER_THREAD = 4 << 20,
-    ORDERING_ROW_BYTES = 80, /* while a block is being prepared */
+    ORDERING_ROW_BYTES = 64, /* while a block is being prepared; a tree is ordered in place */
     /* Scratch space up to this counts with the libraries, so that a small budget stays usable. */
     UNCOUNTED_BYTES = 12 << 20
 };
@@ -23,12 +23,21 @@ typedef struct {
     const ibc_goal *goal;
     const ibc_job_size *size;
     int64_t fixed_bytes;
+    int64_t pace_rows;
 } model;
 
-/* A pair of blocks is the step between checkpoints. Screens gain from large blocks. */
+/* The time for a pair of blocks, the least step between checkpoints. Screens gain from large
+ * blocks. */
+static int pace_seconds(const model *m)
+{
+    return ibc_filter_screens(m->plan->design.filter) ? 8 : 2;
+}
+
 static int64_t rows_for_pace(const model *m, const ibc_execution *execution)
 {
-    double seconds = ibc_filter_screens(m->plan->design.filter) ? 8 : 2;
+    double seconds = pace_seconds(m);
+    if (m->plan->design.filter == IBC_FILTER_TREE && !execution->checkpoint_directory)
+        return MAX_BLOCK_ROWS; /* every further block would be one more search for each point */
     if (execution->checkpoint_directory)
         seconds = fmin(seconds, execution->checkpoint_seconds);
     double pairs = seconds * CYCLES_PER_SECOND * m->size->threads / m->plan->design.cycles_per_pair;
@@ -60,13 +69,16 @@ static ibc_layout lay_out(const model *m, int64_t most_rows, int64_t slots, bool
     layout.block_rows = ibc_divide_up(m->size->shard_rows, layout.blocks);
     layout.parcel_rows = parcel_rows_for(m, layout.block_rows);
     layout.value_slots = ibc_min(slots, layout.blocks);
-    layout.panel_blocks =
-        ibc_min(MAX_PANEL_BLOCKS, slots >= layout.blocks ? layout.blocks : slots - 2);
+    layout.pace_blocks = ibc_min(layout.blocks, m->pace_rows * m->pace_rows /
+                                                    (layout.block_rows * layout.block_rows));
+    layout.panel_blocks = ibc_min(ROUND_SECONDS / pace_seconds(m) * layout.pace_blocks,
+                                  slots >= layout.blocks ? layout.blocks : slots - 2);
     layout.keeps_encodings = keeps_encodings || slots >= layout.blocks;
     int64_t encoded = layout.keeps_encodings ? layout.blocks : layout.value_slots;
     layout.memory_bytes =
         m->fixed_bytes + encoded * ibc_block_bytes(m->plan, m->goal, layout.block_rows, false) +
-        layout.block_rows * (layout.value_slots * m->plan->storage.row_bytes + ORDERING_ROW_BYTES) +
+        layout.block_rows * (layout.value_slots * m->plan->storage.row_bytes +
+                             (m->plan->design.filter == IBC_FILTER_TREE ? 0 : ORDERING_ROW_BYTES)) +
         4 * (ibc_block_bytes(m->plan, m->goal, layout.parcel_rows, true) +
              list_bytes(m, layout.parcel_rows));
     return layout;
@@ -85,17 +97,21 @@ static int64_t fixed_bytes(const model *m)
            ibc_max(0, scratch - UNCOUNTED_BYTES);
 }
 
-/* The largest blocks of which `slots` fit, and then as many more slots as fit. */
-static ibc_layout stream(const model *m, int64_t most_rows, int64_t least_rows, int64_t budget,
-                         bool keeps_encodings)
+static bool fits(const model *m, int64_t rows, int64_t slots, bool keeps_encodings, int64_t budget)
 {
-    int64_t slots = ibc_filter_screens(m->plan->design.filter) ? 3 : 6, rows = most_rows;
-    while (rows > least_rows && lay_out(m, rows, slots, keeps_encodings).memory_bytes > budget)
-        rows = ibc_max(least_rows, rows - ibc_divide_up(rows, 32));
-    while (slots > 3 && lay_out(m, rows, slots, keeps_encodings).memory_bytes > budget)
-        slots--;
-    while (slots < MAX_PANEL_BLOCKS + 2 &&
-           lay_out(m, rows, slots + 1, keeps_encodings).memory_bytes <= budget)
+    return lay_out(m, rows, slots, keeps_encodings).memory_bytes <= budget;
+}
+
+/* The larger the panel's share of the memory, the less is read. So blocks are made small enough for
+ * many slots, but not so small that tiles go to waste unless three would not fit otherwise. */
+static ibc_layout stream(const model *m, int64_t budget, bool keeps_encodings)
+{
+    enum { LEAST_SLOTS = 3, GOOD_SLOTS = 10, GOOD_ROWS = 2 * IBC_CLUSTER_ROWS };
+    int64_t rows = ibc_min(m->pace_rows, m->size->shard_rows), slots = LEAST_SLOTS;
+    while (rows > IBC_LEAF_ROWS &&
+           !fits(m, rows, rows > GOOD_ROWS ? GOOD_SLOTS : LEAST_SLOTS + 1, keeps_encodings, budget))
+        rows = ibc_max(IBC_LEAF_ROWS, rows / 32 * 31 / IBC_LEAF_ROWS * IBC_LEAF_ROWS);
+    while (slots * rows < m->size->shard_rows && fits(m, rows, slots + 1, keeps_encodings, budget))
         slots++;
     return lay_out(m, rows, slots, keeps_encodings);
 }
@@ -104,20 +120,18 @@ ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
                              const ibc_execution *execution, const ibc_job_size *size,
                              ibc_layout *layout)
 {
-    model m = {plan, goal, size, 0};
+    model m = {.plan = plan, .goal = goal, .size = size};
     m.fixed_bytes = fixed_bytes(&m);
     int64_t budget = execution->memory_bytes;
-    int64_t most_rows = execution->block_rows > 0 ? ibc_min(execution->block_rows, MAX_BLOCK_ROWS)
-                                                  : rows_for_pace(&m, execution);
-    most_rows = ibc_min(most_rows, size->shard_rows);
-    *layout = lay_out(&m, most_rows, INT64_MAX, true);
+    m.pace_rows = execution->block_rows > 0 ? ibc_min(execution->block_rows, MAX_BLOCK_ROWS)
+                                            : rows_for_pace(&m, execution);
+    *layout = lay_out(&m, m.pace_rows, INT64_MAX, true);
     if (layout->memory_bytes <= budget)
         return IBC_OK;
     /* Under a tiny budget, blocks still get a little room out of the libraries' allowance. */
     int64_t room = ibc_max(budget, ibc_min(m.fixed_bytes + budget / 2, budget + UNCOUNTED_BYTES));
     int64_t encodings = ibc_block_bytes(plan, goal, size->shard_rows, false);
-    *layout = stream(&m, most_rows, ibc_min(most_rows, IBC_LEAF_ROWS), room,
-                     encodings <= (room - m.fixed_bytes) / 3 * 2);
+    *layout = stream(&m, room, encodings <= (room - m.fixed_bytes) / 2);
     if (layout->memory_bytes <= budget + UNCOUNTED_BYTES)
         return IBC_OK;
     return IBC_FAIL(IBC_ERROR_INPUT,

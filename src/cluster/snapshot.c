@@ -27,7 +27,7 @@ typedef struct {
     double *class_squares;
 } contents;
 
-typedef enum { SOUND, ABSENT, DAMAGED } condition;
+typedef enum { SOUND, ABSENT, DAMAGED, CONDITIONS } condition;
 
 static void set_name(ibc_snapshots *snapshots)
 {
@@ -230,13 +230,15 @@ ibc_status ibc_snapshots_resume(ibc_snapshots *snapshots, ibc_hunt *hunt)
     ibc_status status = start_ledger(snapshots);
     status =
         ibc_agree(hunt->team, status == IBC_OK ? read_snapshot(snapshots, &x, &found) : status);
-    int worst = (int)found;
-    MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_INT, MPI_MAX, hunt->team->comm);
-    if (status == IBC_OK && found == SOUND && worst == SOUND)
+    int is_seen[CONDITIONS] = {0};
+    is_seen[found] = 1;
+    MPI_Allreduce(MPI_IN_PLACE, is_seen, CONDITIONS, MPI_INT, MPI_MAX, hunt->team->comm);
+    bool is_damaged = is_seen[DAMAGED] || (is_seen[SOUND] && is_seen[ABSENT]);
+    if (status == IBC_OK && found == SOUND && !is_damaged)
         take_up(snapshots, &x);
     else
         ibc_lists_clear(hunt->lists, hunt->points->own_rows * ibc_goal_list_length(&hunt->goal));
-    if (status == IBC_OK && worst == DAMAGED)
+    if (status == IBC_OK && is_damaged)
         ibc_team_notice(hunt->team,
                         "warning: the checkpoint in %s is damaged or incomplete, so it is not used "
                         "and the search starts afresh",

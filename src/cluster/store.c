@@ -21,10 +21,6 @@ ibc_status ibc_store_start(ibc_store *store, ibc_hunt *hunt)
     const ibc_layout *layout = &hunt->layout;
     ibc_shard *shard = hunt->points->shard;
     int64_t row_bytes = hunt->plan.storage.row_bytes;
-    if (layout->value_slots < layout->blocks) {
-        free(shard->resident);
-        shard->resident = NULL;
-    }
     store->hunt = hunt;
     store->slots = ibc_allocate(layout->value_slots, sizeof *store->slots);
     store->encodings = ibc_allocate(encoding_count(layout), sizeof *store->encodings);

@@ -224,7 +224,7 @@ static ibc_status survey_shard(ibc_points *points)
     s.row_bytes = source->features * (int64_t)ibc_element_bytes(source->element);
     s.piece_rows = ibc_shard_piece_rows(source);
     s.keeps = points->own_rows * s.row_bytes + source->rows * INDEX_ROW_BYTES <=
-              points->execution.memory_bytes / 4 * 3;
+              points->execution.memory_bytes / 8 * 5; /* planning takes the rest */
     ibc_status status = ibc_agree(points->team, read_shard(&s));
     if (status == IBC_OK) {
         share_facts(points->team, &s.facts);

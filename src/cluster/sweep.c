@@ -28,7 +28,9 @@ typedef struct {
     ibc_exchange exchange;
     ibc_snapshots snapshots;
     round_plan round;
-    ibc_block **homes; /* of this round; NULL for one that is already done */
+    ibc_host *hosts; /* this round's homes, less any that are already done */
+    int host_count;
+    double round_work;
 
     /* In pairs of whole blocks. */
     double total_work, done_work, current_work;
@@ -40,11 +42,12 @@ static bool is_shared_step(const sweep *s, int step)
     return step == 0 || 2 * step == s->hunt->team->size;
 }
 
-/* A shard meets itself one pair of blocks at a time, and each block itself first. */
+/* Within a shard, each block first meets itself, which gives its points their reaches. */
 static void set_homes(const sweep *s, round_plan *r)
 {
     r->home_end = is_shared_step(s, r->step) ? ibc_min(r->panel_end, r->visitor + 1) : r->panel_end;
-    r->home_first = r->step == 0 ? r->home_end - 1 : r->panel_first;
+    int64_t most = r->home_end > r->visitor ? 1 : s->hunt->layout.pace_blocks;
+    r->home_first = r->step == 0 ? ibc_max(r->panel_first, r->home_end - most) : r->panel_first;
 }
 
 static round_plan first_round(const sweep *s, int step, int64_t panel_end)
@@ -61,7 +64,8 @@ static round_plan next_round(const sweep *s, round_plan r)
 {
     int64_t blocks = s->hunt->layout.blocks;
     if (r.home_first > r.panel_first) {
-        r.home_end = r.home_first--;
+        r.home_end = r.home_first;
+        r.home_first = ibc_max(r.panel_first, r.home_end - s->hunt->layout.pace_blocks);
         return r;
     }
     if (++r.visitor < blocks) {
@@ -96,11 +100,6 @@ static bool has_work(const sweep *s, round_plan r, int host)
     return false;
 }
 
-static double work_of(const sweep *s, int64_t home)
-{
-    return is_shared_step(s, s->round.step) && home == s->round.visitor ? 0.5 : 1;
-}
-
 static void tick(void *user, double fraction_done)
 {
     sweep *s = user;
@@ -119,18 +118,20 @@ static void tick(void *user, double fraction_done)
 static void visit(void *user, ibc_block *visitor, double share_of_block)
 {
     sweep *s = user;
-    const ibc_team *team = s->hunt->team;
-    for (int64_t home = s->round.home_first; home < s->round.home_end; home++) {
-        ibc_block *block = s->homes[home - s->round.home_first];
-        ibc_share share = IBC_SHARE_ALL;
-        if (s->round.step > 0 && work_of(s, home) < 1)
-            share = team->rank < s->round.step ? IBC_SHARE_EVEN : IBC_SHARE_ODD;
-        if (!block)
-            continue;
-        s->current_work = work_of(s, home) * share_of_block;
-        ibc_join(&s->hunt->joiner, block, visitor, share);
-        s->done_work += s->current_work;
-    }
+    s->current_work = s->round_work * share_of_block;
+    ibc_join(&s->hunt->joiner, visitor, s->hosts, s->host_count);
+    s->done_work += s->current_work;
+}
+
+static ibc_status add_host(sweep *s, int64_t home)
+{
+    ibc_host *host = &s->hosts[s->host_count++];
+    bool is_half = is_shared_step(s, s->round.step) && home == s->round.visitor;
+    host->share = IBC_SHARE_ALL;
+    if (is_half && s->round.step > 0)
+        host->share = s->hunt->team->rank < s->round.step ? IBC_SHARE_EVEN : IBC_SHARE_ODD;
+    s->round_work += is_half ? 0.5 : 1;
+    return ibc_store_get(&s->store, home, &host->block);
 }
 
 static int receiver(const sweep *s)
@@ -143,12 +144,11 @@ static ibc_status fetch_blocks(sweep *s, ibc_block **outgoing)
 {
     round_plan r = s->round, next = next_round(s, r);
     ibc_store_pin(&s->store, r.panel_first, r.panel_end, r.visitor);
-    for (int64_t home = r.home_first; home < r.home_end; home++) {
-        ibc_block **block = &s->homes[home - r.home_first];
-        *block = NULL;
+    s->host_count = 0;
+    s->round_work = 0;
+    for (int64_t home = r.home_first; home < r.home_end; home++)
         if (is_open(s, r, s->hunt->team->rank, home))
-            IBC_TRY(ibc_store_get(&s->store, home, block));
-    }
+            IBC_TRY(add_host(s, home));
     if (!has_work(s, r, receiver(s)))
         return IBC_OK;
     IBC_TRY(ibc_store_get(&s->store, r.visitor, outgoing));
@@ -254,8 +254,8 @@ static ibc_status start(sweep *s)
                                 .threads = hunt->points->execution.threads,
                                 .tick = tick,
                                 .user = s};
-    s->homes = ibc_allocate(hunt->layout.panel_blocks, sizeof(ibc_block *));
-    if (!s->homes)
+    s->hosts = ibc_allocate(hunt->layout.panel_blocks, sizeof *s->hosts);
+    if (!s->hosts)
         return IBC_ERROR_MEMORY;
     IBC_TRY(ibc_store_start(&s->store, hunt));
     IBC_TRY(ibc_joiner_start(&hunt->joiner, hunt->layout.block_rows));
@@ -275,6 +275,6 @@ ibc_status ibc_hunt_sweep(ibc_hunt *hunt)
     ibc_snapshots_release(&s.snapshots);
     ibc_exchange_release(&s.exchange);
     ibc_store_release(&s.store);
-    free(s.homes);
+    free(s.hosts);
     return status;
 }

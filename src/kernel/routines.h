@@ -15,8 +15,9 @@ enum {
     IBC_BITS_BATCH = 16 /* a list of set bits is padded to a multiple of this */
 };
 
-/* Centred values are clamped to this, so that their squares stay far inside float's range. */
-#define IBC_CENTERED_LIMIT 0x1p40
+/* Centred values are clamped to this many typical lengths. Rounding errors grow with a row's
+ * length, so rows that carry a marker such as 1e20 would otherwise all pass every filter. */
+#define IBC_CENTERED_LIMIT 0x1p13
 
 typedef struct {
     uint8_t low[IBC_BOX_CODES], high[IBC_BOX_CODES];

@@ -50,13 +50,56 @@ ALWAYS_INLINE uint32_t column_word(const uint8_t *features, int count)
     return word;
 }
 
+#ifdef __AVX2__
+ALWAYS_INLINE __m256i eight_words(const uint8_t *features)
+{
+    if (WORD_FEATURES == 4)
+        return _mm256_xor_si256(_mm256_loadu_si256((const void *)features),
+                                _mm256_set1_epi8((char)COLUMN_OFFSET));
+    return _mm256_sub_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)features)),
+                            _mm256_set1_epi16(COLUMN_OFFSET));
+}
+
+/* Transposes eight words of eight columns. */
+ALWAYS_INLINE void pack_square(const uint8_t *const *columns, size_t word, uint32_t *out)
+{
+    __m256i pairs[8], fours[8];
+#pragma GCC unroll 4
+    for (int i = 0; i < 8; i += 2) {
+        __m256i first = eight_words(columns[i] + word * WORD_FEATURES);
+        __m256i second = eight_words(columns[i + 1] + word * WORD_FEATURES);
+        pairs[i] = _mm256_unpacklo_epi32(first, second);
+        pairs[i + 1] = _mm256_unpackhi_epi32(first, second);
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < 8; i += 2) {
+        int from = i / 4 * 4 + i / 2 % 2;
+        fours[i] = _mm256_unpacklo_epi64(pairs[from], pairs[from + 2]);
+        fours[i + 1] = _mm256_unpackhi_epi64(pairs[from], pairs[from + 2]);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        _mm256_storeu_si256((void *)(out + i * PANEL_COLUMNS),
+                            _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x20));
+        _mm256_storeu_si256((void *)(out + (i + 4) * PANEL_COLUMNS),
+                            _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x31));
+    }
+}
+#endif
+
 /* The layout is [panel][word][column of the panel], padded with zeros. */
 static void pack(const uint8_t *const *columns, int depth, void *packed)
 {
     size_t words = words_of(depth), whole = (size_t)depth / WORD_FEATURES;
     uint32_t *out = packed;
     for (int panel = 0; panel < LEAF_PANELS; panel++, columns += PANEL_COLUMNS) {
-        for (size_t word = 0; word < whole; word++)
+        size_t done = 0;
+#ifdef __AVX2__
+        for (; done + 8 <= whole; done += 8, out += (size_t)8 * PANEL_COLUMNS)
+            for (int column = 0; column < PANEL_COLUMNS; column += 8)
+                pack_square(columns + column, done, out + column);
+#endif
+        for (size_t word = done; word < whole; word++)
             for (int column = 0; column < PANEL_COLUMNS; column++)
                 *out++ = column_word(columns[column] + word * WORD_FEATURES, WORD_FEATURES);
         for (size_t word = whole; word < words; word++)

@@ -1,6 +1,6 @@
 /* AVX2 for sketches, at twice the exact scanner's rate. The sketch limits keep vpmaddubsw from
  * saturating, and scores are summed modulo 2^16. Wrapping can only bring a negative score nearer
- * to 0, so it adds a rare false hit and never loses a true one. */
+ * to 0, so it adds a rare false hit and never loses a true one. Depths are multiples of 16. */
 #include "kernel/kernel.h"
 #include "kernel/lanes_avx2.h"
 
@@ -21,11 +21,14 @@ static int place_of(int column)
 
 static void pack(const uint8_t *const *columns, int depth, void *packed)
 {
-    uint8_t *out = packed;
-    for (int column = 0; column < IBC_LEAF_ROWS; column++)
-        for (int f = 0; f < (depth + 3) / 4 * 4; f++)
-            out[(f / 2 * IBC_LEAF_ROWS + place_of(column)) * 2 + f % 2] =
-                f < depth ? columns[column][f] ^ COLUMN_OFFSET : 0;
+    enum { PAIR_OFFSET = COLUMN_OFFSET * 0x0101 };
+    for (int column = 0; column < IBC_LEAF_ROWS; column++) {
+        uint16_t *out = (uint16_t *)packed + place_of(column), pair = 0;
+        for (int f = 0; f < depth; f += 2, out += IBC_LEAF_ROWS) {
+            memcpy(&pair, columns[column] + f, sizeof pair);
+            *out = pair ^ PAIR_OFFSET;
+        }
+    }
 }
 
 static inline lanes low_halves(lanes first, lanes second)
@@ -109,7 +112,7 @@ static int scan_leaves(const ibc_scan *scan, ibc_hit *restrict hits)
         store_doubled(row_biases + row, load_eight(scan->row_biases + row, false));
         store_doubled(row_floors + row, load_eight(scan->row_floors + row, true));
     }
-    size_t leaf_vectors = (size_t)(scan->depth + 3) / 4 * 4;
+    size_t leaf_vectors = (size_t)scan->depth;
     int count = 0;
     for (int first = 0; first < IBC_LEAF_ROWS; first += STRIP_ROWS) {
         _Alignas(32) int32_t strip[STRIP_ROWS][ROW_WORDS];

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const ibc_entry EMPTY = {INFINITY, UINT64_MAX};
 
@@ -85,13 +86,14 @@ void ibc_reaches_from_list(ibc_block *block, const ibc_plan *plan, const ibc_goa
 
 static bool insert(ibc_entry *list, int length, ibc_entry entry)
 {
-    int place = length;
-    while (place > 0 && ibc_entry_precedes(entry, list[place - 1]))
-        place--;
-    if (place == length || (place > 0 && !ibc_entry_precedes(list[place - 1], entry)))
+    if (!ibc_entry_precedes(entry, list[length - 1]))
         return false;
-    for (int i = length - 1; i > place; i--)
-        list[i] = list[i - 1];
+    int place = 0; /* of the first entry that does not precede the new one */
+    for (int count = length; count > 1; count -= count / 2)
+        place += ibc_entry_precedes(list[place + count / 2 - 1], entry) ? count / 2 : 0;
+    if (!ibc_entry_precedes(entry, list[place]))
+        return false;
+    memmove(list + place + 1, list + place, (size_t)(length - 1 - place) * sizeof *list);
     list[place] = entry;
     return true;
 }

@@ -65,6 +65,15 @@ void ibc_merge_list(const ibc_goal *goal, ibc_entry *list, const ibc_entry *othe
 void ibc_merge_pairs(ibc_findings *findings, const ibc_found_pair *pairs);
 void ibc_refresh_class_reaches(ibc_findings *findings);
 
+/* The margin so far between two labels; `widest` if either is mixed. */
+static inline float ibc_label_pair_reach(const ibc_findings *findings, int32_t a, int32_t b,
+                                         float widest)
+{
+    if (!findings->goal->class_margins || a == IBC_LABEL_MIXED || b == IBC_LABEL_MIXED)
+        return widest;
+    return ibc_reach_load(&findings->class_reaches[(int64_t)a * findings->goal->classes + b]);
+}
+
 /* The widest margin so far between a point's labels and the listed classes; all classes if NULL. */
 float ibc_class_reach(const ibc_findings *findings, ibc_point point, const int32_t *classes,
                       int32_t count);

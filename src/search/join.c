@@ -1,5 +1,6 @@
-/* A task is one cluster of columns against many clusters of rows. Where clusters have a place in
- * space, each meets its nearest ones first, so that reaches are short before most pairs are read.
+/* A task is one of the visitor's clusters, as columns, against many of the hosts', as rows. Where
+ * clusters have a place in space, each meets its nearest ones first, so that reaches are short
+ * before most pairs are read.
  */
 #include "search/join.h"
 
@@ -9,16 +10,19 @@
 
 #include <stdlib.h>
 
-enum { NEAREST_KEPT = 32, TASKS_PER_THREAD = 8 };
+enum { NEAREST_KEPT = 32, TASKS_PER_THREAD = 8, CLUSTERS_PER_TASK = 8 };
 
 /* A near tier ends at a cluster's n-th nearest. Tier 0 is a cluster against itself. */
 static const int TIER_ENDS[IBC_NEAR_TIERS] = {6, NEAREST_KEPT};
 
 typedef struct {
     ibc_joiner *joiner;
-    ibc_block *home, *visitor;
-    ibc_share share;
-    int64_t slices; /* tasks for each cluster of columns */
+    ibc_block *visitor;
+    const ibc_host *hosts;
+    int host_count;
+    bool is_alone;        /* the visitor is its own host */
+    int64_t row_clusters; /* of all the hosts */
+    int64_t slices;       /* tasks for each cluster of columns */
     int64_t total, done;
 } meeting;
 
@@ -101,7 +105,7 @@ static void count_step(meeting *m)
 static uint32_t separation(const meeting *m, int64_t column, int64_t row)
 {
     return (uint32_t)m->joiner->plan->kernel->routines->byte_distance(
-        m->home->clusters[column].centroid, m->visitor->clusters[row].centroid, IBC_BOX_CODES);
+        m->visitor->clusters[column].centroid, m->visitor->clusters[row].centroid, IBC_BOX_CODES);
 }
 
 static void find_tier_limits(const meeting *m, int64_t column)
@@ -124,12 +128,12 @@ static void find_tier_limits(const meeting *m, int64_t column)
 
 static bool has_tiers(const meeting *m)
 {
-    return m->home == m->visitor && m->home->boxes;
+    return m->is_alone && m->visitor->boxes;
 }
 
 static int tier_of(const meeting *m, int64_t column, int64_t row)
 {
-    if (m->home == m->visitor && row == column)
+    if (m->is_alone && row == column)
         return 0;
     if (!has_tiers(m))
         return IBC_NEAR_TIERS + 1;
@@ -141,10 +145,10 @@ static int tier_of(const meeting *m, int64_t column, int64_t row)
     return tier + 1;
 }
 
-static bool is_own_share(const meeting *m, int64_t column, int64_t row)
+static bool is_own_share(const meeting *m, const ibc_host *host, int64_t column, int64_t row)
 {
     bool is_odd = (column + row + m->visitor->header->first_cluster) % 2;
-    return m->share == IBC_SHARE_ALL || is_odd == (m->share == IBC_SHARE_ODD);
+    return host->share == IBC_SHARE_ALL || is_odd == (host->share == IBC_SHARE_ODD);
 }
 
 static void run_task(meeting *m, int tier, int64_t task)
@@ -152,17 +156,20 @@ static void run_task(meeting *m, int tier, int64_t task)
     ibc_worker *worker = &m->joiner->workers[omp_get_thread_num()];
     const ibc_pair_filter *filter = m->joiner->filter;
     int64_t column = task / m->slices, slice = task % m->slices;
-    int64_t first = m->home == m->visitor ? column : 0;
-    int64_t count = tier == 0 ? 1 : ibc_block_clusters(m->visitor) - first;
+    int64_t first = m->is_alone ? column : 0, count = tier == 0 ? 1 : m->row_clusters - first;
+    int64_t start = ibc_part_start(count, slice, m->slices), row = first + start;
+    const ibc_host *host = m->hosts;
     bool is_set = false, is_taken = false;
-    for (int64_t row = first + ibc_part_start(count, slice, m->slices);
-         row < first + ibc_part_start(count, slice + 1, m->slices); row++) {
-        if (!is_own_share(m, column, row) || tier_of(m, column, row) != tier)
+    for (int64_t left = ibc_part_start(count, slice + 1, m->slices) - start; left > 0;
+         left--, row++) {
+        while (row >= ibc_block_clusters(host->block))
+            row -= ibc_block_clusters(host++->block);
+        if (!is_own_share(m, host, column, row) || tier_of(m, column, row) != tier)
             continue;
         if (!is_set)
-            ibc_worker_set_columns(worker, m->home, column);
+            ibc_worker_set_columns(worker, m->visitor, column);
         is_set = true;
-        if (ibc_worker_set_rows(worker, m->visitor, row)) {
+        if (ibc_worker_set_rows(worker, host->block, row)) {
             if (!is_taken && filter->take_columns)
                 filter->take_columns(worker);
             is_taken = true;
@@ -172,23 +179,34 @@ static void run_task(meeting *m, int tier, int64_t task)
     }
 }
 
+/* Each task packs its columns anew, so there are only as many as keep the threads evenly busy. */
+static int64_t count_slices(const meeting *m, int64_t columns)
+{
+    int64_t threads = m->joiner->threads;
+    int64_t plenty = threads == 1 ? 1 : ibc_divide_up(TASKS_PER_THREAD * threads, columns);
+    if (plenty * CLUSTERS_PER_TASK <= m->row_clusters)
+        return plenty;
+    return columns % threads == 0 ? 1 : ibc_min(plenty, threads);
+}
+
 static void join_clusters(meeting *m)
 {
-    int64_t columns = ibc_block_clusters(m->home), rows = ibc_block_clusters(m->visitor);
-    int threads = m->joiner->threads;
-    m->total = m->home == m->visitor ? columns * (columns + 1) / 2 : columns * rows;
-    if (m->share != IBC_SHARE_ALL)
-        m->total = ibc_divide_up(m->total, 2);
-    m->slices = threads == 1 ? 1 : ibc_divide_up((int64_t)TASKS_PER_THREAD * threads, columns);
-#pragma omp parallel num_threads(threads)
+    int64_t columns = ibc_block_clusters(m->visitor);
+    for (int i = 0; i < m->host_count; i++) {
+        int64_t rows = ibc_block_clusters(m->hosts[i].block);
+        m->row_clusters += rows;
+        m->total += m->is_alone || m->hosts[i].share != IBC_SHARE_ALL ? columns * rows / 2 + 1
+                                                                      : columns * rows;
+    }
+    m->slices = count_slices(m, columns);
+#pragma omp parallel num_threads(m->joiner->threads)
     {
         if (has_tiers(m)) {
 #pragma omp for
             for (int64_t column = 0; column < columns; column++)
                 find_tier_limits(m, column);
         }
-        for (int tier = m->home == m->visitor ? 0 : IBC_NEAR_TIERS + 1; tier <= IBC_NEAR_TIERS + 1;
-             tier++) {
+        for (int tier = m->is_alone ? 0 : IBC_NEAR_TIERS + 1; tier <= IBC_NEAR_TIERS + 1; tier++) {
 #pragma omp for schedule(dynamic) nowait
             for (int64_t task = 0; task < columns * m->slices; task++)
                 run_task(m, tier, task);
@@ -199,6 +217,8 @@ static void join_clusters(meeting *m)
 static void serve_from_tree(meeting *m, ibc_block *seekers, ibc_block *targets)
 {
     ibc_joiner *joiner = m->joiner;
+    if (targets->header->count == 0)
+        return;
     ibc_tree_build(&joiner->tree, targets);
 #pragma omp parallel for schedule(dynamic) num_threads(joiner->threads)
     for (int64_t cluster = 0; cluster < ibc_block_clusters(seekers); cluster++) {
@@ -208,20 +228,28 @@ static void serve_from_tree(meeting *m, ibc_block *seekers, ibc_block *targets)
 }
 
 /* A tree serves one side at a time, so a rank's share is the visitor's side. */
-static void join_trees(meeting *m)
+static bool serves_host(const meeting *m, int host)
 {
-    bool both_ways = m->home != m->visitor && m->share == IBC_SHARE_ALL;
-    m->total = ibc_block_clusters(m->visitor) + (both_ways ? ibc_block_clusters(m->home) : 0);
-    serve_from_tree(m, m->visitor, m->home);
-    if (both_ways)
-        serve_from_tree(m, m->home, m->visitor);
+    return !m->is_alone && m->hosts[host].share == IBC_SHARE_ALL;
 }
 
-void ibc_join(ibc_joiner *joiner, ibc_block *home, ibc_block *visitor, ibc_share share)
+static void join_trees(meeting *m)
 {
-    meeting m = {.joiner = joiner, .home = home, .visitor = visitor, .share = share};
-    if (home->header->count == 0 || visitor->header->count == 0)
+    for (int i = 0; i < m->host_count; i++)
+        m->total += ibc_block_clusters(m->visitor) +
+                    (serves_host(m, i) ? ibc_block_clusters(m->hosts[i].block) : 0);
+    for (int i = 0; i < m->host_count; i++) {
+        serve_from_tree(m, m->visitor, m->hosts[i].block);
+        if (serves_host(m, i))
+            serve_from_tree(m, m->hosts[i].block, m->visitor);
+    }
+}
+
+void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_host *hosts, int host_count)
+{
+    if (host_count == 0 || visitor->header->count == 0)
         return;
+    meeting m = {joiner, visitor, hosts, host_count, .is_alone = hosts[0].block == visitor};
     if (joiner->filter)
         join_clusters(&m);
     else

@@ -1,4 +1,4 @@
-/* One block against another, on all of a rank's threads. */
+/* One block against others, on all of a rank's threads. */
 #ifndef IBC_SEARCH_JOIN_H
 #define IBC_SEARCH_JOIN_H
 
@@ -30,8 +30,14 @@ void ibc_joiner_release(ibc_joiner *joiner);
 /* About what ibc_joiner_start and ibc_block_prepare take for each thread. */
 int64_t ibc_joiner_thread_bytes(const ibc_plan *plan);
 
-/* Offers the findings every pair between the two blocks that matters. They may be one block. */
-void ibc_join(ibc_joiner *joiner, ibc_block *home, ibc_block *visitor, ibc_share share);
+typedef struct {
+    ibc_block *block;
+    ibc_share share;
+} ibc_host;
+
+/* Offers the findings every pair that matters between the visitor and the hosts. A block that is
+ * its own host must be the only one. */
+void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_host *hosts, int host_count);
 
 ibc_tally ibc_joiner_tally(const ibc_joiner *joiner);
 

@@ -12,9 +12,10 @@
 
 static const double BLAS_PRODUCTS_PER_CYCLE = 13, SCAN_OVERHEAD = 0.08;
 static const double REACH_IN_CODES = 100; /* more would make the 16-bit scanner's scores wrap */
+static const double CENTERING_AXES = 25;  /* centring a row costs as much as these would */
 static const double SPREADS_IN_RANGE = 2.4;
 
-enum { ONE_STAGE_AXES = 128, SHORT_ROW_AXES = 190, SHORT_ROW_BYTES = 1500 };
+enum { ONE_STAGE_AXES = 128, SHORT_ROW_AXES = 190, SHORT_ROW_BYTES = 1500, SKETCH_ROW_BYTES = 100 };
 
 typedef struct {
     ibc_plan *plan;
@@ -42,7 +43,14 @@ static double per_pair(const planner *p, double cycles_per_row)
 
 static double projection_cost(const planner *p, int axes)
 {
-    return per_pair(p, (double)p->plan->storage.features * axes / BLAS_PRODUCTS_PER_CYCLE);
+    return per_pair(p, (double)p->plan->storage.features * (axes + CENTERING_AXES) /
+                           BLAS_PRODUCTS_PER_CYCLE);
+}
+
+static double encoding_cost(const planner *p, int axes, int64_t row_bytes)
+{
+    return projection_cost(p, axes) *
+           (row_bytes > p->brief->spare_row_bytes ? p->brief->passes : 1);
 }
 
 static bool is_allowed(const ibc_brief *brief, ibc_filter filter)
@@ -118,18 +126,41 @@ static void lay_out_sketch(const ibc_probe *probe, int depth, ibc_design *design
     design->residual_center = ibc_probe_residual(probe, axis);
 }
 
+/* Gives the trial a fine sketch of `axes`, and returns what it costs to make and what it leaves to
+ * be settled. */
+static double try_fine_axes(const planner *p, int axes, ibc_plan *trial)
+{
+    ibc_design *design = &trial->design;
+    int stages = axes < ONE_STAGE_AXES ? 1 : 2;
+    design->axes = axes;
+    design->fine_stage_depth = (int)ibc_round_up(ibc_divide_up(axes, stages) + 1, IBC_FINE_STEP);
+    design->fine_depth = stages * design->fine_stage_depth;
+    design->fine_residual = residual_helps(p->probe, axes);
+    return ibc_probe_share_of_fine(p->probe, trial) * exact_cost(trial) +
+           encoding_cost(p, axes, design->fine_depth * (int64_t)sizeof(int16_t) + SKETCH_ROW_BYTES);
+}
+
+static double choose_fine_axes(const planner *p, ibc_plan *trial)
+{
+    static const int AXES[] = {31, 63, ONE_STAGE_AXES - 1, SHORT_ROW_AXES};
+    int best = p->plan->design.axes;
+    double least = try_fine_axes(p, best, trial);
+    for (int i = IBC_COUNT_OF(AXES) - 1; i >= 0; i--) {
+        double cost = AXES[i] < best ? try_fine_axes(p, AXES[i], trial) : INFINITY;
+        if (cost < least) {
+            least = cost;
+            best = AXES[i];
+        }
+    }
+    return try_fine_axes(p, best, trial);
+}
+
 static void offer_sketches(planner *p)
 {
     static const int DEPTHS[] = {16, 32, 48, 64, 96, IBC_MAX_SLOTS};
     ibc_plan trial = *p->plan;
     ibc_design *design = &trial.design;
-    int stages = design->axes < ONE_STAGE_AXES ? 1 : 2;
-    design->fine_stage_depth =
-        (int)ibc_round_up(ibc_divide_up(design->axes, stages) + 1, IBC_FINE_STEP);
-    design->fine_depth = stages * design->fine_stage_depth;
-    design->fine_residual = residual_helps(p->probe, design->axes);
-    double settling = ibc_probe_share_of_fine(p->probe, &trial) * exact_cost(&trial) +
-                      projection_cost(p, design->axes);
+    double settling = choose_fine_axes(p, &trial);
     for (int i = 0; i < IBC_COUNT_OF(DEPTHS); i++) {
         double cost = settling + scan_cost(trial.kernel->sketches, DEPTHS[i]);
         if (cost >= p->best.cycles_per_pair)
@@ -155,7 +186,9 @@ static void offer_tree(planner *p)
     double leaves = fmin(points / IBC_LEAF_ROWS, 2.5 * pow(1.7, fmin(p->probe->dimension, 64)));
     double settled = (10 + 3.0 * p->brief->k) * pow(1 + 8 * lost * lost, p->probe->dimension / 2);
     double cycles = leaves * (30 + 6.0 * design.axes) + fmin(settled, points) * exact_cost(p->plan);
-    offer(p, design, IBC_FILTER_TREE, per_pair(p, cycles) + projection_cost(p, design.axes));
+    offer(p, design, IBC_FILTER_TREE,
+          per_pair(p, cycles) +
+              encoding_cost(p, design.axes, design.axes * (int64_t)sizeof(float)));
 }
 
 /* More axes cost more to project on, and spare more of the exact distances. */

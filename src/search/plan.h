@@ -68,7 +68,11 @@ typedef struct {
     int64_t points;
     int k;
     int threads;
-    int64_t basis_bytes;   /* the most that the basis may take */
+    int64_t basis_bytes; /* the most that the basis may take */
+    /* When rows are streamed, encodings larger than this for each row cannot be kept, and are made
+     * `passes` times. Otherwise `passes` is 1. */
+    int64_t spare_row_bytes;
+    double passes;
     const uint8_t *sample; /* stored rows from all over the data; at least one */
     int64_t sample_rows;
 } ibc_brief;

@@ -45,7 +45,7 @@ void ibc_probe_measure(ibc_probe *probe, const ibc_plan *plan, const ibc_brief *
                 ibc_stored_distance(&plan->storage, plan->kernel->routines,
                                     probe->rows[query_row(probe, query)], probe->rows[row]);
             double distance = sqrt(entry.squared) * plan->design.gain;
-            probe->distances[query][row] = (float)fmin(distance, IBC_CENTERED_LIMIT);
+            probe->distances[query][row] = (float)fmin(distance, 0x1p60);
         }
     double logs = 0, terms = 0, sorted[IBC_PROBE_QUERIES];
     for (int query = 0; query < probe->queries; query++) {

@@ -29,7 +29,7 @@ typedef struct {
 
 static inline bool ibc_entry_precedes(ibc_entry a, ibc_entry b)
 {
-    return a.squared < b.squared || (a.squared == b.squared && a.tie < b.tie);
+    return a.squared == b.squared ? a.tie < b.tie : a.squared < b.squared;
 }
 
 static inline int64_t ibc_entry_row(ibc_entry entry)

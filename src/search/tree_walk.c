@@ -21,9 +21,11 @@ typedef struct {
     float points[IBC_LEAF_ROWS][IBC_TREE_MAX_AXES];
     float box[IBC_TREE_MAX_AXES][2];
     float stretch, slacks[IBC_LEAF_ROWS];
-    /* Squared distances between coordinates: for a point's own label, and for any. */
-    float own_limits[IBC_LEAF_ROWS], limits[IBC_LEAF_ROWS];
-    uint32_t crossing; /* the points for which those two differ */
+    /* Squared distances between coordinates: for a point's own label, for another, and the widest,
+     * which also covers the margins between classes. */
+    float own_limits[IBC_LEAF_ROWS], cross_limits[IBC_LEAF_ROWS], limits[IBC_LEAF_ROWS];
+    float class_reaches[IBC_LEAF_ROWS]; /* the widest of each point's margins */
+    uint32_t choosy;                    /* the points whose limit depends on the other's label */
 } party;
 
 /* A point within reach is barely longer than this one, so its slack is barely larger. */
@@ -36,16 +38,25 @@ static float limit_of(const party *p, int member, float reach)
 static void read_limits(party *p, int member)
 {
     const ibc_findings *findings = p->worker->findings;
-    ibc_point point = {p->block, p->first + member};
-    float own = ibc_reach_load(&p->block->reaches[point.position]);
-    float any = ibc_wider(own, ibc_reach_load(&findings->pair_reach));
+    int64_t position = p->first + member;
+    float own = ibc_reach_load(&p->block->reaches[position]);
+    float cross = ibc_wider(own, ibc_reach_load(&findings->pair_reach));
     if (p->block->other_reaches)
-        any = ibc_wider(any, ibc_reach_load(&p->block->other_reaches[point.position]));
-    if (findings->goal->class_margins)
-        any = ibc_wider(any, ibc_class_reach(findings, point, NULL, 0));
+        cross = ibc_wider(cross, ibc_reach_load(&p->block->other_reaches[position]));
+    float widest = ibc_wider(cross, p->class_reaches[member]);
     p->own_limits[member] = limit_of(p, member, own);
-    p->limits[member] = limit_of(p, member, any);
-    p->crossing = (p->crossing & ~(1U << member)) | (uint32_t)(any > own) << member;
+    p->cross_limits[member] = limit_of(p, member, cross);
+    p->limits[member] = limit_of(p, member, widest);
+    p->choosy = (p->choosy & ~(1U << member)) | (uint32_t)(widest > own) << member;
+}
+
+static float limit_for_label(const party *p, int member, int32_t label)
+{
+    int32_t own = p->block->labels[p->first + member];
+    if (!ibc_labels_differ(own, label))
+        return p->own_limits[member];
+    float reach = ibc_label_pair_reach(p->worker->findings, own, label, p->class_reaches[member]);
+    return ibc_wider(p->cross_limits[member], limit_of(p, member, reach));
 }
 
 /* The nearest of the flagged values, whose flag it clears. */
@@ -60,7 +71,7 @@ static int take_nearest(const float *squares, uint32_t *flags)
     return nearest;
 }
 
-static void settle(party *p, int member, ibc_point other, bool labels_differ)
+static void settle(party *p, int member, ibc_point other)
 {
     const ibc_plan *plan = p->worker->plan;
     ibc_point point = {p->block, p->first + member};
@@ -69,7 +80,7 @@ static void settle(party *p, int member, ibc_point other, bool labels_differ)
                                              ibc_block_values(other.block, plan, other.position));
     p->worker->tally.settled++;
     ibc_offer_neighbor(p->worker->findings, point, other, distance);
-    if (labels_differ)
+    if (ibc_labels_differ(point.block->labels[point.position], other.block->labels[other.position]))
         ibc_offer_pair(p->worker->findings, point, other, distance);
     read_limits(p, member);
 }
@@ -83,11 +94,9 @@ static void settle_nearest_first(party *p, int member, int64_t leaf, const float
         if (squares[nearest] > p->limits[member])
             break;
         ibc_point other = {block, leaf * IBC_LEAF_ROWS + nearest};
-        bool labels_differ =
-            ibc_labels_differ(p->block->labels[p->first + member], block->labels[other.position]);
         p->worker->tally.candidates++;
-        if (labels_differ || squares[nearest] <= p->own_limits[member])
-            settle(p, member, other, labels_differ);
+        if (squares[nearest] <= limit_for_label(p, member, block->labels[other.position]))
+            settle(p, member, other);
     }
 }
 
@@ -113,14 +122,13 @@ static void search_leaf(party *p, int64_t leaf, uint32_t members)
 /* The members that may find something in a child whose points all have `label`, or are mixed. */
 static uint32_t members_near(const party *p, const float *child, int32_t label)
 {
-    uint32_t near = p->routines->leaf_near_child(p->leaf, child, p->tree->axes, p->limits);
-    uint32_t at_home = 0;
-    for (uint32_t rest = label == IBC_LABEL_MIXED ? 0 : near & p->crossing; rest; rest &= rest - 1)
-        at_home |= p->block->labels[p->first + __builtin_ctz(rest)] == label ? rest & -rest : 0;
-    if (at_home)
-        near &=
-            ~at_home | p->routines->leaf_near_child(p->leaf, child, p->tree->axes, p->own_limits);
-    return near;
+    if (label == IBC_LABEL_MIXED || !p->choosy)
+        return p->routines->leaf_near_child(p->leaf, child, p->tree->axes, p->limits);
+    float limits[IBC_LEAF_ROWS];
+    for (int member = 0; member < IBC_LEAF_ROWS; member++)
+        limits[member] =
+            p->choosy >> member & 1 ? limit_for_label(p, member, label) : p->limits[member];
+    return p->routines->leaf_near_child(p->leaf, child, p->tree->axes, limits);
 }
 
 static float widest_limit(const party *p)
@@ -155,7 +163,9 @@ static void search_node(party *p, int level, int64_t node)
 static void gather_party(party *p)
 {
     const ibc_plan *plan = p->worker->plan;
+    const ibc_findings *findings = p->worker->findings;
     double error = ibc_projection_error(plan, p->tree->axes);
+    p->choosy = 0;
     p->stretch = (float)(1 + 0x1p-20 + 2 * error);
     for (int axis = 0; axis < p->tree->axes; axis++) {
         float *box = p->box[axis];
@@ -172,6 +182,10 @@ static void gather_party(party *p)
     for (int member = 0; member < p->count; member++) {
         const uint8_t *values = ibc_block_values(p->block, plan, p->first + member);
         p->slacks[member] = (float)(error * ibc_centered_length(plan, values));
+        p->class_reaches[member] =
+            findings->goal->class_margins
+                ? ibc_class_reach(findings, (ibc_point){p->block, p->first + member}, NULL, 0)
+                : IBC_NO_REACH;
         read_limits(p, member);
     }
 }

@@ -11,6 +11,8 @@ static void set_side(ibc_side *side, ibc_block *block, int64_t cluster)
     side->count = (int)ibc_min(IBC_CLUSTER_ROWS, block->header->count - side->first);
     side->cluster = &block->clusters[cluster];
     side->labels = block->labels + side->first;
+    for (int i = 0; i < IBC_CLUSTER_ROWS; i++)
+        side->class_reaches[i] = IBC_NO_REACH;
     for (int i = side->count; i < IBC_CLUSTER_ROWS; i++)
         side->own_reaches[i] = side->reaches[i] = IBC_NO_REACH;
 }
@@ -39,8 +41,7 @@ void ibc_worker_set_columns(ibc_worker *worker, ibc_block *block, int64_t cluste
         list_column_classes(worker);
 }
 
-/* Reads the reaches of points first to end, and returns the widest. Margins between classes are
- * the rows' concern alone, which is enough for every pair. */
+/* Reads the reaches of points first to end, and returns the widest. */
 static inline float read_reaches(const ibc_worker *worker, ibc_side *side, int first, int end)
 {
     const ibc_block *block = side->block;
@@ -49,16 +50,12 @@ static inline float read_reaches(const ibc_worker *worker, ibc_side *side, int f
     for (int i = first; i < end; i++)
         side->own_reaches[i] = ibc_reach_load(&block->reaches[side->first + i]);
     for (int i = first; i < end; i++)
-        side->reaches[i] = ibc_wider(side->own_reaches[i], least);
+        side->cross_reaches[i] = ibc_wider(side->own_reaches[i], least);
     for (int i = first; crosses && block->other_reaches && i < end; i++)
-        side->reaches[i] =
-            ibc_wider(side->reaches[i], ibc_reach_load(&block->other_reaches[side->first + i]));
-    if (crosses && worker->findings->goal->class_margins && side == &worker->rows)
-        for (int i = first; i < end; i++)
-            side->reaches[i] = ibc_wider(
-                side->reaches[i],
-                ibc_class_reach(worker->findings, (ibc_point){side->block, side->first + i},
-                                worker->column_classes, worker->column_class_count));
+        side->cross_reaches[i] = ibc_wider(side->cross_reaches[i],
+                                           ibc_reach_load(&block->other_reaches[side->first + i]));
+    for (int i = first; i < end; i++)
+        side->reaches[i] = ibc_wider(side->cross_reaches[i], side->class_reaches[i]);
     float widest = IBC_NO_REACH;
 #pragma omp simd reduction(max : widest)
     for (int i = first; i < end; i++)
@@ -72,6 +69,10 @@ bool ibc_worker_set_rows(ibc_worker *worker, ibc_block *block, int64_t cluster)
     set_side(rows, block, cluster);
     worker->is_diagonal = rows->cluster == columns->cluster;
     worker->labels_may_differ = ibc_labels_differ(rows->cluster->label, columns->cluster->label);
+    for (int i = 0; worker->findings->goal->class_margins && i < rows->count; i++)
+        rows->class_reaches[i] =
+            ibc_class_reach(worker->findings, (ibc_point){block, rows->first + i},
+                            worker->column_classes, worker->column_class_count);
     return ibc_wider(read_reaches(worker, rows, 0, rows->count),
                      read_reaches(worker, columns, 0, columns->count)) >= 0;
 }
@@ -86,8 +87,8 @@ int ibc_worker_offer(ibc_worker *worker, int row, int column, ibc_entry distance
     if (ibc_labels_differ(rows->labels[row], columns->labels[column])) {
         ibc_offer_pair(findings, a, b, distance);
         /* A reach that the margin set may have fallen with it. */
-        row_fell |= rows->reaches[row] > rows->own_reaches[row];
-        column_fell |= columns->reaches[column] > columns->own_reaches[column];
+        row_fell |= rows->cross_reaches[row] > rows->own_reaches[row];
+        column_fell |= columns->cross_reaches[column] > columns->own_reaches[column];
     }
     if (row_fell)
         read_reaches(worker, rows, row, row + 1);

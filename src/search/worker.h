@@ -11,8 +11,11 @@ typedef struct {
     const ibc_cluster *cluster;
     const int32_t *labels;
 
-    /* Each point's reach for a point of its own label, and for any point. */
+    /* Each point's reach: for a point of its own label; for one of another; for the margins between
+     * its class and those of the other side, which only rows have; and the widest of them. */
     float own_reaches[IBC_CLUSTER_ROWS];
+    float cross_reaches[IBC_CLUSTER_ROWS];
+    float class_reaches[IBC_CLUSTER_ROWS];
     float reaches[IBC_CLUSTER_ROWS];
 } ibc_side;
 
@@ -60,9 +63,11 @@ static inline int ibc_worker_column_end(const ibc_worker *worker, int row)
 static inline float ibc_worker_reach(const ibc_worker *worker, int row, int column)
 {
     const ibc_side *rows = &worker->rows, *columns = &worker->columns;
-    float any = ibc_wider(rows->reaches[row], columns->reaches[column]);
+    int32_t a = rows->labels[row], b = columns->labels[column];
     float own = ibc_wider(rows->own_reaches[row], columns->own_reaches[column]);
-    return ibc_labels_differ(rows->labels[row], columns->labels[column]) ? any : own;
+    float cross = ibc_wider(ibc_wider(rows->cross_reaches[row], columns->cross_reaches[column]),
+                            ibc_label_pair_reach(worker->findings, a, b, rows->class_reaches[row]));
+    return ibc_labels_differ(a, b) ? cross : own;
 }
 
 enum { IBC_ROW_TIGHTENED = 1, IBC_COLUMN_TIGHTENED = 2 };

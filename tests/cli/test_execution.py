@@ -72,6 +72,26 @@ def test_auto_suits_the_filter_to_the_data(ibc, write_h5, kind):
         assert how["pairs_scanned"] < 1000 * len(features)
 
 
+def with_markers(random):
+    features = random.normal(size=(20000, 4)).astype(np.float32)
+    features[random.random(len(features)) < 0.3, 0] = 1e20
+    return features, random.integers(3, size=len(features))
+
+
+def far_apart_classes(random):
+    labels = random.integers(10, size=20000)
+    return random.normal(size=(len(labels), 4)) + 50 * random.normal(size=(10, 4))[labels], labels
+
+
+@pytest.mark.parametrize("make", [with_markers, far_apart_classes])
+@pytest.mark.parametrize("options", [(), ("--audit",)])
+def test_awkward_tables_do_not_settle_every_pair(ibc, write_h5, make, options):
+    features, labels = make(np.random.default_rng(3))
+    write_h5("data.h5", features=features, labels=labels)
+    how = ibc.record("measure", "data.h5", *options)["provenance"]
+    assert how["pairs_settled"] < 100 * len(features)
+
+
 def test_more_threads_than_cores_are_warned_of(ibc, write_h5):
     save(write_h5, manifold(100, 3, 3))
     assert "warning" not in ibc("measure", "data.h5").stderr

@@ -23,9 +23,7 @@ static int64_t pairs_given_to_this_rank(ibc_source *source, int64_t block_rows)
     assert_int_equal(ibc_points_survey(&world, source, &execution, &hunt.points), IBC_OK);
     assert_int_equal(ibc_hunt_plan(&hunt, &(ibc_request){.k = 1}, source->rows), IBC_OK);
     ibc_job_size size = ibc_hunt_size(&hunt);
-    assert_int_equal(
-        ibc_layout_choose(&hunt.plan, &hunt.goal, &hunt.points->execution, &size, &hunt.layout),
-        IBC_OK);
+    assert_int_equal(ibc_hunt_lay_out(&hunt, &size), IBC_OK);
     assert_int_equal(ibc_agree(&world, ibc_hunt_start(&hunt)), IBC_OK);
     assert_int_equal(ibc_hunt_sweep(&hunt), IBC_OK);
     int64_t settled = ibc_joiner_tally(&hunt.joiner).settled;
@@ -107,6 +105,21 @@ static void a_search_resumes_on_other_ranks_and_blocks(void **state)
     stop_and_resume("reference", "screened", 40000);
 }
 
+/* Many threads' scratch space counts against the budget, and its size depends on the kernel. */
+static void ranks_with_different_kernels_work_together(void **state)
+{
+    (void)state;
+    ibc_source *source = data_make(&(data_recipe){DATA_MANIFOLD, IBC_UINT8, 200, 4096, 3, 4});
+    ibc_execution execution = {.threads = 10,
+                               .kernel = world.rank % 2 ? "reference" : "auto",
+                               .search = "full",
+                               .memory_bytes = 1 << 20};
+    double resumed_share = 0;
+    assert_int_equal(
+        attempt(source, &execution, (int)ibc_min(world.size, 2), false, &resumed_share), IBC_OK);
+    ibc_source_close(source);
+}
+
 static ibc_status (*sound_read)(ibc_source *, int64_t, int64_t, void *);
 static int64_t readable_rows;
 
@@ -143,6 +156,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_pair_is_computed_once_and_the_work_is_even),
         cmocka_unit_test(a_search_resumes_on_other_ranks_and_blocks),
+        cmocka_unit_test(ranks_with_different_kernels_work_together),
         cmocka_unit_test(a_read_that_fails_later_fails_every_rank),
     };
     int provided = 0;
