@@ -54,11 +54,6 @@ double ibc_field_real(ibc_field field)
     return field.type == IBC_VALUE_REAL ? field.reals[0] : (double)field.integers[0];
 }
 
-const char *ibc_field_text(ibc_field field)
-{
-    return field.axes == 0 && field.type == IBC_VALUE_TEXT ? field.texts[0] : NULL;
-}
-
 bool ibc_has_key(const ibc_record *record, const char *key)
 {
     return ibc_record_type(record, key) != IBC_VALUE_ABSENT;

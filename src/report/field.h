@@ -27,9 +27,8 @@ ibc_field ibc_field_at(const ibc_record *record, int64_t index);
 /* One element of an array as a single value; absent past the end. */
 ibc_field ibc_field_element(ibc_field array, int64_t index);
 
-/* A single value, or NaN and NULL where it is of another type. */
+/* A single value, or NaN where it is not a number. */
 double ibc_field_real(ibc_field field);
-const char *ibc_field_text(ibc_field field);
 
 bool ibc_field_is_number(ibc_field field);
 bool ibc_has_key(const ibc_record *record, const char *key);

@@ -259,10 +259,6 @@ void ibc_table_put_distance(ibc_draft *out, const ibc_record *distance)
         {"wasserstein", "{wasserstein} ({wasserstein_method}): the least mean distance that one "
                         "set's rows must move to become the other's (1-Wasserstein)"},
         {0}};
-    static const clause sample[] = {
-        {"wasserstein_rows", "{wasserstein_rows} rows; samples lie further apart than whole sets, "
-                             "so the distance tends to be too high"},
-        {0}};
     static const clause bound[] = {
         {"wasserstein_lower_bound",
          "{wasserstein_lower_bound}, as the nearest row of the other set is on average "
@@ -277,9 +273,6 @@ void ibc_table_put_distance(ibc_draft *out, const ibc_record *distance)
     ibc_layout_paragraph(out, "", 0, &words);
     ibc_layout_gap(out);
     put_line(out, "  Distance", distance, value);
-    const char *method = ibc_record_text(distance, "wasserstein_method");
-    if (method && strcmp(method, "subsample") == 0)
-        put_line(out, "  Samples", distance, sample);
     put_line(out, "  At least", distance, bound);
     put_line(out, "  Shared", distance, shared);
     put_input(out, distance);

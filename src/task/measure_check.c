@@ -19,6 +19,14 @@ static const struct {
     {"targets", "general"},
 };
 
+bool ibc_measurement_kind_takes(const char *kind, const char *option)
+{
+    for (int i = 0; i < IBC_COUNT_OF(KIND_OPTIONS); i++)
+        if (strcmp(KIND_OPTIONS[i].option, option) == 0)
+            return strstr(KIND_OPTIONS[i].kinds, kind) != NULL;
+    return true;
+}
+
 /* A flag that is set to false is not in use. */
 static bool in_use(const ibc_options *options, const char *name)
 {
@@ -32,7 +40,8 @@ static ibc_status check_kind(const ibc_options *options)
 {
     const char *kind = ibc_options_text(options, "kind");
     for (int i = 0; i < IBC_COUNT_OF(KIND_OPTIONS); i++)
-        if (in_use(options, KIND_OPTIONS[i].option) && !strstr(KIND_OPTIONS[i].kinds, kind))
+        if (in_use(options, KIND_OPTIONS[i].option) &&
+            !ibc_measurement_kind_takes(kind, KIND_OPTIONS[i].option))
             return IBC_FAIL(IBC_ERROR_USAGE, "--%s needs --kind %s, and the kind is %s",
                             KIND_OPTIONS[i].option, KIND_OPTIONS[i].kinds, kind);
     bool general = ibc_options_is(options, "kind", "general");

@@ -165,3 +165,13 @@ ibc_status ibc_job_dimension(const ibc_job *job, const ibc_record_at_k *at_k)
     free(terms);
     return status;
 }
+
+ibc_status ibc_job_confine_failure(const ibc_job *job, int k_index, ibc_status status)
+{
+    if (status != IBC_ERROR_INPUT || job->k_count == 1)
+        return status;
+    ibc_record *record = job->at_k[k_index].record;
+    if (!ibc_record_text(record, "failure"))
+        ibc_record_set_text(record, "failure", ibc_error_message());
+    return IBC_OK;
+}

@@ -93,7 +93,7 @@ static ibc_status note_dimension(const ibc_job *part, const census *groups, int 
                                  double *dimension)
 {
     ibc_record_at_k found = {part->at_k[k_index].k, ibc_record_create()};
-    ibc_status status = ibc_job_dimension(part, &found);
+    ibc_status status = ibc_job_confine_failure(part, k_index, ibc_job_dimension(part, &found));
     if (status == IBC_OK)
         status = ibc_agree(part->team, ibc_record_status(found.record));
     *dimension = ibc_record_real(found.record, "dimension", NAN);

@@ -123,6 +123,10 @@ ibc_status ibc_job_forecast(const ibc_job *job, bool find_neighbors, bool find_m
 /* measure_dimension.c. The dimension, with its interval and its values by k and by class. */
 ibc_status ibc_job_dimension(const ibc_job *job, const ibc_record_at_k *at_k);
 
+/* Local. Takes the status of ibc_job_dimension. Where the data defeat only one of several k, as a
+ * lattice defeats the small ones, that k's record keeps the `failure` and the job goes on. */
+ibc_status ibc_job_confine_failure(const ibc_job *job, int k_index, ibc_status status);
+
 /* measure_scales.c. TwoNN and GRIDE. */
 ibc_status ibc_job_second_opinions(const ibc_job *job);
 

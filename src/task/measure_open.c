@@ -16,8 +16,7 @@ static size_t without_suffix(const char *name, size_t length)
     return length;
 }
 
-/* The last part of the path, less a compression suffix and one other. */
-static char *stem_of(const char *path)
+char *ibc_path_stem(const char *path)
 {
     static const char *const COMPRESSED[] = {".gz", ".bz2", ".xz", ".zst"};
     size_t end = strlen(path);
@@ -42,7 +41,7 @@ char *ibc_task_name(const ibc_origin *origin, const ibc_options *options)
 {
     if (ibc_options_given(options, "name"))
         return ibc_text_copy(ibc_options_text(options, "name"));
-    return origin->path_count > 0 ? stem_of(origin->paths[0]) : ibc_text_copy("data");
+    return origin->path_count > 0 ? ibc_path_stem(origin->paths[0]) : ibc_text_copy("data");
 }
 
 static ibc_input_purpose purpose_of(const ibc_options *options)

@@ -31,6 +31,19 @@ static void describe_source(const ibc_job *job)
         ibc_record_set_integer(job->record, "classes", source->labels.count);
 }
 
+/* A column of identifiers, or of whole numbers to predict, passes for labels in every other way. */
+static void warn_of_too_many_classes(const ibc_job *job)
+{
+    enum { LEAST_ROWS = 50 };
+    const ibc_source *source = job->source;
+    if (source->rows >= LEAST_ROWS && source->labels.count > source->rows / 2)
+        ibc_record_append_text(
+            job->record, "warnings",
+            "the labels make %d classes of %lld rows, so they may be identifiers "
+            "or values to predict; check --labels, or use --kind general",
+            source->labels.count, (long long)source->rows);
+}
+
 static ibc_status describe_points(const ibc_job *job)
 {
     const ibc_source *source = job->source;
@@ -46,6 +59,7 @@ static ibc_status describe_points(const ibc_job *job)
     ibc_record_set_integer(record, "conflicting_points", job->points->conflicting_points);
     ibc_record_set_texts(record, "class_names", (const char *const *)source->labels.names,
                          source->labels.count);
+    warn_of_too_many_classes(job);
     return ibc_job_list_conflicts(job);
 }
 
@@ -81,7 +95,7 @@ static ibc_status estimate(const ibc_job *job)
         if (needs_neighbors(job))
             ibc_record_set_integer(job->at_k[i].record, "k", job->at_k[i].k);
         if (!given)
-            IBC_TRY(ibc_job_dimension(job, &job->at_k[i]));
+            IBC_TRY(ibc_job_confine_failure(job, i, ibc_job_dimension(job, &job->at_k[i])));
     }
     return IBC_OK;
 }

@@ -220,6 +220,8 @@ ibc_status ibc_measurement_record(const ibc_measurement *measurement, const ibc_
     if (!at_k)
         return IBC_FAIL(IBC_ERROR_USAGE, "the data were not measured with -k %s",
                         ibc_options_text(options, "k"));
+    if (ibc_record_text(at_k->record, "failure"))
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s", ibc_record_text(at_k->record, "failure"));
     ibc_record *made = ibc_record_create();
     assemble(made, measurement->record, at_k->record);
     if (ibc_options_given(options, "name"))

@@ -9,6 +9,13 @@
 
 typedef struct ibc_measurement ibc_measurement;
 
+/* Local. The name that a file gives its task: the last part of the path, less a compression suffix
+ * and one other. The caller frees it. NULL if out of memory. */
+char *ibc_path_stem(const char *path);
+
+/* Local. False for an option of measuring that this kind of task would refuse. */
+bool ibc_measurement_kind_takes(const char *kind, const char *option);
+
 /* Local. Refuses options that contradict each other or the kind of task. Reads no data. */
 ibc_status ibc_measurement_check(const ibc_options *options);
 
@@ -21,7 +28,7 @@ ibc_status ibc_measurement_make(ibc_context *context, const char *const *paths, 
 
 /* Local. A new record of the measurement under one of the option sets, the same on every rank:
  * task, kind, what was measured, evidence, warnings, provenance and timing, but no difficulty.
- * It has no margin where the data have no labels. */
+ * It has no margin where the data have no labels. Fails if that set's k gave no dimension. */
 ibc_status ibc_measurement_record(const ibc_measurement *measurement, const ibc_options *options,
                                   ibc_record **record);
 

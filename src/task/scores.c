@@ -106,11 +106,12 @@ static ibc_status check_tasks(ibc_scores *table, const char *difficulty_path, in
                         "a row for each model and a column of numbers for each task",
                         table->path);
     if (unrated.count > 0 && (rated > 0 || difficulty_path))
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s gives no difficulty for %" PRId64 " of the %d tasks: %s; add what is "
-                        "missing, or leave tasks out with --exclude",
-                        difficulty_path ? difficulty_path : table->path, unrated.count, *count,
-                        unrated.text);
+        return IBC_FAIL(
+            IBC_ERROR_INPUT,
+            "%s gives no difficulty for %" PRId64 " of the %d tasks: %s; add what is "
+            "missing, or leave tasks out with --exclude%s",
+            difficulty_path ? difficulty_path : table->path, unrated.count, *count, unrated.text,
+            difficulty_path ? " (a combination or a whole sweep has no single difficulty)" : "");
     if (unrated.count > 0)
         ibc_record_append_text(table->notes, "warnings",
                                "there is no difficulty for %s, so there are only mean scores; add "

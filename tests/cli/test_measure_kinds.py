@@ -1,5 +1,6 @@
 """Few-shot, control and general tasks from data, and what is done to the values beforehand."""
 
+import json
 import math
 
 import numpy as np
@@ -143,3 +144,30 @@ def test_noise_on_bytes_matches_noise_on_doubles(ibc, write_h5, noise):
     assert found["margin"] == approx(noise * 200**0.5, rel=0.25)
     for key in ("margin", "radius", "dimension"):
         assert found[key] == approx(expected[key], rel=1e-4)
+
+
+def test_labels_that_look_like_identifiers_are_warned_of(ibc, write_h5):
+    x, _ = blobs(9)
+    for per_class, warned in ((1, True), (2, False)):
+        data = write_h5(f"{per_class}.h5", features=x, labels=np.arange(len(x)) // per_class)
+        warnings = ibc.record("measure", data)["warnings"]
+        assert any("may be identifiers" in warning for warning in warnings) == warned
+
+
+@pytest.mark.parametrize("kind", ["classification", "few-shot"])
+def test_a_lattice_fails_only_the_k_that_it_defeats(ibc, write_h5, kind):
+    # Every point of a square grid has two equally near neighbours.
+    grid = np.argwhere(np.ones((8, 8))).astype(float)
+    x, _ = blobs(10, rows=64, features=2)
+    x = np.vstack([grid, grid + 100 if kind == "classification" else x + 100])
+    rows = np.arange(128)
+    data = write_h5("a.h5", features=x, labels=rows // 16, groups=rows // 64)
+    task = {"data": data.name, "kind": kind, "save-neighbors": True, "sweep": {"k": [2, 12]}}
+    data.with_name("c.yaml").write_text(json.dumps({"tasks": [task]}))
+    ibc("run", "c.yaml", "-o", "r.h5", ranks=2, status=1)
+    small, large = ibc.records("report", "r.h5")
+    assert "from its 2 nearest neighbours, as on a lattice" in small["failure"]
+    assert large["dimension"] == approx(BruteForce(x).dimension(12), rel=1e-9)
+    assert (
+        large["log10_bits"] == ibc.record("measure", data, "--kind", kind, "-k", 12)["log10_bits"]
+    )
