@@ -29,8 +29,10 @@ ibc_status ibc_source_read_doubles(ibc_source *source, int64_t first, int64_t co
     return IBC_OK;
 }
 
-ibc_status ibc_view_create(const ibc_source *parent, int ranks, size_t state_bytes,
-                           ibc_source **view)
+/* The start of any view: the parent's name, sizes, type, scale and shards, and a zeroed state that
+ * is freed with it. The caller sets `read`. */
+static ibc_status create_view(const ibc_source *parent, int ranks, size_t state_bytes,
+                              ibc_source **view)
 {
     ibc_source *made = ibc_allocate(1, sizeof *made);
     *view = NULL;
@@ -86,7 +88,7 @@ static ibc_status name_selected(ibc_source *view, int64_t row, char **name)
 ibc_status ibc_view_select(ibc_source *parent, const int64_t *rows, int64_t count, int ranks,
                            ibc_source **view)
 {
-    IBC_TRY(ibc_view_create(parent, ranks, sizeof(selection) + (size_t)count * sizeof *rows, view));
+    IBC_TRY(create_view(parent, ranks, sizeof(selection) + (size_t)count * sizeof *rows, view));
     ibc_source *made = *view;
     selection *chosen = made->state;
     chosen->parent = parent;
@@ -163,7 +165,7 @@ ibc_status ibc_view_join(ibc_source *first, ibc_source *second, int ranks, ibc_s
     if (second->shard_starts)
         return IBC_FAIL(IBC_ERROR_USAGE, "%s must be readable by every rank", second->name);
     ibc_source *made = NULL;
-    IBC_TRY(ibc_view_create(first, ranks, sizeof(junction), &made));
+    IBC_TRY(create_view(first, ranks, sizeof(junction), &made));
     junction *joined = made->state;
     *joined =
         (junction){.sides = {first, second},

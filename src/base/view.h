@@ -15,11 +15,6 @@ ibc_status ibc_view_select(ibc_source *parent, const int64_t *rows, int64_t coun
  * the view is float64 with each side's scale applied, and its own scale is 1. */
 ibc_status ibc_view_join(ibc_source *first, ibc_source *second, int ranks, ibc_source **view);
 
-/* The start of any view: the parent's name, sizes, type, scale and shards, and a zeroed state that
- * is freed with it. The caller sets `read`. */
-ibc_status ibc_view_create(const ibc_source *parent, int ranks, size_t state_bytes,
-                           ibc_source **view);
-
 /* Reads rows of any source as count x features doubles, not multiplied by its scale. */
 ibc_status ibc_source_read_doubles(ibc_source *source, int64_t first, int64_t count, double *out);
 

@@ -1,9 +1,11 @@
 """What a campaign file may say, and how its faults are reported before any work."""
 
+import json
 from pathlib import Path
 
 import formulas
 import pytest
+from brute_force import blobs
 
 TASK = "rows: 1000, dimension: 5, radius: 10, margin: 1, classes: 3"
 
@@ -126,3 +128,40 @@ def test_faults_name_their_line_and_nothing_is_done(ibc, task, words):
 def test_faults_of_the_whole_file(ibc, text, words):
     Path("c.yaml").write_bytes(text)
     assert words in ibc.fails("run", "c.yaml")
+
+
+def run_json(ibc, campaign, *arguments):
+    Path("c.yaml").write_text(json.dumps(campaign))
+    return ibc.records("run", "c.yaml", *arguments)
+
+
+def test_a_task_is_named_as_measure_would_name_it(ibc, write_h5):
+    x, y = blobs(1)
+    files = [write_h5(f"layer.{i}.h5", features=x, labels=y).name for i in (1, 2)]
+    names = [result["task"] for result in run_json(ibc, {"tasks": [{"data": f} for f in files]})]
+    assert names == ["layer.1", "layer.2"]
+    assert ibc.record("measure", files[0])["task"] == "layer.1"
+
+
+def test_defaults_pass_over_kinds_that_cannot_use_them(ibc, write_h5):
+    x, y = blobs(2)
+    write_h5("labelled.h5", features=x, labels=y)
+    write_h5("steps.h5", observations=x, actions=x[:, :2])
+    defaults = {"audit": True, "standardize": True, "margin": "evt", "test": "labelled.h5"}
+    tasks = [{"data": "labelled.h5"}, {"data": "steps.h5", "kind": "control"}]
+    labelled, steps = run_json(ibc, {"defaults": defaults, "tasks": tasks})
+    assert (labelled["margin_method"], labelled["test_rows"]) == ("evt", len(x))
+    assert (
+        steps["log10_bits"] == ibc.record("measure", "steps.h5", "--kind", "control")["log10_bits"]
+    )
+
+
+def test_other_rows_drop_what_was_measured_on_the_earlier_ones(ibc, write_h5):
+    x, y = blobs(3)
+    data = write_h5("a.h5", features=x, labels=y)
+    earlier = ibc.record("measure", data, "--test", write_h5("t.h5", features=x + 1), "-o", "r.h5")
+    (more,) = run_json(ibc, {"tasks": [{"name": "a", "from": "r.h5", "rows": 10**5}]})
+    assert not {"wasserstein", "wasserstein_method", "distinct_rows"} & set(more)
+    shape = [f"--{key}={earlier[key]}" for key in ("dimension", "radius", "margin", "classes")]
+    expected = ibc.record("calc", "classification", "--rows", 10**5, *shape)
+    assert more["log10_bits"] == expected["log10_bits"]

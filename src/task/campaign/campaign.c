@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "task/campaign/task.h"
+#include "task/measurement.h"
 #include "task/series.h"
 
 #include <stdlib.h>
@@ -190,20 +191,6 @@ static ibc_status add_points(expansion *state, const ibc_record *written, const 
     return status;
 }
 
-/* The file's name without its folder or any of its extensions. */
-static char *stem_of(const char *path)
-{
-    size_t end = strlen(path);
-    while (end > 1 && path[end - 1] == '/')
-        end--;
-    size_t start = end;
-    while (start > 0 && path[start - 1] != '/')
-        start--;
-    const char *dot = start < end ? memchr(path + start + 1, '.', end - start - 1) : NULL;
-    return ibc_text_format("%.*s", (int)(dot ? dot - (path + start) : (long)(end - start)),
-                           path + start);
-}
-
 static ibc_status name_task(const ibc_record *settings, char **name)
 {
     int64_t count = 0;
@@ -217,7 +204,7 @@ static ibc_status name_task(const ibc_record *settings, char **name)
     else if (count == 2)
         *name = ibc_text_format("%s+%s", members[0], members[1]);
     else if (earlier || data)
-        *name = earlier ? ibc_text_copy(earlier) : stem_of(data);
+        *name = earlier ? ibc_text_copy(earlier) : ibc_path_stem(data);
     else
         return IBC_FAIL(IBC_ERROR_INPUT, "this task needs a 'name'");
     return *name ? IBC_OK : IBC_ERROR_MEMORY;
@@ -242,7 +229,7 @@ static ibc_status add_task(expansion *state, const ibc_record *written)
 
 ibc_status ibc_campaign_read(const char *path, const ibc_options *job, ibc_campaign *campaign)
 {
-    *campaign = (ibc_campaign){.path = path, .name = stem_of(path)};
+    *campaign = (ibc_campaign){.path = path, .name = ibc_path_stem(path)};
     if (!campaign->name)
         return IBC_ERROR_MEMORY;
     expansion state = {.campaign = campaign};

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "task/campaign/stale.h"
 #include "task/difficulty.h"
 #include "task/measurement.h"
 #include "task/parameters.h"
@@ -144,9 +145,12 @@ static bool default_applies(const draft *work, const char *key)
     /* A combination keeps each member's errors, to which the defaults were already applied. */
     if (work->task->origin == IBC_TASK_COMBINED)
         return equal(key, "convention");
+    if (!equal(key, "margin"))
+        return ibc_measurement_kind_takes(ibc_record_text(work->task->start, "kind"), key);
+    bool has_classes = work->kind == IBC_TASK_CLASSIFICATION || work->kind == IBC_TASK_FEW_SHOT;
     double number = 0;
     const char *text = text_of(work, key);
-    return work->task->origin == IBC_TASK_MEASURED || !equal(key, "margin") ||
+    return (work->task->origin == IBC_TASK_MEASURED && has_classes) ||
            (text && ibc_parse_real(text, &number));
 }
 
@@ -303,27 +307,10 @@ static ibc_status start_from_earlier(const draft *work)
     return ibc_record_status(start);
 }
 
-/* Evidence about a measured value says nothing of one that is given in its place. */
-static void drop_stale_evidence(ibc_record *result, const ibc_options *options)
-{
-    static const char *const stale[][2] = {{"dimension", "dimension_low"},
-                                           {"dimension", "dimension_high"},
-                                           {"margin", "label_errors"},
-                                           {"margin", "margin_squared"},
-                                           {"margin", "margin_rows"},
-                                           {"margin", "margin_method"},
-                                           {"group-dimension", "group_dimension_low"},
-                                           {"group-dimension", "group_dimension_high"},
-                                           {"rows", "group_table"}};
-    for (int i = 0; i < IBC_COUNT_OF(stale); i++)
-        if (ibc_options_given(options, stale[i][0]))
-            ibc_record_remove(result, stale[i][1]);
-}
-
 static ibc_status derive(const draft *work)
 {
     ibc_campaign_task *task = work->task;
-    drop_stale_evidence(task->start, task->options);
+    ibc_drop_stale(task->start, task->options);
     ibc_campaign_label(task->start, task->labels);
     ibc_task_parameters parameters;
     ibc_status status = ibc_record_status(task->start);
