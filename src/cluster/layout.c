@@ -102,15 +102,22 @@ static bool fits(const model *m, int64_t rows, int64_t slots, bool keeps_encodin
     return lay_out(m, rows, slots, keeps_encodings).memory_bytes <= budget;
 }
 
+/* Whole clusters, or below one, whole leaves. */
+static int64_t smaller_block(int64_t rows)
+{
+    int64_t step = rows > IBC_CLUSTER_ROWS ? IBC_CLUSTER_ROWS : IBC_LEAF_ROWS;
+    return ibc_max(step, (rows - ibc_divide_up(rows, 32)) / step * step);
+}
+
 /* The larger the panel's share of the memory, the less is read. So blocks are made small enough for
- * many slots, but not so small that tiles go to waste unless three would not fit otherwise. */
+ * many slots, but not so small that tiles go to waste unless four would not fit otherwise. */
 static ibc_layout stream(const model *m, int64_t budget, bool keeps_encodings)
 {
     enum { LEAST_SLOTS = 3, GOOD_SLOTS = 10, GOOD_ROWS = 2 * IBC_CLUSTER_ROWS };
     int64_t rows = ibc_min(m->pace_rows, m->size->shard_rows), slots = LEAST_SLOTS;
     while (rows > IBC_LEAF_ROWS &&
            !fits(m, rows, rows > GOOD_ROWS ? GOOD_SLOTS : LEAST_SLOTS + 1, keeps_encodings, budget))
-        rows = ibc_max(IBC_LEAF_ROWS, rows / 32 * 31 / IBC_LEAF_ROWS * IBC_LEAF_ROWS);
+        rows = smaller_block(rows);
     while (slots * rows < m->size->shard_rows && fits(m, rows, slots + 1, keeps_encodings, budget))
         slots++;
     return lay_out(m, rows, slots, keeps_encodings);

@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { NEAREST_KEPT = 32, TASKS_PER_THREAD = 8, CLUSTERS_PER_TASK = 8 };
+enum { NEAREST_KEPT = 32, TASKS_PER_THREAD = 16 };
 
 /* A near tier ends at a cluster's n-th nearest. Tier 0 is a cluster against itself. */
 static const int TIER_ENDS[IBC_NEAR_TIERS] = {6, NEAREST_KEPT};
@@ -179,16 +179,6 @@ static void run_task(meeting *m, int tier, int64_t task)
     }
 }
 
-/* Each task packs its columns anew, so there are only as many as keep the threads evenly busy. */
-static int64_t count_slices(const meeting *m, int64_t columns)
-{
-    int64_t threads = m->joiner->threads;
-    int64_t plenty = threads == 1 ? 1 : ibc_divide_up(TASKS_PER_THREAD * threads, columns);
-    if (plenty * CLUSTERS_PER_TASK <= m->row_clusters)
-        return plenty;
-    return columns % threads == 0 ? 1 : ibc_min(plenty, threads);
-}
-
 static void join_clusters(meeting *m)
 {
     int64_t columns = ibc_block_clusters(m->visitor);
@@ -198,7 +188,9 @@ static void join_clusters(meeting *m)
         m->total += m->is_alone || m->hosts[i].share != IBC_SHARE_ALL ? columns * rows / 2 + 1
                                                                       : columns * rows;
     }
-    m->slices = count_slices(m, columns);
+    /* Each task packs its columns anew, so there are only as many as keep the threads even. */
+    int64_t tasks = m->joiner->threads == 1 ? 1 : (int64_t)TASKS_PER_THREAD * m->joiner->threads;
+    m->slices = ibc_min(ibc_divide_up(tasks, columns), m->row_clusters);
 #pragma omp parallel num_threads(m->joiner->threads)
     {
         if (has_tiers(m)) {
