@@ -54,7 +54,7 @@ static void filter(ibc_worker *worker)
     const space *s = worker->space;
     const ibc_side *rows = &worker->rows, *columns = &worker->columns;
     double gap = worker->plan->storage.two_value_gap;
-    float set_bits[IBC_CLUSTER_ROWS], differing[IBC_CLUSTER_ROWS];
+    float set_bits[IBC_CLUSTER_ROWS] = {0}, differing[IBC_CLUSTER_ROWS] = {0};
     for (int row = 0; row < rows->count; row++)
         set_bits[row] = (float)rows->block->moments[rows->first + row].squares;
     for (int column = 0; column < columns->count; column++) {

@@ -66,7 +66,7 @@ static void filter(ibc_worker *worker)
     /* The first factor covers the product's rounding and the second, with it, the centring's. */
     double trusted = 1 - (double)(worker->plan->storage.features + 16) * 0x1p-23;
     const float widening = 1 + 0x1p-10F;
-    float column_terms[IBC_CLUSTER_ROWS], bounds[IBC_CLUSTER_ROWS];
+    float column_terms[IBC_CLUSTER_ROWS] = {0}, bounds[IBC_CLUSTER_ROWS] = {0};
     for (int column = 0; column < worker->columns.count; column++)
         column_terms[column] = (float)(trusted * s->columns.squares[column]);
     for (int row = 0; row < worker->rows.count; row++) {

@@ -47,7 +47,8 @@ void ibc_probe_measure(ibc_probe *probe, const ibc_plan *plan, const ibc_brief *
             double distance = sqrt(entry.squared) * plan->design.gain;
             probe->distances[query][row] = (float)fmin(distance, 0x1p60);
         }
-    double logs = 0, terms = 0, sorted[IBC_PROBE_QUERIES];
+    int terms = 0;
+    double logs = 0, sorted[IBC_PROBE_QUERIES];
     for (int query = 0; query < probe->queries; query++) {
         double nearest[NEAREST];
         int found = find_nearest(probe->distances[query], probe->count, nearest);

@@ -28,6 +28,11 @@ typedef struct {
     uint32_t choosy;                    /* the points whose limit depends on the other's label */
 } party;
 
+static uint32_t first_bits(int count)
+{
+    return (uint32_t)(((uint64_t)1 << count) - 1);
+}
+
 /* A point within reach is barely longer than this one, so its slack is barely larger. */
 static float limit_of(const party *p, int member, float reach)
 {
@@ -104,7 +109,7 @@ static void search_leaf(party *p, int64_t leaf, uint32_t members)
 {
     const ibc_tree *tree = p->tree;
     const float *coordinates = ibc_tree_leaf(tree, tree->block, leaf);
-    uint32_t present = UINT32_MAX >> (IBC_LEAF_ROWS - ibc_tree_count_inside(tree, 0, leaf));
+    uint32_t present = first_bits(ibc_tree_count_inside(tree, 0, leaf));
     for (; members; members &= members - 1) {
         int member = __builtin_ctz(members);
         float squares[IBC_LEAF_ROWS];
@@ -147,7 +152,7 @@ static void search_node(party *p, int level, int64_t node)
     const float *boxes = ibc_tree_boxes(tree, level, node);
     float gaps[FAN];
     uint32_t flags = p->routines->node_gaps(p->box[0], boxes, tree->axes, widest_limit(p), gaps);
-    flags &= (1U << ibc_tree_count_inside(tree, level + 1, node)) - 1;
+    flags &= first_bits(ibc_tree_count_inside(tree, level + 1, node));
     while (flags) {
         int nearest = take_nearest(gaps, &flags);
         int64_t child = node * FAN + nearest;
@@ -201,7 +206,7 @@ void ibc_tree_serve(const ibc_tree *tree, ibc_worker *worker, ibc_block *block, 
         p.own_leaf = block == tree->block ? p.first / IBC_LEAF_ROWS : -1;
         gather_party(&p);
         if (p.own_leaf >= 0)
-            search_leaf(&p, p.own_leaf, UINT32_MAX >> (IBC_LEAF_ROWS - p.count));
+            search_leaf(&p, p.own_leaf, first_bits(p.count));
         search_node(&p, tree->levels - 1, 0);
     }
 }

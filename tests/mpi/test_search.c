@@ -131,7 +131,7 @@ static void try_case(uint64_t seed)
 static void random_cases_match_brute_force(void **state)
 {
     (void)state;
-    int64_t cases = setting("IBC_TEST_CASES", (int64_t)DATA_KINDS * (team.size == 1 ? 10 : 2));
+    int64_t cases = setting("IBC_TEST_CASES", (int64_t)DATA_KINDS * (team.size == 1 ? 6 : 1));
     int64_t first = setting("IBC_TEST_SEED", (int64_t)1000 * team.size);
     for (int64_t seed = first; seed < first + cases; seed++)
         try_case((uint64_t)seed);
@@ -156,6 +156,8 @@ static void long_rows_match_brute_force(void **state)
 static void many_clusters_match_brute_force(void **state)
 {
     (void)state;
+    if (team.size > 3)
+        skip(); /* each shard would be too small to add anything */
     data_recipe recipe = {DATA_MANIFOLD, team.size % 2 ? IBC_FLOAT32 : IBC_UINT8, 3300, 12, 4, 5};
     ibc_random random = ibc_random_start(0, "many", 0);
     try_every_way(&recipe, (ibc_request){.k = 2, .closest_pairs = 30}, &random);

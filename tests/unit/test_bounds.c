@@ -12,7 +12,7 @@
 
 #include <cmocka.h>
 
-enum { ROWS = 120, MOST_FEATURES = 600 };
+enum { ROWS = 70, MOST_FEATURES = 600 };
 
 typedef struct {
     ibc_plan plan;

@@ -38,9 +38,9 @@ def _gaussian(rows: int, features: int) -> tuple[Array, Array]:
 
 
 def _textures() -> tuple[Array, Array]:
-    """Made-up 32 x 32 colour pictures whose spectrum falls as a photograph's, at mixed contrasts."""
+    """Made-up 32 x 32 colour pictures with a photograph's spectrum, at mixed contrasts."""
     random = np.random.default_rng(0)
-    frequency = np.hypot(np.fft.fftfreq(32)[:, None], np.fft.rfftfreq(32)) * 32
+    frequency = np.hypot(np.fft.fftfreq(32, 1.0)[:, None], np.fft.rfftfreq(32, 1.0)) * 32
     amplitude = np.maximum(frequency, 0.55) ** -1.4
     colours = np.array([[1, 1, 1], [0.33, 0, -0.33], [0.08, -0.16, 0.08]])
     batches = []
