@@ -91,9 +91,10 @@ static void noise_is_gaussian_and_keyed_by_the_row(void **state)
     tail->first_row = ROWS - 1;
     assert_int_equal(ibc_transform_noise(whole, 3, 9, "noise", 2), IBC_OK);
     assert_int_equal(ibc_transform_noise(tail, 3, 9, "noise", 1), IBC_OK);
+    assert_int_equal(whole->element, IBC_FLOAT32);
     double last[FEATURES];
-    assert_int_equal(whole->read(whole, 0, ROWS, noise), IBC_OK);
-    assert_int_equal(tail->read(tail, 0, 1, last), IBC_OK);
+    assert_int_equal(ibc_source_read_doubles(whole, 0, ROWS, noise), IBC_OK);
+    assert_int_equal(ibc_source_read_doubles(tail, 0, 1, last), IBC_OK);
     assert_memory_equal(last, noise + COUNT - FEATURES, sizeof last);
     double moments[5] = {0};
     for (int i = 0; i < COUNT; i++)
