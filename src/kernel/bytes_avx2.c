@@ -2,7 +2,8 @@
 #include "kernel/kernel.h"
 #include "kernel/lanes_avx2.h"
 
-enum { STRIP_ROWS = 4, PANEL_VECTORS = 2, WORD_FEATURES = 2, COLUMN_OFFSET = 0 };
+/* No offset is needed here. With VNNI's, the code around the scanners runs alike on every x86. */
+enum { STRIP_ROWS = 4, PANEL_VECTORS = 2, WORD_FEATURES = 2, COLUMN_OFFSET = 128 };
 
 /* In assembly, because GCC copies the sum to another register around the intrinsic. */
 static inline lanes lanes_multiply_add(lanes sums, lanes row, lanes columns)

@@ -63,6 +63,8 @@ KINDS = {
 @pytest.mark.heavy
 @pytest.mark.parametrize("kind", KINDS)
 def test_auto_suits_the_filter_to_the_data(ibc, write_h5, kind):
+    if ibc.record("info")["kernel"] == "reference":
+        pytest.skip("without a vector kernel, other filters are the fastest")
     features = KINDS[kind](np.random.default_rng(2))
     save(write_h5, features)
     how = ibc.record("measure", "data.h5")["provenance"]

@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "kernel/kernel.h"
 #include "support/brute_force.h"
+#include "support/world.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -17,7 +18,7 @@
 
 enum { MAX_WAYS = 24 };
 
-static ibc_team team = {.cores = 1, .node_ranks = 1};
+static ibc_team team;
 
 #define PICK(random, array) ((array)[ibc_random_below(random, IBC_COUNT_OF(array))])
 
@@ -163,18 +164,14 @@ static void many_clusters_match_brute_force(void **state)
     try_every_way(&recipe, (ibc_request){.k = 2, .closest_pairs = 30}, &random);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_cases_match_brute_force),
         cmocka_unit_test(long_rows_match_brute_force),
         cmocka_unit_test(many_clusters_match_brute_force),
     };
-    int provided = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-    team.comm = MPI_COMM_WORLD;
-    MPI_Comm_rank(team.comm, &team.rank);
-    MPI_Comm_size(team.comm, &team.size);
+    team = world_start();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     MPI_Finalize();
     return failures;

@@ -4,6 +4,7 @@
 #include "cluster/checkpoint.h"
 #include "cluster/hunt.h"
 #include "support/brute_force.h"
+#include "support/world.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -13,7 +14,7 @@
 
 #include <cmocka.h>
 
-static ibc_team world = {.cores = 1, .node_ranks = 1};
+static ibc_team world;
 
 /* The plain kernel on floating data settles every pair that a rank is given. */
 static int64_t pairs_given_to_this_rank(ibc_source *source, int64_t block_rows)
@@ -151,7 +152,7 @@ static void a_read_that_fails_later_fails_every_rank(void **state)
     ibc_source_close(source);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_pair_is_computed_once_and_the_work_is_even),
@@ -159,11 +160,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(ranks_with_different_kernels_work_together),
         cmocka_unit_test(a_read_that_fails_later_fails_every_rank),
     };
-    int provided = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-    world.comm = MPI_COMM_WORLD;
-    MPI_Comm_rank(world.comm, &world.rank);
-    MPI_Comm_size(world.comm, &world.size);
+    world = world_start();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     MPI_Finalize();
     return failures;

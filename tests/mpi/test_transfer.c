@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "cluster/machine.h"
 #include "cluster/transfer.h"
+#include "support/world.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -61,13 +62,10 @@ static void messages_over_two_gibibytes_arrive_whole(void **state)
     free(data);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(messages_over_two_gibibytes_arrive_whole)};
-    MPI_Init(&argc, &argv);
-    team.comm = MPI_COMM_WORLD;
-    MPI_Comm_rank(team.comm, &team.rank);
-    MPI_Comm_size(team.comm, &team.size);
+    team = world_start();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     MPI_Finalize();
     return failures;
