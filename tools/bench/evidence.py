@@ -60,7 +60,8 @@ def cost(bench: harness.Bench) -> None:
         file["features"] = points
         file["labels"] = np.digitize(points[:, 0], [-1, 0, 1])
     limit = ["--row-range", f"0:{min(bench.args.rows, 60000)}"] if bench.args.rows else []
-    for name, data in [("Fashion-MNIST", [fashion, *limit]), (f"{len(points)} x 8", [table])]:
+    sets: dict[str, list[Any]] = {"Fashion-MNIST": [fashion, *limit], f"{len(points)} x 8": [table]}
+    for name, data in sets.items():
         measure = bench.ibc("measure", *data, "-k", bench.args.k, "--json")
         bare, default, audit = bench.compare(
             [*measure, "--no-evidence"], measure, [*measure, "--audit"]
