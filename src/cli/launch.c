@@ -123,6 +123,8 @@ static void choose_quick_start(void)
     }
     if (alone) {
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+        /* Jobs that start together would race to make and remove one session folder. */
+        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
         /* Inside a step of one task, Open MPI would insist on a plug-in that nothing needs. */
         unsetenv("SLURM_STEP_ID");
     }

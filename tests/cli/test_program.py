@@ -150,6 +150,18 @@ def test_commands_without_mpi_do_not_start_it_and_the_users_settings_stand(ibc, 
     ibc("measure", data, env=OWN_TRANSPORT)
 
 
+def test_many_jobs_start_at_once_with_no_session_folder_to_race_for(ibc, data):
+    Path("scratch").mkdir()
+    before = Path("scratch").stat().st_mtime_ns
+    plain = {"TMPDIR": Path("scratch").resolve(), **OWN_TRANSPORT}
+    plain |= {"OMPI_MCA_orte_tmpdir_base": None, "PRTE_MCA_prte_tmpdir_base": None}
+    for job in [ibc.start("measure", data, env=plain) for _ in range(30)]:
+        ibc.finish(job)
+    assert os.listdir("scratch") == []
+    if ibc.record("info")["mpi"].startswith("Open MPI v4"):
+        assert Path("scratch").stat().st_mtime_ns == before
+
+
 @pytest.mark.parametrize("plug_in", [{}, {"PMI_RANK": 0}])
 def test_separate_jobs_from_the_wrong_plug_in_are_refused(ibc, data, plug_in):
     step = {"SLURM_STEP_NUM_TASKS": 4, "OMPI_MCA_ess_singleton_isolated": 1, **plug_in}
