@@ -98,3 +98,16 @@ ibc_optional_library(ARCHIVE libarchive archive.h archive "tar, zip and .npz fil
 ibc_optional_library(PNG libpng png.h png "PNG images")
 ibc_optional_library(JPEG libjpeg jpeglib.h jpeg "JPEG images")
 ibc_optional_library(LZF liblzf lzf.h lzf "LZF-compressed HDF5")
+
+# iconv is in the C library, unless a prefix above, such as conda's, has GNU libiconv's header.
+function(ibc_find_iconv)
+  get_target_property(CMAKE_REQUIRED_INCLUDES ibc_dependencies INTERFACE_INCLUDE_DIRECTORIES)
+  check_c_source_compiles("#include <iconv.h>
+    int main(void) { return iconv_close(iconv_open(\"UTF-8\", \"UTF-16\")); }" IBC_ICONV_IN_LIBC)
+  if(NOT IBC_ICONV_IN_LIBC)
+    list(TRANSFORM CMAKE_REQUIRED_INCLUDES APPEND /../lib OUTPUT_VARIABLE folders)
+    find_library(IBC_ICONV_LIBRARY iconv HINTS ${folders} ENV LIBRARY_PATH REQUIRED)
+    target_link_libraries(ibc_dependencies INTERFACE ${IBC_ICONV_LIBRARY})
+  endif()
+endfunction()
+ibc_find_iconv()
