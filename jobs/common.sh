@@ -71,6 +71,10 @@ launch() {
         --bind-to none) ;;
     *) die "IBC_LAUNCHER is $IBC_LAUNCHER, but must be srun or mpirun" ;;
     esac
+    # Open MPI 5 gathers output into lines, and now and then drops the start of a long one.
+    if [[ ${launcher[0]} == mpirun && $(mpirun --version) == *"(Open MPI) 5."* ]]; then
+        launcher+=(--output :raw)
+    fi
     ! $out_of_time || return $stopped_status
 
     say "${launcher[*]} $program $*"

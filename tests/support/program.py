@@ -56,11 +56,14 @@ class Ibc:
     def __init__(self, path, scratch):
         self.path = Path(path)
         self.mpiexec = os.environ.get("IBC_MPIEXEC", "mpirun")
+        # Open MPI 5 gathers output into lines, and now and then drops the start of a long one.
+        version = subprocess.run([self.mpiexec, "--version"], capture_output=True).stdout
+        self._whole_output = ["--output", ":raw"] if b"(Open MPI) 5." in version else []
         self._scratch = scratch
         self._started = []
 
     def command(self, *args, ranks=None):
-        launcher = [] if ranks is None else [self.mpiexec, "-n", str(ranks)]
+        launcher = [] if ranks is None else [self.mpiexec, "-n", str(ranks), *self._whole_output]
         return [*launcher, str(self.path), *map(str, args)]
 
     def environment(self, changes=None):
