@@ -41,7 +41,6 @@ test      python3-pandas          has_module pandas
 test      python3-pil             has_module PIL
 test      python3-yaml            has_module yaml
 more-test hdf5-tools              has_program h5dump
-more-test libsimde-dev            has_header simde/simde-common.h
 more-test git                     has_program git
 more-test file                    has_program file
 more-test groff-base              has_program groff

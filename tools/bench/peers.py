@@ -77,7 +77,8 @@ def compare(bench: harness.Bench, name: str, data: Path) -> None:
         saved = bench.work / "peer.npz"
         script = Path(__file__).with_name("peer_search.py")
         ran: dict[str, Any] = harness.run(
-            [bench.args.peer_python, script, peer, data, K, saved]
+            [bench.args.peer_python, script, peer, data, K, saved],
+            {"OMP_WAIT_POLICY": "passive"},  # or the peer's OpenMP threads hinder its BLAS
         ).records()[0]
         bench.add(
             data=name,
