@@ -86,6 +86,9 @@ static ibc_status run_with_mpi(cli_request *request, ibc_status parsed)
             cli_say(cli_message());
         return status;
     }
+    /* A launcher's terminal would get long lines in pieces, which Open MPI 5 can lose. */
+    static char output_buffer[1 << 16];
+    setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
     status = agree_on_parsing(parsed);
     if (status == IBC_OK)
         status = finish_output(run_on_ranks(request, speaks));
