@@ -55,15 +55,13 @@ def cores(bench: Bench) -> None:
 
 
 def choice(bench: Bench) -> None:
+    """A screen passes every pair of noise and takes minutes, so it is tried on a part."""
     data = data_sets.write(bench, "noise")
     assert data
-    auto, *forced = bench.compare(
-        *(measure(bench, data, "--search", search) for search in ("auto", "full"))
-    )
-    forced.append(harness.run(measure(bench, data, "--search", "screened")))
-    add_ratio(
-        bench, "noise: auto against the best forced", auto, min(forced, key=lambda x: x.seconds)
-    )
+    for rows, forced in ((50_000, "full"), (8000, "screened")):
+        command = measure(bench, data, "--row-range", f"0:{rows}")
+        timings = bench.compare(command, [*command, "--search", forced])
+        add_ratio(bench, f"noise, {rows} rows: auto against {forced}", *timings)
 
 
 def add_with_forecast(bench: Bench, case: str, data: Path, *options: object) -> None:
