@@ -42,9 +42,8 @@ static ibc_status create_dataset(ibc_appender *appender, bool growing)
     most[0] = H5S_UNLIMITED;
     chunk[0] = (hsize_t)appender->block_capacity;
     hid_t space = H5Screate_simple(appender->axes, appender->shape, growing ? most : NULL);
-    hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+    hid_t creation = ibc_hdf5_timeless(H5P_DATASET_CREATE);
     hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
-    H5Pset_obj_track_times(creation, false); /* the same data give the same bytes */
     if (growing) {
         H5Pset_chunk(creation, appender->axes, chunk);
         H5Pset_chunk_cache(access, 1, 0, 1);

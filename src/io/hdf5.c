@@ -70,10 +70,17 @@ static ibc_status cannot_write(const char *name)
     return IBC_FAIL(IBC_ERROR_SYSTEM, "%s: cannot write: %s", name, ibc_hdf5_reason());
 }
 
+hid_t ibc_hdf5_timeless(hid_t kind)
+{
+    hid_t creation = H5Pcreate(kind);
+    H5Pset_obj_track_times(creation, false);
+    return creation;
+}
+
 ibc_status ibc_hdf5_open(const char *path, const char *name, ibc_hdf5_mode mode, hid_t *file)
 {
     ibc_hdf5_silence();
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = ibc_hdf5_timeless(H5P_FILE_CREATE);
 #if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERS_RELEASE >= 7)
     H5Pset_file_locking(access, false, true);
 #endif
@@ -81,12 +88,13 @@ ibc_status ibc_hdf5_open(const char *path, const char *name, ibc_hdf5_mode mode,
     if (mode != IBC_HDF5_READ)
         H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     if (mode == IBC_HDF5_CREATE)
-        *file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+        *file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
     else
         *file = H5Fopen(path, mode == IBC_HDF5_READ ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access);
     ibc_status status = IBC_OK;
     if (*file < 0)
         status = mode == IBC_HDF5_CREATE ? cannot_write(name) : cannot_read(path, name);
+    ibc_hdf5_close(creation);
     ibc_hdf5_close(access);
     return status;
 }

@@ -24,6 +24,9 @@ void ibc_hdf5_silence(void);
 /* The cause of the HDF5 call that has just failed, for a message. Any other HDF5 call clears it. */
 const char *ibc_hdf5_reason(void);
 
+/* A new creation property list that records no times, so that the same data give the same bytes. */
+hid_t ibc_hdf5_timeless(hid_t kind);
+
 /* A new type for UTF-8 strings of any length. */
 hid_t ibc_hdf5_text_type(void);
 

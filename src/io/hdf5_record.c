@@ -62,11 +62,10 @@ static hid_t with_utf8_names(hid_t property_class)
 ibc_status ibc_hdf5_create_group(hid_t parent, const char *name, hid_t *group)
 {
     hid_t link = with_utf8_names(H5P_LINK_CREATE);
-    hid_t creation = H5Pcreate(H5P_GROUP_CREATE);
+    hid_t creation = ibc_hdf5_timeless(H5P_GROUP_CREATE);
     H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
     H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED);
     H5Pset_attr_phase_change(creation, COMPACT_ATTRIBUTES, COMPACT_ATTRIBUTES);
-    H5Pset_obj_track_times(creation, false);
     *group = H5Gcreate2(parent, name, link, creation, H5P_DEFAULT);
     ibc_status status = *group < 0 ? failure(IBC_ERROR_SYSTEM) : IBC_OK;
     ibc_hdf5_close(creation);
@@ -112,12 +111,14 @@ static ibc_status write_dataset(hid_t group, const char *name, hid_t type, hid_t
                                 const void *values)
 {
     hid_t link = with_utf8_names(H5P_LINK_CREATE);
-    hid_t dataset = H5Dcreate2(group, name, type, space, link, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t creation = ibc_hdf5_timeless(H5P_DATASET_CREATE);
+    hid_t dataset = H5Dcreate2(group, name, type, space, link, creation, H5P_DEFAULT);
     bool written = dataset >= 0 &&
                    (!values || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
     ibc_status status = written ? IBC_OK : failure(IBC_ERROR_SYSTEM);
     if (dataset >= 0 && H5Dclose(dataset) < 0 && written)
         status = failure(IBC_ERROR_SYSTEM);
+    ibc_hdf5_close(creation);
     ibc_hdf5_close(link);
     return status;
 }

@@ -207,9 +207,11 @@ static ibc_status write_array(const ibc_results_file *file, hid_t group,
 {
     const hsize_t lengths[2] = {(hsize_t)array->rows, (hsize_t)array->columns};
     hid_t space = H5Screate_simple(2, lengths, NULL);
+    hid_t creation = ibc_hdf5_timeless(H5P_DATASET_CREATE);
     hid_t dataset = H5Dcreate2(group, array->name, ibc_hdf5_number_type(array->type), space,
-                               H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+                               H5P_DEFAULT, creation, H5P_DEFAULT);
     ibc_status status = dataset < 0 ? write_failure(file) : IBC_OK;
+    ibc_hdf5_close(creation);
     ibc_record *mark = ibc_record_create();
     ibc_record_set_integer(mark, IBC_HDF5_BULK_MARK, 1);
     if (status == IBC_OK)

@@ -6,6 +6,7 @@ import resource
 import signal
 import struct
 import tarfile
+import time
 import zipfile
 from pathlib import Path
 
@@ -272,6 +273,7 @@ def test_standard_input(ibc):
 def test_importing_our_own_file_keeps_everything(ibc, write_h5):
     write_h5("a.h5", x=X, y=WORDS, groups=Y + 5, row_names=[f"r{row}" for row in range(30)])
     ibc("import", "a.h5", "-o", "b.h5")
+    time.sleep(1.01)  # a time stamp anywhere in the file would now differ
     ibc("import", "b.h5", "-o", "c.h5")
     assert Path("b.h5").read_bytes() == Path("c.h5").read_bytes()
     data = imported(ibc, "c.h5")
