@@ -106,8 +106,6 @@ if(TEST_LIBS_FOUND)
     foreach(ranks ${counts})
       ibc_add_test(mpi.${name}.${ranks} mpi ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
         $<TARGET_FILE:mpi_test_${name}>)
-      # Beside a busy process, ranks would lose a time slice at every collective.
-      set_tests_properties(mpi.${name}.${ranks} PROPERTIES PROCESSORS ${ranks})
       # Beside a busy process, a waiting rank loses a whole time slice at each collective.
       set_tests_properties(mpi.${name}.${ranks} PROPERTIES PROCESSORS ${ranks})
     endforeach()
