@@ -110,9 +110,9 @@ static void measure_pair(pairing *p, int64_t at, const uint8_t *second_row)
 {
     const ibc_conversion *conversion = &p->points->shard->conversion;
     load_row(p, p->pairs[at][0], p->own_row);
-    ibc_entry entry = ibc_stored_distance(&conversion->storage,
-                                          ibc_execution_kernel(&p->points->execution)->routines,
-                                          p->own_row, second_row);
+    ibc_row_pair pair = ibc_lone_pair(p->own_row, second_row);
+    ibc_entry entry = ibc_stored_distance(
+        &conversion->storage, ibc_execution_kernel(&p->points->execution)->routines, &pair);
     p->distances[at] = sqrt(entry.squared) * conversion->unit;
 }
 

@@ -1,4 +1,4 @@
-/* Routines over short codes: fine sketches, boxes, tree nodes and bit slices. */
+/* Routines over short codes: boxes, tree nodes and bit slices. */
 #include "kernel/routines.h"
 
 #include <string.h>
@@ -6,57 +6,6 @@
 #ifdef __AVX2__
 #include <immintrin.h>
 #endif
-
-#ifdef __AVX2__
-/* Four pairs at a time, which share the cost of adding across lanes. Returns how many it did. */
-static inline int fine_distances_by_fours(const int16_t *rows, const int16_t *columns,
-                                          size_t stride, int depth, const ibc_candidate *pairs,
-                                          int count, uint32_t *out)
-{
-    int done = 0;
-    for (; done + 4 <= count; done += 4, pairs += 4) {
-        const int16_t *a[4], *b[4];
-        __m256i sums[4];
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++) {
-            a[i] = rows + pairs[i].row * stride;
-            b[i] = columns + pairs[i].column * stride;
-            sums[i] = _mm256_setzero_si256();
-        }
-        for (int f = 0; f < depth; f += IBC_FINE_STEP)
-#pragma GCC unroll 4
-            for (int i = 0; i < 4; i++) {
-                __m256i gap = _mm256_sub_epi16(_mm256_loadu_si256((const void *)(a[i] + f)),
-                                               _mm256_loadu_si256((const void *)(b[i] + f)));
-                sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(gap, gap));
-            }
-        __m256i halves = _mm256_hadd_epi32(_mm256_hadd_epi32(sums[0], sums[1]),
-                                           _mm256_hadd_epi32(sums[2], sums[3]));
-        _mm_storeu_si128((void *)(out + done), _mm_add_epi32(_mm256_castsi256_si128(halves),
-                                                             _mm256_extracti128_si256(halves, 1)));
-    }
-    return done;
-}
-#endif
-
-static void fine_distances(const int16_t *rows, const int16_t *columns, int stride, int depth,
-                           const ibc_candidate *pairs, int count, uint32_t *out)
-{
-    int i = 0;
-#ifdef __AVX2__
-    i = fine_distances_by_fours(rows, columns, (size_t)stride, depth, pairs, count, out);
-#endif
-    for (; i < count; i++) {
-        const int16_t *a = rows + (size_t)pairs[i].row * stride;
-        const int16_t *b = columns + (size_t)pairs[i].column * stride;
-        uint32_t sum = 0;
-        for (int f = 0; f < depth; f++) {
-            int16_t gap = (int16_t)(a[f] - b[f]);
-            sum += (uint32_t)(gap * gap);
-        }
-        out[i] = sum;
-    }
-}
 
 static inline uint8_t excess(uint8_t a, uint8_t b)
 {
@@ -77,7 +26,6 @@ static void box_gaps(const ibc_box *box, const ibc_box *others, int32_t *out)
     }
 }
 
-typedef float eight_floats __attribute__((vector_size(32), aligned(4), may_alias));
 enum { LEAF_VECTORS = IBC_LEAF_ROWS / 8 };
 
 static inline uint32_t within(eight_floats values, eight_floats limits)

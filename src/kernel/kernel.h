@@ -31,12 +31,6 @@ typedef struct {
     int depth;
 } ibc_scan;
 
-typedef struct {
-    uint32_t columns; /* a bit for each column of the leaf; never none */
-    uint16_t row;
-    uint16_t leaf;
-} ibc_hit;
-
 enum { IBC_SCAN_MAX_HITS = IBC_LEAF_ROWS * IBC_CLUSTER_LEAVES };
 
 typedef struct {

@@ -1,11 +1,12 @@
 /* The bodies of routines.h, included once by each routines_*.c. */
 #include "kernel/bound_loops.h"
+#include "kernel/candidate_loops.h"
 #include "kernel/row_loops.h"
 
 #define ROUTINE_TABLE                                                                              \
     {                                                                                              \
-        byte_distance, float_distance, double_distance, summarize_bytes, summarize_floats,         \
-            summarize_doubles, byte_moments, center_bytes, center_floats, center_doubles,          \
-            quantize, quantize_fine, fine_distances, box_gaps, leaf_distances, node_gaps,          \
-            leaf_near_child, count_shared_bits                                                     \
+        byte_distance, float_distance, double_distance, float_distance_floor, summarize_bytes,     \
+            summarize_floats, summarize_doubles, byte_moments, center_bytes, center_floats,        \
+            center_doubles, quantize, quantize_fine, list_candidates, keep_within, fine_distances, \
+            box_gaps, leaf_distances, node_gaps, leaf_near_child, count_shared_bits                \
     }

@@ -12,12 +12,17 @@ enum {
     IBC_CLUSTER_ROWS = IBC_LEAF_ROWS * IBC_CLUSTER_LEAVES,
     IBC_BOX_CODES = 32, /* leading codes of a sketch that a box bounds */
     IBC_FINE_STEP = 16, /* a fine sketch's length is a multiple of this */
+    IBC_LIST_EXCESS = 8,
     IBC_BITS_BATCH = 16 /* a list of set bits is padded to a multiple of this */
 };
 
 /* Centred values are clamped to this many typical lengths. Rounding errors grow with a row's
  * length, so rows that carry a marker such as 1e20 would otherwise all pass every filter. */
 #define IBC_CENTERED_LIMIT 0x1p13
+
+/* Vectors of the compiler's own, which it splits to suit the processor. */
+typedef float eight_floats __attribute__((vector_size(32), aligned(4), may_alias));
+typedef double four_doubles __attribute__((vector_size(32), aligned(8), may_alias));
 
 typedef struct {
     uint8_t low[IBC_BOX_CODES], high[IBC_BOX_CODES];
@@ -33,16 +38,35 @@ typedef struct {
     double squares; /* summed in the order of the exact distances; NaN if any value is */
 } ibc_row_summary;
 
+typedef struct {
+    uint32_t columns; /* a bit for each column of the leaf */
+    uint16_t row;
+    uint16_t leaf;
+} ibc_hit;
+
 /* A row of one cluster and a column of another. */
 typedef struct {
     uint8_t row, column;
 } ibc_candidate;
 
+/* Two rows to compare, and two that are fetched into the cache meanwhile, a line at a time. */
+typedef struct {
+    const void *a, *b;
+    const void *next_a, *next_b;
+} ibc_row_pair;
+
+static inline ibc_row_pair ibc_lone_pair(const void *a, const void *b)
+{
+    return (ibc_row_pair){a, b, a, b};
+}
+
 typedef struct {
     /* Exact squared distances. Floating terms go to eight running sums in turn. */
-    uint64_t (*byte_distance)(const uint8_t *a, const uint8_t *b, int64_t features);
-    double (*float_distance)(const float *a, const float *b, int64_t features);
-    double (*double_distance)(const double *a, const double *b, int64_t features);
+    uint64_t (*byte_distance)(const ibc_row_pair *rows, int64_t features);
+    double (*float_distance)(const ibc_row_pair *rows, int64_t features);
+    double (*double_distance)(const ibc_row_pair *rows, int64_t features);
+    /* At most float_distance, and quicker, for it is summed in float32. */
+    double (*float_distance_floor)(const ibc_row_pair *rows, int64_t features);
 
     void (*summarize_bytes)(const uint8_t *row, int64_t features, ibc_row_summary *summary);
     /* These two also turn -0.0 into 0.0, so that equal rows have equal bytes. */
@@ -66,6 +90,11 @@ typedef struct {
     /* The same for a fine sketch, whose codes are centred on 0 and take 15 bits. */
     float (*quantize_fine)(const float *values, float per_unit, int count, int16_t *codes);
 
+    /* Lists the hits' pairs, and returns how many. It may write IBC_LIST_EXCESS more. */
+    int (*list_candidates)(const ibc_hit *hits, int count, int first_row, ibc_candidate *out);
+    /* Keeps the pairs whose square is within the limit of their row or of their column. */
+    int (*keep_within)(const uint32_t *row_limits, const uint32_t *column_limits,
+                       ibc_candidate *pairs, uint32_t *squares, int count);
     /* Squared distances over `depth` codes of fine sketches that are `stride` apart, modulo 2^32.
      */
     void (*fine_distances)(const int16_t *rows, const int16_t *columns, int stride, int depth,

@@ -11,6 +11,14 @@
 
 enum { RUNNING_SUMS = 8, BYTE_RUN = 1 << 15 /* squares of this many bytes fit in 31 bits */ };
 
+enum { LINE_BYTES = 64 };
+
+static inline void fetch_ahead(const ibc_row_pair *rows, int64_t at)
+{
+    __builtin_prefetch((const char *)rows->next_a + at);
+    __builtin_prefetch((const char *)rows->next_b + at);
+}
+
 #ifdef __AVX2__
 static inline __m256i byte_gaps(const uint8_t *a, const uint8_t *b)
 {
@@ -27,77 +35,87 @@ static inline __m256i add_squares(__m256i sums, __m256i gaps)
 }
 
 /* For 32 bytes or more. The last vector overlaps those before it, and the overlap is masked. */
-static inline uint32_t vector_byte_distance(const uint8_t *a, const uint8_t *b, int64_t count)
+static inline uint32_t vector_byte_distance(const ibc_row_pair *rows, int64_t first, int64_t end)
 {
     static const int64_t MASKS[] = {0, 0, 0, 0, -1, -1, -1, -1};
-    __m256i rest = _mm256_loadu_si256((const void *)((const char *)MASKS + count % 32));
+    const uint8_t *a = rows->a, *b = rows->b;
+    __m256i rest = _mm256_loadu_si256((const void *)((const char *)MASKS + (end & 31)));
     __m256i sums = _mm256_setzero_si256();
-#pragma GCC unroll 2
-    for (int64_t f = 0; f + 32 <= count; f += 32)
+    int64_t f = first;
+    for (; f + LINE_BYTES <= end; f += LINE_BYTES) {
+        fetch_ahead(rows, f);
         sums = add_squares(sums, byte_gaps(a + f, b + f));
-    sums = add_squares(sums, _mm256_and_si256(rest, byte_gaps(a + count - 32, b + count - 32)));
+        sums = add_squares(sums, byte_gaps(a + f + 32, b + f + 32));
+    }
+    fetch_ahead(rows, f);
+    fetch_ahead(rows, end - 1);
+    if (f + 32 <= end)
+        sums = add_squares(sums, byte_gaps(a + f, b + f));
+    sums = add_squares(sums, _mm256_and_si256(rest, byte_gaps(a + end - 32, b + end - 32)));
     __m128i four = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
     __m128i two = _mm_add_epi32(four, _mm_shuffle_epi32(four, 0x4e));
     return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
 }
 #endif
 
-static uint32_t byte_run_distance(const uint8_t *a, const uint8_t *b, int64_t count)
+static inline uint32_t byte_run_distance(const ibc_row_pair *rows, int64_t first, int64_t end)
 {
 #ifdef __AVX2__
-    if (count >= 32)
-        return vector_byte_distance(a, b, count);
+    if (end >= 32)
+        return vector_byte_distance(rows, first, end);
 #endif
+    const uint8_t *a = rows->a, *b = rows->b;
     uint32_t sum = 0;
-    for (int64_t f = 0; f < count; f++) {
+    for (int64_t f = first; f < end; f++) {
         int16_t gap = (int16_t)(a[f] - b[f]);
         sum += (uint32_t)(gap * gap);
     }
     return sum;
 }
 
-static uint64_t byte_distance(const uint8_t *a, const uint8_t *b, int64_t features)
+static uint64_t byte_distance(const ibc_row_pair *rows, int64_t features)
 {
     uint64_t sum = 0;
     for (int64_t f = 0; f < features; f += BYTE_RUN)
-        sum += byte_run_distance(a + f, b + f, ibc_min(BYTE_RUN, features - f));
+        sum += byte_run_distance(rows, f, ibc_min(f + BYTE_RUN, features));
     return sum;
 }
-
-/* Vectors of the compiler's own, which it splits to suit the processor. */
-typedef double four_doubles __attribute__((vector_size(32), aligned(8), may_alias));
 
 #define FOUR_OF(values)                                                                            \
     ((four_doubles){(double)(values)[0], (double)(values)[1], (double)(values)[2],                 \
                     (double)(values)[3]})
 
-/* Defines the exact distance, the summary and the centring for one floating type. */
+/* Defines the exact distance, the summary and the centring for one floating type. `squares` is
+ * taken from the second of `rows`, or without those from the origin. */
 #define DEFINE_FLOATING_ROUTINES(type)                                                             \
     typedef type type##_value;                                                                     \
-    static inline double type##_squares(const type##_value *a, const type##_value *b,              \
+    static inline double type##_squares(const type##_value *a, const ibc_row_pair *rows,           \
                                         int64_t features)                                          \
     {                                                                                              \
+        const type##_value *b = rows ? rows->b : NULL;                                             \
         const four_doubles zero = {0};                                                             \
         four_doubles low = zero, high = zero;                                                      \
         int64_t f = 0;                                                                             \
         for (; f + RUNNING_SUMS <= features; f += RUNNING_SUMS) {                                  \
-            four_doubles first = FOUR_OF(a + f) - (b ? FOUR_OF(b + f) : zero);                     \
-            four_doubles second = FOUR_OF(a + f + 4) - (b ? FOUR_OF(b + f + 4) : zero);            \
+            if (rows)                                                                              \
+                fetch_ahead(rows, f *(int64_t)sizeof *a);                                          \
+            four_doubles first = FOUR_OF(a + f) - (rows ? FOUR_OF(b + f) : zero);                  \
+            four_doubles second = FOUR_OF(a + f + 4) - (rows ? FOUR_OF(b + f + 4) : zero);         \
             low += first * first;                                                                  \
             high += second * second;                                                               \
         }                                                                                          \
         double sum =                                                                               \
             ((low[0] + low[1]) + (low[2] + low[3])) + ((high[0] + high[1]) + (high[2] + high[3])); \
         for (; f < features; f++) {                                                                \
-            double gap = (double)a[f] - (b ? (double)b[f] : 0);                                    \
+            double gap = (double)a[f] - (rows ? (double)b[f] : 0);                                 \
             sum += gap * gap;                                                                      \
         }                                                                                          \
         return sum;                                                                                \
     }                                                                                              \
-    __attribute__((nonnull)) static double type##_distance(                                        \
-        const type##_value *a, const type##_value *b, int64_t features)                            \
+    __attribute__((nonnull)) static double type##_distance(const ibc_row_pair *rows,               \
+                                                           int64_t features)                       \
     {                                                                                              \
-        return type##_squares(a, b, features);                                                     \
+        return type##_squares(rows->a, rows, features);                                            \
     }                                                                                              \
     static void summarize_##type##s(type##_value *row, int64_t features, ibc_row_summary *summary) \
     {                                                                                              \
@@ -127,6 +145,28 @@ typedef double four_doubles __attribute__((vector_size(32), aligned(8), may_alia
 
 DEFINE_FLOATING_ROUTINES(float)
 DEFINE_FLOATING_ROUTINES(double)
+
+/* A term is rounded at most features + 3 times, each by 2^-24 of itself or, below float32's normal
+ * range, by 2^-150. Twice that is taken off. The last few features are left out. */
+static double float_distance_floor(const ibc_row_pair *rows, int64_t features)
+{
+    enum { STEP = 32, VECTORS = STEP / 8, LINE_FLOATS = LINE_BYTES / sizeof(float) };
+    const eight_floats *a = rows->a, *b = rows->b;
+    eight_floats sums[VECTORS] = {0};
+    for (int64_t f = 0; f + STEP <= features; f += STEP) {
+        fetch_ahead(rows, f * (int64_t)sizeof(float));
+        fetch_ahead(rows, (f + LINE_FLOATS) * (int64_t)sizeof(float));
+#pragma GCC unroll 4
+        for (int v = 0; v < VECTORS; v++) {
+            eight_floats gap = *a++ - *b++;
+            sums[v] += gap * gap;
+        }
+    }
+    eight_floats all = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    float sum = ((all[0] + all[4]) + (all[1] + all[5])) + ((all[2] + all[6]) + (all[3] + all[7]));
+    double roundings = (double)features + 3;
+    return sum < INFINITY ? sum * (1 - roundings * 0x1p-23) - roundings * 0x1p-149 : 0;
+}
 
 static void byte_moments(const uint8_t *row, int64_t features, int64_t *sum, int64_t *squares)
 {

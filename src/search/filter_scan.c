@@ -12,9 +12,7 @@
 
 enum {
     CACHED_COLUMN_BYTES = 200 << 10, /* packed columns scanned at a time, to stay in L2 */
-    MAX_CANDIDATES = IBC_LEAF_ROWS * IBC_CLUSTER_ROWS,
-    CACHE_LINE_BYTES = 64,
-    PREFETCH_LINES = 16
+    MAX_CANDIDATES = IBC_LEAF_ROWS * IBC_CLUSTER_ROWS
 };
 
 static const float FINE_SQUARED = (float)IBC_FINE_PER_UNIT * IBC_FINE_PER_UNIT;
@@ -23,6 +21,7 @@ typedef struct {
     int32_t biases[IBC_CLUSTER_ROWS];
     int32_t floors[IBC_CLUSTER_ROWS];
     int32_t leaf_floors[IBC_CLUSTER_LEAVES];
+    uint32_t fine_limits[IBC_CLUSTER_ROWS];
 } scores;
 
 typedef struct {
@@ -30,7 +29,7 @@ typedef struct {
     const uint8_t *row_codes[IBC_CLUSTER_ROWS];
     unsigned live_leaves[IBC_CLUSTER_LEAVES]; /* for each leaf of rows */
     ibc_hit hits[IBC_SCAN_MAX_HITS + 1];
-    ibc_candidate candidates[MAX_CANDIDATES + 4];
+    ibc_candidate candidates[MAX_CANDIDATES + IBC_LIST_EXCESS];
     uint32_t fine_squares[MAX_CANDIDATES];
     uint32_t later_squares[MAX_CANDIDATES];
     _Alignas(64) uint8_t packed[];
@@ -92,6 +91,14 @@ static inline int32_t floor_of(float reach, float slack, float per_unit)
     return reach < 0 ? 0 : floor;
 }
 
+/* The greatest square between fine sketches that a pair within the reach can have. */
+static inline uint32_t fine_limit_of(const ibc_worker *worker, float reach)
+{
+    float limit = reach + (worker->rows.cluster->fine_slack + worker->columns.cluster->fine_slack);
+    float square = limit * limit * FINE_SQUARED;
+    return square < 0x1p31F ? (uint32_t)(int32_t)square : UINT32_MAX;
+}
+
 static void set_floors(const ibc_worker *worker, const ibc_side *side, const ibc_side *other,
                        scores *out, int first, int end)
 {
@@ -104,6 +111,8 @@ static void set_floors(const ibc_worker *worker, const ibc_side *side, const ibc
     const float *slacks = side->block->slacks + side->first;
     for (int i = first; i < end; i++)
         out->floors[i] = floor_of(side->reaches[i], slacks[i] + slack, per_unit);
+    for (int i = first; side->block->fines && i < end; i++)
+        out->fine_limits[i] = fine_limit_of(worker, side->reaches[i]);
 }
 
 static void set_all_floors(const ibc_worker *worker, const ibc_side *side, const ibc_side *other,
@@ -139,65 +148,34 @@ static unsigned find_live_leaves(const ibc_worker *worker, int row_leaf)
     return live & ((1U << (worker->is_diagonal ? row_leaf + 1 : leaves_of(columns))) - 1);
 }
 
-/* The compiler's own would be a library call here, as this file is built for any processor. */
-static inline int count_bits(uint32_t bits)
+/* Clears the bits of padding, and on the diagonal those of pairs that come twice. */
+static void trim_hits(const ibc_worker *worker, int row_leaf, int count)
 {
-    bits -= bits >> 1 & 0x55555555U;
-    bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
-    return (int)(((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24);
+    space *s = worker->space;
+    for (ibc_hit *hit = s->hits; hit < s->hits + count; hit++) {
+        int row = row_leaf * IBC_LEAF_ROWS + hit->row, first = hit->leaf * IBC_LEAF_ROWS;
+        int valid = row < worker->rows.count ? ibc_worker_column_end(worker, row) - first : 0;
+        if (valid < IBC_LEAF_ROWS)
+            hit->columns &= (1U << (valid > 0 ? valid : 0)) - 1;
+    }
 }
 
 static int list_candidates(const ibc_worker *worker, int row_leaf, int hit_count)
 {
     space *s = worker->space;
-    int count = 0;
-    for (int i = 0; i < hit_count; i++) {
-        int row = row_leaf * IBC_LEAF_ROWS + s->hits[i].row,
-            first = s->hits[i].leaf * IBC_LEAF_ROWS;
-        int valid = row < worker->rows.count ? ibc_worker_column_end(worker, row) - first : 0;
-        uint64_t columns = s->hits[i].columns;
-        if (valid < IBC_LEAF_ROWS)
-            columns &= (1U << (valid > 0 ? valid : 0)) - 1;
-        /* A loop of fixed length takes the first few, since most hits have no more than that and
-         * the end of a variable loop cannot be predicted. */
-        ibc_candidate *out = s->candidates + count;
-        count += count_bits((uint32_t)columns);
-        do {
-            for (int step = 0; step < 4; step++, columns &= columns - 1) {
-                int column = first + __builtin_ctzll(columns | (uint64_t)1 << IBC_LEAF_ROWS);
-                *out++ = (ibc_candidate){(uint8_t)row, (uint8_t)column};
-            }
-        } while (columns);
-    }
-    return count;
+    if (worker->is_diagonal ||
+        ibc_min(worker->rows.count, worker->columns.count) < IBC_CLUSTER_ROWS)
+        trim_hits(worker, row_leaf, hit_count);
+    return worker->plan->kernel->routines->list_candidates(s->hits, hit_count,
+                                                           row_leaf * IBC_LEAF_ROWS, s->candidates);
 }
 
-static inline bool is_within(const ibc_worker *worker, uint32_t fine_squared, float reach)
-{
-    float limit = reach + (worker->rows.cluster->fine_slack + worker->columns.cluster->fine_slack);
-    return (float)fine_squared <= limit * limit * FINE_SQUARED;
-}
-
-/* Keeps the candidates that their fine sketches, as far as they are summed, cannot rule out. They
- * are flagged first and moved after, so that no load waits for the address of a store. */
+/* Keeps the candidates that their fine sketches, as far as they are summed, cannot rule out. */
 static int keep_near(const ibc_worker *worker, int count)
 {
     space *s = worker->space;
-    int kept = 0;
-    for (int first = 0; first < count; first += 64) {
-        uint64_t flags = 0;
-        for (int i = (int)ibc_min(count, first + 64) - 1; i >= first; i--) {
-            ibc_candidate pair = s->candidates[i];
-            flags += flags + is_within(worker, s->fine_squares[i],
-                                       ibc_wider(worker->rows.reaches[pair.row],
-                                                 worker->columns.reaches[pair.column]));
-        }
-        for (; flags; flags &= flags - 1, kept++) {
-            s->candidates[kept] = s->candidates[first + __builtin_ctzll(flags)];
-            s->fine_squares[kept] = s->fine_squares[first + __builtin_ctzll(flags)];
-        }
-    }
-    return kept;
+    return worker->plan->kernel->routines->keep_within(s->rows.fine_limits, s->columns.fine_limits,
+                                                       s->candidates, s->fine_squares, count);
 }
 
 static int refine(const ibc_worker *worker, int count)
@@ -221,14 +199,6 @@ static int refine(const ibc_worker *worker, int count)
     return keep_near(worker, count);
 }
 
-static void prefetch_row(const ibc_plan *plan, const ibc_side *side, int index)
-{
-    const uint8_t *values = ibc_block_values(side->block, plan, side->first + index);
-    int64_t bytes = ibc_min(plan->storage.row_bytes, (int64_t)PREFETCH_LINES * CACHE_LINE_BYTES);
-    for (int64_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
-        __builtin_prefetch(values + at);
-}
-
 static void settle_candidates(ibc_worker *worker, int count)
 {
     space *s = worker->space;
@@ -238,16 +208,12 @@ static void settle_candidates(ibc_worker *worker, int count)
         count = refine(worker, count);
     for (int i = 0; i < count; i++) {
         int row = s->candidates[i].row, column = s->candidates[i].column;
-        if (i + 1 < count) {
-            if (s->candidates[i + 1].row != row)
-                prefetch_row(worker->plan, rows, s->candidates[i + 1].row);
-            prefetch_row(worker->plan, columns, s->candidates[i + 1].column);
-        }
         /* Reaches may have fallen since the candidate was kept. */
         float reach = ibc_worker_reach(worker, row, column);
-        if (reach < 0 || (rows->block->fines && !is_within(worker, s->fine_squares[i], reach)))
+        if (reach < 0 || (rows->block->fines && s->fine_squares[i] > fine_limit_of(worker, reach)))
             continue;
-        int tightened = ibc_worker_settle(worker, row, column);
+        int tightened = ibc_worker_settle_before(worker, s->candidates[i],
+                                                 s->candidates[i + 1 < count ? i + 1 : i]);
         if (tightened & IBC_ROW_TIGHTENED)
             set_floors(worker, rows, columns, &s->rows, row, row + 1);
         if (tightened & IBC_COLUMN_TIGHTENED)
@@ -270,7 +236,8 @@ static void scan_leaves(ibc_worker *worker, int row_leaf, unsigned column_leaves
                      .live_leaves = column_leaves,
                      .depth = (int)ibc_plan_depth(worker->plan)};
     int hit_count = ibc_plan_scanner(worker->plan)->scan(&scan, s->hits);
-    worker->tally.scanned += (int64_t)count_bits(column_leaves) * IBC_LEAF_ROWS * IBC_LEAF_ROWS;
+    worker->tally.scanned +=
+        (int64_t)__builtin_popcount(column_leaves) * IBC_LEAF_ROWS * IBC_LEAF_ROWS;
     if (hit_count)
         settle_candidates(worker, list_candidates(worker, row_leaf, hit_count));
 }

@@ -104,8 +104,9 @@ static void count_step(meeting *m)
 
 static uint32_t separation(const meeting *m, int64_t column, int64_t row)
 {
-    return (uint32_t)m->joiner->plan->kernel->routines->byte_distance(
-        m->visitor->clusters[column].centroid, m->visitor->clusters[row].centroid, IBC_BOX_CODES);
+    ibc_row_pair pair =
+        ibc_lone_pair(m->visitor->clusters[column].centroid, m->visitor->clusters[row].centroid);
+    return (uint32_t)m->joiner->plan->kernel->routines->byte_distance(&pair, IBC_BOX_CODES);
 }
 
 static void find_tier_limits(const meeting *m, int64_t column)

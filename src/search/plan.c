@@ -80,18 +80,31 @@ static void offer_unframed_filters(planner *p)
     }
 }
 
+/* Finer steps round less, but clamp more of the extreme values. */
+static void offer_quantized(planner *p)
+{
+    static const float FINENESS[] = {1, 1.2F, 1.4F, 1.7F};
+    ibc_plan trial = *p->plan;
+    trial.design.filter = IBC_FILTER_QUANTIZED;
+    double scanning = scan_cost(trial.kernel->bytes, trial.storage.features), least = INFINITY;
+    for (int i = 0; i < IBC_COUNT_OF(FINENESS); i++) {
+        trial.design.per_unit = p->plan->design.per_unit * FINENESS[i];
+        double settling = ibc_probe_share_of_codes(p->probe, &trial) * exact_cost(&trial);
+        if (settling >= least)
+            break;
+        least = settling;
+        offer(p, trial.design, IBC_FILTER_QUANTIZED, scanning + settling);
+    }
+}
+
 static void offer_full_filters(planner *p)
 {
     const ibc_plan *plan = p->plan;
-    double features = (double)plan->storage.features;
-    double rounding = 2 * sqrt(features / 12) / plan->design.per_unit;
-    if (plan->storage.type != IBC_STORED_BYTES)
-        offer(p, plan->design, IBC_FILTER_QUANTIZED,
-              scan_cost(plan->kernel->bytes, plan->storage.features) +
-                  ibc_probe_share_within(p->probe, rounding) * exact_cost(plan));
+    if (plan->storage.type != IBC_STORED_BYTES && is_allowed(p->brief, IBC_FILTER_QUANTIZED))
+        offer_quantized(p);
     offer(p, plan->design, IBC_FILTER_BLAS,
-          features / BLAS_PRODUCTS_PER_CYCLE + 2 +
-              ibc_probe_share_within(p->probe, 0) * exact_cost(plan));
+          (double)plan->storage.features / BLAS_PRODUCTS_PER_CYCLE + 2 +
+              ibc_probe_share_within_reach(p->probe) * exact_cost(plan));
 }
 
 /* A residual that is small beside a row's reach adds more slack than it adds distance. */
@@ -160,13 +173,14 @@ static void offer_sketches(planner *p)
     static const int DEPTHS[] = {16, 32, 48, 64, 96, IBC_MAX_SLOTS};
     ibc_plan trial = *p->plan;
     ibc_design *design = &trial.design;
+    design->filter = IBC_FILTER_SKETCH;
     double settling = choose_fine_axes(p, &trial);
     for (int i = 0; i < IBC_COUNT_OF(DEPTHS); i++) {
         double cost = settling + scan_cost(trial.kernel->sketches, DEPTHS[i]);
         if (cost >= p->best.cycles_per_pair)
             break;
         lay_out_sketch(p->probe, DEPTHS[i], design);
-        cost += ibc_probe_share_of_sketch(p->probe, &trial) * (16 + design->fine_stage_depth / 7.0);
+        cost += ibc_probe_share_of_codes(p->probe, &trial) * (16 + design->fine_stage_depth / 7.0);
         offer(p, *design, IBC_FILTER_SKETCH, cost);
     }
 }
@@ -251,7 +265,7 @@ ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_brief *brief)
     planner p = {.plan = plan, .brief = brief, .row_count = (int)brief->sample_rows};
     p.best.cycles_per_pair = INFINITY;
     p.rows = ibc_allocate(p.row_count, sizeof *p.rows);
-    p.probe = ibc_allocate(1, sizeof *p.probe);
+    p.probe = ibc_probe_create(&plan->storage);
     plan->center = ibc_allocate(plan->storage.features, sizeof *plan->center);
     ibc_status status = IBC_ERROR_MEMORY;
     if (p.rows && p.probe && plan->center) {

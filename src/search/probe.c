@@ -35,15 +35,22 @@ static int find_nearest(const float *distances, int count, double *nearest)
     return found;
 }
 
+ibc_probe *ibc_probe_create(const ibc_storage *storage)
+{
+    int64_t depth =
+        ibc_max(IBC_MAX_SLOTS, storage->type == IBC_STORED_BYTES ? 0 : storage->features);
+    return ibc_allocate((int64_t)sizeof(ibc_probe) + (IBC_PROBE_QUERIES + 1) * depth, 1);
+}
+
 void ibc_probe_measure(ibc_probe *probe, const ibc_plan *plan, const ibc_brief *brief)
 {
     probe->queries = (int)ibc_min(IBC_PROBE_QUERIES, probe->count);
 #pragma omp parallel for num_threads(brief->threads)
     for (int row = 0; row < probe->count; row++)
         for (int query = 0; query < probe->queries; query++) {
-            ibc_entry entry =
-                ibc_stored_distance(&plan->storage, plan->kernel->routines,
-                                    probe->rows[query_row(probe, query)], probe->rows[row]);
+            ibc_row_pair pair =
+                ibc_lone_pair(probe->rows[query_row(probe, query)], probe->rows[row]);
+            ibc_entry entry = ibc_stored_distance(&plan->storage, plan->kernel->routines, &pair);
             double distance = sqrt(entry.squared) * plan->design.gain;
             probe->distances[query][row] = (float)fmin(distance, 0x1p60);
         }
@@ -97,8 +104,7 @@ double ibc_probe_residual(const ibc_probe *probe, int axes)
         int row = query_row(probe, query);
         lengths[query] = ibc_residual_length(probe->coordinates[row], axes, probe->squares[row]);
     }
-    double median = ibc_quantile(lengths, probe->queries, 0.5);
-    return median;
+    return ibc_quantile(lengths, probe->queries, 0.5);
 }
 
 /* A pair passes on the reach of either of its rows, and the probe tries only the query's. */
@@ -108,31 +114,37 @@ static double share_of(const ibc_probe *probe, int passed)
     return share * (2 - share);
 }
 
-double ibc_probe_share_within(const ibc_probe *probe, double shortfall)
+double ibc_probe_share_within_reach(const ibc_probe *probe)
 {
     int passed = 0;
     for (int query = 0; query < probe->queries; query++)
         for (int row = 0; row < probe->count; row++) {
             float distance = probe->distances[query][row];
-            passed += distance > 0 && distance <= probe->reaches[query] + shortfall;
+            passed += distance > 0 && distance <= probe->reaches[query];
         }
     return share_of(probe, passed);
 }
 
-double ibc_probe_share_of_sketch(const ibc_probe *probe, const ibc_plan *plan)
+static float encode(const ibc_probe *probe, const ibc_plan *plan, int row, uint8_t *codes)
 {
-    uint8_t queries[IBC_PROBE_QUERIES][IBC_MAX_SLOTS], codes[IBC_MAX_SLOTS];
-    for (int query = 0; query < probe->queries; query++) {
-        int row = query_row(probe, query);
-        ibc_encode_sketch(plan, probe->coordinates[row], probe->squares[row], queries[query]);
-    }
+    return plan->design.filter == IBC_FILTER_SKETCH
+               ? ibc_encode_sketch(plan, probe->coordinates[row], probe->squares[row], codes)
+               : ibc_encode_quantized(plan, probe->rows[row], codes);
+}
+
+double ibc_probe_share_of_codes(ibc_probe *probe, const ibc_plan *plan)
+{
+    int64_t depth = ibc_plan_depth(plan);
+    uint8_t *codes = probe->codes + probe->queries * depth;
+    for (int query = 0; query < probe->queries; query++)
+        encode(probe, plan, query_row(probe, query), probe->codes + query * depth);
     int passed = 0;
     for (int row = 0; row < probe->count; row++) {
-        float slack = ibc_encode_sketch(plan, probe->coordinates[row], probe->squares[row], codes);
+        float slack = encode(probe, plan, row, codes);
         for (int query = 0; query < probe->queries; query++) {
             double limit = (probe->reaches[query] + 2 * slack) * plan->design.per_unit;
-            uint64_t squared =
-                plan->kernel->routines->byte_distance(queries[query], codes, plan->design.depth);
+            ibc_row_pair pair = ibc_lone_pair(probe->codes + query * depth, codes);
+            uint64_t squared = plan->kernel->routines->byte_distance(&pair, depth);
             passed += probe->distances[query][row] > 0 && (double)squared <= limit * limit;
         }
     }

@@ -20,19 +20,24 @@ typedef struct {
     float coordinates[IBC_PROBE_MAX_ROWS][IBC_MAX_AXES];
     double squares[IBC_PROBE_MAX_ROWS];
     double spreads[IBC_MAX_AXES]; /* standard deviations, unmoved by outliers */
+
+    uint8_t codes[]; /* scratch, for the queries and one more row */
 } ibc_probe;
 
-/* `probe` starts zeroed, with its rows and count set. */
+/* Release it with free. NULL if memory ran out. */
+ibc_probe *ibc_probe_create(const ibc_storage *storage);
+
+/* Its rows and count must be set. */
 void ibc_probe_measure(ibc_probe *probe, const ibc_plan *plan, const ibc_brief *brief);
 ibc_status ibc_probe_project(ibc_probe *probe, const ibc_plan *plan);
 
 /* The median length that the leading axes leave out. */
 double ibc_probe_residual(const ibc_probe *probe, int axes);
 
-/* The share of pairs that pass: a filter whose bounds fall short by `shortfall`, and the plan's
- * sketch or fine sketch. */
-double ibc_probe_share_within(const ibc_probe *probe, double shortfall);
-double ibc_probe_share_of_sketch(const ibc_probe *probe, const ibc_plan *plan);
+/* The share of pairs that pass: a perfect filter; the plan's sketch or quantised rows; and its fine
+ * sketch. */
+double ibc_probe_share_within_reach(const ibc_probe *probe);
+double ibc_probe_share_of_codes(ibc_probe *probe, const ibc_plan *plan);
 double ibc_probe_share_of_fine(const ibc_probe *probe, const ibc_plan *plan);
 
 #endif

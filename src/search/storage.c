@@ -28,17 +28,17 @@ static ibc_entry wide_distance(const uint64_t *a, const uint64_t *b, int64_t fea
 }
 
 ibc_entry ibc_stored_distance(const ibc_storage *storage, const ibc_routines *routines,
-                              const void *a, const void *b)
+                              const ibc_row_pair *rows)
 {
     switch (storage->type) {
     case IBC_STORED_BYTES:
-        return (ibc_entry){(double)routines->byte_distance(a, b, storage->features), 0};
+        return (ibc_entry){(double)routines->byte_distance(rows, storage->features), 0};
     case IBC_STORED_FLOATS:
-        return (ibc_entry){routines->float_distance(a, b, storage->features), 0};
+        return (ibc_entry){routines->float_distance(rows, storage->features), 0};
     case IBC_STORED_DOUBLES:
-        return (ibc_entry){routines->double_distance(a, b, storage->features), 0};
+        return (ibc_entry){routines->double_distance(rows, storage->features), 0};
     default:
-        return wide_distance(a, b, storage->features);
+        return wide_distance(rows->a, rows->b, storage->features);
     }
 }
 

@@ -39,7 +39,7 @@ static inline int64_t ibc_entry_row(ibc_entry entry)
 
 /* The entry's row is 0. */
 ibc_entry ibc_stored_distance(const ibc_storage *storage, const ibc_routines *routines,
-                              const void *a, const void *b);
+                              const ibc_row_pair *rows);
 
 /* Centres features first to first + count, as the routines' center_ calls do. */
 double ibc_stored_center(const ibc_storage *storage, const ibc_routines *routines, const void *row,

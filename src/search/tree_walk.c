@@ -80,9 +80,9 @@ static void settle(party *p, int member, ibc_point other)
 {
     const ibc_plan *plan = p->worker->plan;
     ibc_point point = {p->block, p->first + member};
-    ibc_entry distance = ibc_stored_distance(&plan->storage, p->routines,
-                                             ibc_block_values(point.block, plan, point.position),
-                                             ibc_block_values(other.block, plan, other.position));
+    ibc_row_pair rows = ibc_lone_pair(ibc_block_values(point.block, plan, point.position),
+                                      ibc_block_values(other.block, plan, other.position));
+    ibc_entry distance = ibc_stored_distance(&plan->storage, p->routines, &rows);
     p->worker->tally.settled++;
     ibc_offer_neighbor(p->worker->findings, point, other, distance);
     if (ibc_labels_differ(point.block->labels[point.position], other.block->labels[other.position]))

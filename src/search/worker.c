@@ -97,18 +97,35 @@ int ibc_worker_offer(ibc_worker *worker, int row, int column, ibc_entry distance
     return (row_fell ? IBC_ROW_TIGHTENED : 0) | (column_fell ? IBC_COLUMN_TIGHTENED : 0);
 }
 
-int ibc_worker_settle(ibc_worker *worker, int row, int column)
+static const uint8_t *values_of(const ibc_side *side, const ibc_plan *plan, int index)
 {
+    return ibc_block_values(side->block, plan, side->first + index);
+}
+
+int ibc_worker_settle_before(ibc_worker *worker, ibc_candidate pair, ibc_candidate next)
+{
+    enum { FLOOR_FEATURES = 64 }; /* shorter rows are settled as quickly as they are bounded */
     const ibc_plan *plan = worker->plan;
+    const ibc_routines *routines = plan->kernel->routines;
+    ibc_row_pair rows = {
+        values_of(&worker->rows, plan, pair.row), values_of(&worker->columns, plan, pair.column),
+        values_of(&worker->rows, plan, next.row), values_of(&worker->columns, plan, next.column)};
+    double reach = ibc_worker_reach(worker, pair.row, pair.column), gain = plan->design.gain;
     worker->tally.settled++;
-    ibc_entry distance = ibc_stored_distance(
-        &plan->storage, plan->kernel->routines,
-        ibc_block_values(worker->rows.block, plan, worker->rows.first + row),
-        ibc_block_values(worker->columns.block, plan, worker->columns.first + column));
-    double reach = ibc_worker_reach(worker, row, column), gain = plan->design.gain;
+    if (plan->storage.type == IBC_STORED_FLOATS && plan->storage.features >= FLOOR_FEATURES &&
+        plan->design.filter != IBC_FILTER_NONE &&
+        routines->float_distance_floor(&rows, plan->storage.features) * gain * gain > reach * reach)
+        return 0;
+    ibc_entry distance = ibc_stored_distance(&plan->storage, routines, &rows);
     if (distance.squared * gain * gain > reach * reach)
         return 0;
-    return ibc_worker_offer(worker, row, column, distance);
+    return ibc_worker_offer(worker, pair.row, pair.column, distance);
+}
+
+int ibc_worker_settle(ibc_worker *worker, int row, int column)
+{
+    ibc_candidate pair = {(uint8_t)row, (uint8_t)column};
+    return ibc_worker_settle_before(worker, pair, pair);
 }
 
 const uint8_t *ibc_side_codes(const ibc_side *side, const ibc_plan *plan, int index)

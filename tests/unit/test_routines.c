@@ -6,6 +6,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -30,6 +31,7 @@ static void check_byte_distances(const ibc_kernel *kernel)
 {
     enum { LONG_ROW = 200000 };
     static uint8_t a[LONG_ROW], b[LONG_ROW];
+    const ibc_row_pair rows = ibc_lone_pair(a, b);
     uint64_t expected = 0;
     for (int f = 0; f < 200; f++) {
         a[f] = (uint8_t)ibc_random_bits(&draws);
@@ -37,11 +39,13 @@ static void check_byte_distances(const ibc_kernel *kernel)
     }
     for (int f = 0; f < 200; f++) {
         expected += (uint64_t)((a[f] - b[f]) * (a[f] - b[f]));
-        assert_int_equal(kernel->routines->byte_distance(a, b, f + 1), expected);
+        assert_int_equal(kernel->routines->byte_distance(&rows, f + 1), expected);
     }
     memset(a, 0, sizeof a);
     memset(b, 255, sizeof b);
-    assert_int_equal(kernel->routines->byte_distance(a, b, LONG_ROW), 65025ULL * LONG_ROW);
+    assert_int_equal(kernel->routines->byte_distance(&rows, LONG_ROW), 65025ULL * LONG_ROW);
+    for (int length = (1 << 15) - 70; length < (1 << 15) + 70; length++) /* around a run's end */
+        assert_int_equal(kernel->routines->byte_distance(&rows, length), 65025ULL * length);
     int64_t sum = 0, squares = 0;
     kernel->routines->byte_moments(b, LONG_ROW, &sum, &squares);
     assert_int_equal(sum, 255LL * LONG_ROW);
@@ -53,15 +57,83 @@ static void check_floating_distances(const ibc_kernel *kernel)
     enum { FEATURES = 70 };
     float narrow[2][FEATURES];
     double wide[2][FEATURES];
+    const ibc_row_pair floats = ibc_lone_pair(narrow[0], narrow[1]);
+    const ibc_row_pair doubles = ibc_lone_pair(wide[0], wide[1]);
     long double expected = 0;
     for (int f = 0; f < FEATURES; f++) {
         for (int side = 0; side < 2; side++)
             wide[side][f] = narrow[side][f] = (float)(1e4 + ibc_random_gaussian(&draws) * (f + 1));
         expected += (long double)(wide[0][f] - wide[1][f]) * (wide[0][f] - wide[1][f]);
-        double found = kernel->routines->float_distance(narrow[0], narrow[1], f + 1);
+        double found = kernel->routines->float_distance(&floats, f + 1);
         assert_true(fabsl(found - expected) <= 1e-15 * expected);
-        assert_true(found == kernel->routines->double_distance(wide[0], wide[1], f + 1));
-        assert_true(found == ibc_routines_portable.double_distance(wide[0], wide[1], f + 1));
+        assert_true(found == kernel->routines->double_distance(&doubles, f + 1));
+        assert_true(found == ibc_routines_portable.double_distance(&doubles, f + 1));
+    }
+}
+
+/* From squares that underflow float32 to those that overflow it. */
+static void check_distance_floor(const ibc_kernel *kernel)
+{
+    enum { FEATURES = 96 };
+    for (int trial = 0; trial < 20000; trial++) {
+        int exponent = draw_within(90);
+        float values[2][FEATURES];
+        long double expected = 0;
+        for (int f = 0; f < FEATURES; f++) {
+            for (int side = 0; side < 2; side++)
+                values[side][f] = (float)ldexp(ibc_random_gaussian(&draws), exponent);
+            long double gap = (long double)values[0][f] - values[1][f];
+            expected += gap * gap;
+        }
+        const ibc_row_pair rows = ibc_lone_pair(values[0], values[1]);
+        double found = kernel->routines->float_distance_floor(&rows, FEATURES);
+        assert_true(found <= expected);
+        assert_true(abs(exponent) > 50 || found >= 0.9999 * expected);
+    }
+}
+
+static int draw_candidates(const ibc_kernel *kernel, ibc_candidate *pairs)
+{
+    enum { FIRST_ROW = 224 };
+    ibc_hit hits[IBC_SCAN_MAX_HITS];
+    int hit_count = (int)ibc_random_below(&draws, IBC_SCAN_MAX_HITS + 1), next = 0;
+    for (int i = 0; i < hit_count; i++) {
+        uint32_t columns = i % 7 ? UINT32_MAX : 0;
+        for (int64_t thinnings = ibc_random_below(&draws, 5); thinnings > 0; thinnings--)
+            columns &= (uint32_t)ibc_random_bits(&draws);
+        hits[i] = (ibc_hit){columns, (uint16_t)(i % IBC_LEAF_ROWS), (uint16_t)(i / IBC_LEAF_ROWS)};
+    }
+    int count = kernel->routines->list_candidates(hits, hit_count, FIRST_ROW, pairs);
+    for (int i = 0; i < hit_count; i++)
+        for (int bit = 0; bit < IBC_LEAF_ROWS; bit++)
+            if (hits[i].columns >> bit & 1) {
+                assert_int_equal(pairs[next].row, FIRST_ROW + hits[i].row);
+                assert_int_equal(pairs[next++].column, hits[i].leaf * IBC_LEAF_ROWS + bit);
+            }
+    assert_int_equal(count, next);
+    return count;
+}
+
+static void check_candidates(const ibc_kernel *kernel)
+{
+    enum { MOST = IBC_LEAF_ROWS * IBC_CLUSTER_ROWS + IBC_LIST_EXCESS };
+    static ibc_candidate pairs[MOST], kept[MOST];
+    static uint32_t squares[MOST], kept_squares[MOST], limits[2][IBC_CLUSTER_ROWS];
+    for (int trial = 0; trial < 50; trial++) {
+        int count = draw_candidates(kernel, pairs), next = 0;
+        /* Sixteen values over the whole unsigned range, so that many tie. */
+        for (int i = 0; i < 2 * IBC_CLUSTER_ROWS; i++)
+            limits[i % 2][i / 2] = (uint32_t)ibc_random_bits(&draws) << 28;
+        for (int i = 0; i < count; i++)
+            kept_squares[i] = squares[i] = (uint32_t)ibc_random_bits(&draws) << 28;
+        memcpy(kept, pairs, sizeof kept);
+        int left = kernel->routines->keep_within(limits[0], limits[1], kept, kept_squares, count);
+        for (int i = 0; i < count; i++)
+            if (squares[i] <= limits[0][pairs[i].row] || squares[i] <= limits[1][pairs[i].column]) {
+                assert_memory_equal(&kept[next], &pairs[i], sizeof *pairs);
+                assert_int_equal(kept_squares[next++], squares[i]);
+            }
+        assert_int_equal(left, next);
     }
 }
 
@@ -157,6 +229,18 @@ static void floating_distances_are_the_same_in_every_kernel(void **state)
     for_each_kernel(check_floating_distances);
 }
 
+static void a_float32_floor_is_close_and_never_above(void **state)
+{
+    (void)state;
+    for_each_kernel(check_distance_floor);
+}
+
+static void candidates_are_listed_and_thinned_in_order(void **state)
+{
+    (void)state;
+    for_each_kernel(check_candidates);
+}
+
 static void shared_bits_are_counted(void **state)
 {
     (void)state;
@@ -174,6 +258,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(byte_distances_are_exact_at_any_length),
         cmocka_unit_test(floating_distances_are_the_same_in_every_kernel),
+        cmocka_unit_test(a_float32_floor_is_close_and_never_above),
+        cmocka_unit_test(candidates_are_listed_and_thinned_in_order),
         cmocka_unit_test(shared_bits_are_counted),
         cmocka_unit_test(sketch_scanners_lose_no_hit),
     };

@@ -1,0 +1,138 @@
+/* Routines over lists of candidates: making one from hits, and thinning it by fine sketches. */
+#include "kernel/routines.h"
+
+#include <string.h>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+
+/* Byte n of an entry is the place of the n-th set bit of its index. */
+#define PLACE(bits, i)                                                                             \
+    ((uint64_t)((bits) >> (i)&1) * (i) << 8 * __builtin_popcount((bits) % (1 << (i))))
+#define PLACES(b)                                                                                  \
+    (PLACE(b, 1) | PLACE(b, 2) | PLACE(b, 3) | PLACE(b, 4) | PLACE(b, 5) | PLACE(b, 6) |           \
+     PLACE(b, 7))
+#define PLACES_4(b) PLACES(b), PLACES((b) + 1), PLACES((b) + 2), PLACES((b) + 3)
+#define PLACES_16(b) PLACES_4(b), PLACES_4((b) + 4), PLACES_4((b) + 8), PLACES_4((b) + 12)
+#define PLACES_64(b) PLACES_16(b), PLACES_16((b) + 16), PLACES_16((b) + 32), PLACES_16((b) + 48)
+static const uint64_t SET_BITS[] = {PLACES_64(0), PLACES_64(64), PLACES_64(128), PLACES_64(192)};
+
+static inline __m128i places_of(unsigned bits)
+{
+    return _mm_loadl_epi64((const void *)&SET_BITS[bits]);
+}
+
+/* No branch: how many bits a hit has cannot be predicted. */
+static inline ibc_candidate *list_hit(uint32_t bits, int row, int first_column, ibc_candidate *out)
+{
+    __m128i first = _mm_set1_epi16((short)(first_column << 8 | row)), pairs[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        __m128i columns = _mm_unpacklo_epi8(_mm_setzero_si128(), places_of(bits >> 8 * i & 0xff));
+        pairs[i] = _mm_or_si128(_mm_or_si128(first, _mm_set1_epi16((short)(i << 11))), columns);
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        _mm_storeu_si128((void *)(out + __builtin_popcount(bits & ((1U << 8 * i) - 1))), pairs[i]);
+    return out + __builtin_popcount(bits);
+}
+#else
+static inline ibc_candidate *list_hit(uint32_t bits, int row, int first_column, ibc_candidate *out)
+{
+    for (; bits; bits &= bits - 1)
+        *out++ = (ibc_candidate){(uint8_t)row, (uint8_t)(first_column + __builtin_ctz(bits))};
+    return out;
+}
+#endif
+
+static int list_candidates(const ibc_hit *hits, int count, int first_row, ibc_candidate *out)
+{
+    ibc_candidate *end = out;
+    for (int i = 0; i < count; i++)
+        end = list_hit(hits[i].columns, first_row + hits[i].row, hits[i].leaf * IBC_LEAF_ROWS, end);
+    return (int)(end - out);
+}
+
+static int keep_within(const uint32_t *row_limits, const uint32_t *column_limits,
+                       ibc_candidate *pairs, uint32_t *squares, int count)
+{
+    int kept = 0, i = 0;
+#ifdef __AVX2__
+    for (; i + 8 <= count; i += 8) {
+        __m256i both = _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)(pairs + i)));
+        __m256i rows = _mm256_and_si256(both, _mm256_set1_epi32(0xff));
+        __m256i limits = _mm256_max_epu32(
+            _mm256_i32gather_epi32((const int *)row_limits, rows, 4),
+            _mm256_i32gather_epi32((const int *)column_limits, _mm256_srli_epi32(both, 8), 4));
+        __m256i values = _mm256_loadu_si256((const void *)(squares + i));
+        unsigned bits = (unsigned)_mm256_movemask_ps(
+            _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_max_epu32(values, limits), limits)));
+        __m256i order = _mm256_cvtepu8_epi32(places_of(bits));
+        both = _mm256_permutevar8x32_epi32(both, order);
+        _mm256_storeu_si256((void *)(squares + kept), _mm256_permutevar8x32_epi32(values, order));
+        _mm_storeu_si128(
+            (void *)(pairs + kept),
+            _mm_packus_epi32(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1)));
+        kept += __builtin_popcount(bits);
+    }
+#endif
+    for (; i < count; i++) {
+        ibc_candidate pair = pairs[i];
+        uint32_t square = squares[i];
+        pairs[kept] = pair;
+        squares[kept] = square;
+        kept += (square <= row_limits[pair.row]) | (square <= column_limits[pair.column]);
+    }
+    return kept;
+}
+
+#ifdef __AVX2__
+/* Four pairs at a time, which share the cost of adding across lanes. Returns how many it did. */
+static inline int fine_distances_by_fours(const int16_t *rows, const int16_t *columns,
+                                          size_t stride, int depth, const ibc_candidate *pairs,
+                                          int count, uint32_t *out)
+{
+    int done = 0;
+    for (; done + 4 <= count; done += 4, pairs += 4) {
+        const int16_t *a[4], *b[4];
+        __m256i sums[4];
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++) {
+            a[i] = rows + pairs[i].row * stride;
+            b[i] = columns + pairs[i].column * stride;
+            sums[i] = _mm256_setzero_si256();
+        }
+        for (int f = 0; f < depth; f += IBC_FINE_STEP)
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++) {
+                __m256i gap = _mm256_sub_epi16(_mm256_loadu_si256((const void *)(a[i] + f)),
+                                               _mm256_loadu_si256((const void *)(b[i] + f)));
+                sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(gap, gap));
+            }
+        __m256i halves = _mm256_hadd_epi32(_mm256_hadd_epi32(sums[0], sums[1]),
+                                           _mm256_hadd_epi32(sums[2], sums[3]));
+        _mm_storeu_si128((void *)(out + done), _mm_add_epi32(_mm256_castsi256_si128(halves),
+                                                             _mm256_extracti128_si256(halves, 1)));
+    }
+    return done;
+}
+#endif
+
+static void fine_distances(const int16_t *rows, const int16_t *columns, int stride, int depth,
+                           const ibc_candidate *pairs, int count, uint32_t *out)
+{
+    int i = 0;
+#ifdef __AVX2__
+    i = fine_distances_by_fours(rows, columns, (size_t)stride, depth, pairs, count, out);
+#endif
+    for (; i < count; i++) {
+        const int16_t *a = rows + (size_t)pairs[i].row * stride;
+        const int16_t *b = columns + (size_t)pairs[i].column * stride;
+        uint32_t sum = 0;
+        for (int f = 0; f < depth; f++) {
+            int16_t gap = (int16_t)(a[f] - b[f]);
+            sum += (uint32_t)(gap * gap);
+        }
+        out[i] = sum;
+    }
+}
