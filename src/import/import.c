@@ -151,6 +151,7 @@ static ibc_status read_file(joiner *self, const ibc_file *file, const ibc_file *
     self->begun = self->has_second = false;
     if (!ibc_record_text(rows->notes, "input_format"))
         ibc_record_set_text(rows->notes, "input_format", file->format->name);
+    ibc_import_note_unused(self->job, file, rows->notes);
     if (second && (file->format->read || settings->regression))
         IBC_TRY(read_with_second(self, file, second, rows));
     else if (file->format->read)

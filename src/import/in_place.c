@@ -52,6 +52,7 @@ static ibc_status select_sources(const ibc_import_job *job, const ibc_file *file
                                  ibc_source **targets)
 {
     IBC_TRY(ibc_selection_open(&file->catalog, second, &job->settings, notes, selection));
+    ibc_import_note_unused(job, file, notes);
     int64_t end_row = 0;
     IBC_TRY(ibc_import_check_range(job, selection->rows, &end_row));
     IBC_TRY(ibc_selection_to_sources(selection, file->origin.name,

@@ -237,15 +237,9 @@ static void note_choices(const ibc_catalog *catalog, bool second, bool rows_last
             rows_last ? "last" : "first", ibc_entry_shape_text(selection->features_entry, shape));
 }
 
-static void note_unused(const ibc_import_settings *settings, const ibc_selection *selection,
-                        ibc_record *notes)
+static void note_missing_targets(const ibc_import_settings *settings,
+                                 const ibc_selection *selection, ibc_record *notes)
 {
-    if (settings->exclude)
-        ibc_record_append_text(notes, "warnings",
-                               "--exclude is for tables, and is not applied to arrays");
-    if (settings->resize)
-        ibc_record_append_text(notes, "warnings",
-                               "--resize is for image files, and is not applied to arrays");
     if (wants_targets(settings) && !selection->targets)
         ibc_record_append_text(
             notes, "input_notes",
@@ -269,7 +263,7 @@ ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *sec
     IBC_TRY(open_targets(home, rows_last, selection));
     IBC_TRY(open_row_names(catalog, selection));
     note_choices(catalog, second != NULL, rows_last, selection, notes);
-    note_unused(settings, selection, notes);
+    note_missing_targets(settings, selection, notes);
     return take_split(catalog, !settings->split && settings->ranged ? "all" : settings->split,
                       notes, selection);
 }

@@ -280,6 +280,27 @@ def test_importing_our_own_file_keeps_everything(ibc, write_h5):
     assert (data.labels, data.groups, data.names[7]) == (WORDS, list(Y + 5), "r7")
 
 
+@pytest.mark.parametrize(
+    ("option", "value", "unused_by"),
+    [
+        ("--exclude", "b", "a.npy"),
+        ("--delimiter", "comma", "a.npy"),
+        ("--header", "yes", "a.npy"),
+        ("--decimal", "point", "a.npy"),
+        ("--skip-lines", 1, "a.npy"),
+        ("--resize", 8, "a.npy a.csv"),
+        ("--folders", "class", "a.npy a.csv"),
+        ("--row-axis", "first", "a.csv"),
+    ],
+)
+def test_an_option_for_another_format_is_named(ibc, option, value, unused_by):
+    save("a.npy", npy_bytes(X))
+    save("a.csv", b"a,b,label\n1,2,x\n3,4,y\n5,7,x\n")
+    for name in ("a.npy", "a.csv"):
+        warnings = imported(ibc, name, option, value).warnings
+        assert (f"{option} is for" in warnings) == (name in unused_by)
+
+
 def test_nothing_is_overwritten_unasked(ibc):
     save("a.npy", npy_bytes(X))
     save("old.h5", b"precious")
