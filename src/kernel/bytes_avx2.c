@@ -21,6 +21,8 @@ static inline void widen_row(const uint8_t *row, int depth, uint8_t *words)
 
 #include "kernel/scanner_loops.h"
 
+#include "kernel/scan_loops.h"
+
 const ibc_scanner ibc_scanner_avx2 = {
     COLUMN_OFFSET, PACKED_BYTES, 28, pack, scan_leaves, multiply, spin,
 };

@@ -13,6 +13,8 @@ static inline lanes lanes_multiply_add(lanes sums, lanes row, lanes columns)
 
 #include "kernel/scanner_loops.h"
 
+#include "kernel/scan_loops.h"
+
 const ibc_scanner ibc_scanner_avx_vnni = {
     COLUMN_OFFSET, PACKED_BYTES, 50, pack, scan_leaves, multiply, spin,
 };

@@ -49,6 +49,8 @@ static inline lanes lanes_keep(lanes values)
 
 #include "kernel/scanner_loops.h"
 
+#include "kernel/scan_loops.h"
+
 const ibc_scanner ibc_scanner_neon_dot = {
     COLUMN_OFFSET, PACKED_BYTES, 32, pack, scan_leaves, multiply, spin,
 };

@@ -56,35 +56,41 @@ static int list_candidates(const ibc_hit *hits, int count, int first_row, ibc_ca
 static int keep_within(const uint32_t *row_limits, const uint32_t *column_limits,
                        ibc_candidate *pairs, uint32_t *squares, int count)
 {
-    int kept = 0, i = 0;
-#ifdef __AVX2__
-    for (; i + 8 <= count; i += 8) {
-        __m256i both = _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)(pairs + i)));
-        __m256i rows = _mm256_and_si256(both, _mm256_set1_epi32(0xff));
-        __m256i limits = _mm256_max_epu32(
-            _mm256_i32gather_epi32((const int *)row_limits, rows, 4),
-            _mm256_i32gather_epi32((const int *)column_limits, _mm256_srli_epi32(both, 8), 4));
-        __m256i values = _mm256_loadu_si256((const void *)(squares + i));
-        unsigned bits = (unsigned)_mm256_movemask_ps(
-            _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_max_epu32(values, limits), limits)));
-        __m256i order = _mm256_cvtepu8_epi32(places_of(bits));
-        both = _mm256_permutevar8x32_epi32(both, order);
-        _mm256_storeu_si256((void *)(squares + kept), _mm256_permutevar8x32_epi32(values, order));
-        _mm_storeu_si128(
-            (void *)(pairs + kept),
-            _mm_packus_epi32(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1)));
-        kept += __builtin_popcount(bits);
-    }
-#endif
-    for (; i < count; i++) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
         ibc_candidate pair = pairs[i];
         uint32_t square = squares[i];
         pairs[kept] = pair;
         squares[kept] = square;
-        kept += (square <= row_limits[pair.row]) | (square <= column_limits[pair.column]);
+        uint32_t row_limit = row_limits[pair.row], column_limit = column_limits[pair.column];
+        kept += square <= (row_limit > column_limit ? row_limit : column_limit);
     }
     return kept;
 }
+
+#ifdef __AVX512VNNI__
+enum { WIDE_STEP = 2 * IBC_FINE_STEP };
+
+/* Sums the whole wide steps of four pairs, and returns the codes that those cover. */
+static inline int start_sums(const int16_t *const *a, const int16_t *const *b, int depth,
+                             __m256i *sums)
+{
+    __m512i wide[4] = {0};
+    int f = 0;
+    for (; f + WIDE_STEP <= depth; f += WIDE_STEP)
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++) {
+            __m512i gap =
+                _mm512_sub_epi16(_mm512_loadu_si512(a[i] + f), _mm512_loadu_si512(b[i] + f));
+            __asm__("vpdpwssd %1, %1, %0" : "+v"(wide[i]) : "v"(gap));
+        }
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        sums[i] = _mm256_add_epi32(_mm512_castsi512_si256(wide[i]),
+                                   _mm512_extracti64x4_epi64(wide[i], 1));
+    return f;
+}
+#endif
 
 #ifdef __AVX2__
 /* Four pairs at a time, which share the cost of adding across lanes. Returns how many it did. */
@@ -102,7 +108,11 @@ static inline int fine_distances_by_fours(const int16_t *rows, const int16_t *co
             b[i] = columns + pairs[i].column * stride;
             sums[i] = _mm256_setzero_si256();
         }
-        for (int f = 0; f < depth; f += IBC_FINE_STEP)
+        int f = 0;
+#ifdef __AVX512VNNI__
+        f = start_sums(a, b, depth, sums);
+#endif
+        for (; f < depth; f += IBC_FINE_STEP)
 #pragma GCC unroll 4
             for (int i = 0; i < 4; i++) {
                 __m256i gap = _mm256_sub_epi16(_mm256_loadu_si256((const void *)(a[i] + f)),

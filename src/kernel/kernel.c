@@ -18,7 +18,8 @@ static bool has_avx2(void)
 #ifdef IBC_HAVE_AVX512_VNNI
 static bool has_avx512_vnni(void)
 {
-    return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vnni");
+    return has_avx2() && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+           __builtin_cpu_supports("avx512vnni");
 }
 #endif
 
@@ -48,7 +49,7 @@ static bool always(void)
 static const ibc_kernel KERNELS[] = {
 #ifdef IBC_HAVE_AVX512_VNNI
     {"avx512-vnni", "vpdpbusd", has_avx512_vnni, &ibc_scanner_avx512_vnni, &ibc_scanner_avx512_vnni,
-     &ibc_routines_avx2},
+     &ibc_routines_avx512},
 #endif
 #ifdef IBC_HAVE_AVX_VNNI
     {"avx-vnni", "vpdpbusd", has_avx_vnni, &ibc_scanner_avx_vnni, &ibc_scanner_avx_vnni,

@@ -29,6 +29,7 @@ typedef struct {
     const int32_t *column_floors;
     unsigned live_leaves; /* a bit for each leaf of columns to scan */
     int depth;
+    const uint8_t *const *next_rows; /* the leaf likely to come next, to fetch early; or NULL */
 } ibc_scan;
 
 enum { IBC_SCAN_MAX_HITS = IBC_LEAF_ROWS * IBC_CLUSTER_LEAVES };

@@ -117,6 +117,6 @@ typedef struct {
                               uint16_t *shared);
 } ibc_routines;
 
-extern const ibc_routines ibc_routines_portable, ibc_routines_avx2;
+extern const ibc_routines ibc_routines_portable, ibc_routines_avx2, ibc_routines_avx512;
 
 #endif

@@ -19,7 +19,33 @@ static inline void fetch_ahead(const ibc_row_pair *rows, int64_t at)
     __builtin_prefetch((const char *)rows->next_b + at);
 }
 
-#ifdef __AVX2__
+#ifdef __AVX512VNNI__
+/* vpdpbusd takes its second factor as signed, so a gap g adds g * (g - 128), and g apart. */
+static inline void add_line(const uint8_t *a, const uint8_t *b, __mmask64 used, __m512i *products,
+                            __m512i *gaps)
+{
+    __m512i x = _mm512_maskz_loadu_epi8(used, a), y = _mm512_maskz_loadu_epi8(used, b);
+    __m512i gap = _mm512_or_si512(_mm512_subs_epu8(x, y), _mm512_subs_epu8(y, x));
+    *products = _mm512_dpbusd_epi32(*products, gap, _mm512_xor_si512(gap, _mm512_set1_epi8(-128)));
+    *gaps = _mm512_dpbusd_epi32(*gaps, gap, _mm512_set1_epi8(1));
+}
+
+static inline uint32_t vector_byte_distance(const ibc_row_pair *rows, int64_t first, int64_t end)
+{
+    const uint8_t *a = rows->a, *b = rows->b;
+    __m512i products = _mm512_setzero_si512(), gaps = products;
+    int64_t f = first;
+    for (; f + LINE_BYTES < end; f += LINE_BYTES) {
+        fetch_ahead(rows, f);
+        add_line(a + f, b + f, UINT64_MAX, &products, &gaps);
+    }
+    fetch_ahead(rows, f);
+    fetch_ahead(rows, end - 1);
+    add_line(a + f, b + f, UINT64_MAX >> (f + LINE_BYTES - end), &products, &gaps);
+    return (uint32_t)_mm512_reduce_add_epi32(
+        _mm512_add_epi32(products, _mm512_slli_epi32(gaps, 7)));
+}
+#elif defined __AVX2__
 static inline __m256i byte_gaps(const uint8_t *a, const uint8_t *b)
 {
     __m256i x = _mm256_loadu_si256((const void *)a), y = _mm256_loadu_si256((const void *)b);

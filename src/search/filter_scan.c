@@ -9,11 +9,9 @@
 #include "search/encode.h"
 
 #include <math.h>
+#include <unistd.h>
 
-enum {
-    CACHED_COLUMN_BYTES = 200 << 10, /* packed columns scanned at a time, to stay in L2 */
-    MAX_CANDIDATES = IBC_LEAF_ROWS * IBC_CLUSTER_ROWS
-};
+enum { MAX_CANDIDATES = IBC_LEAF_ROWS * IBC_CLUSTER_ROWS };
 
 static const float FINE_SQUARED = (float)IBC_FINE_PER_UNIT * IBC_FINE_PER_UNIT;
 
@@ -28,6 +26,7 @@ typedef struct {
     scores rows, columns;
     const uint8_t *row_codes[IBC_CLUSTER_ROWS];
     unsigned live_leaves[IBC_CLUSTER_LEAVES]; /* for each leaf of rows */
+    int group;                                /* leaves of columns scanned at a time */
     ibc_hit hits[IBC_SCAN_MAX_HITS + 1];
     ibc_candidate candidates[MAX_CANDIDATES + IBC_LIST_EXCESS];
     uint32_t fine_squares[MAX_CANDIDATES];
@@ -55,12 +54,26 @@ static int32_t minus_half(int64_t value)
     return (int32_t)(-value >> 1); /* rounds down */
 }
 
+/* As many leaves of packed columns as stay in the L2 cache beside the passing rows. */
+static int cached_leaves(const ibc_plan *plan)
+{
+    int64_t cache_bytes = 512 << 10;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    cache_bytes = ibc_max(cache_bytes, sysconf(_SC_LEVEL2_CACHE_SIZE));
+#endif
+    int leaves = IBC_CLUSTER_LEAVES;
+    while (leaves > 1 && leaves * leaf_bytes(plan) > cache_bytes * 2 / 5)
+        leaves /= 2;
+    return leaves;
+}
+
 static void take_columns(ibc_worker *worker)
 {
     const ibc_plan *plan = worker->plan;
     const ibc_side *side = &worker->columns;
     space *s = worker->space;
     const uint8_t *codes[IBC_CLUSTER_ROWS];
+    s->group = cached_leaves(plan);
     for (int i = 0; i < IBC_CLUSTER_ROWS; i++) {
         int64_t position = side->first + (i < side->count ? i : 0);
         codes[i] = ibc_side_codes(side, plan, i);
@@ -235,6 +248,8 @@ static void scan_leaves(ibc_worker *worker, int row_leaf, unsigned column_leaves
                      .column_floors = s->columns.floors,
                      .live_leaves = column_leaves,
                      .depth = (int)ibc_plan_depth(worker->plan)};
+    if (row_leaf + 1 < leaves_of(&worker->rows) && s->live_leaves[row_leaf + 1])
+        scan.next_rows = scan.rows + IBC_LEAF_ROWS;
     int hit_count = ibc_plan_scanner(worker->plan)->scan(&scan, s->hits);
     worker->tally.scanned +=
         (int64_t)__builtin_popcount(column_leaves) * IBC_LEAF_ROWS * IBC_LEAF_ROWS;
@@ -268,11 +283,9 @@ static void filter(ibc_worker *worker)
     }
     if (worker->is_diagonal)
         scan_own_leaves(worker);
-    int group = (int)ibc_max(
-        1, ibc_min(CACHED_COLUMN_BYTES / leaf_bytes(worker->plan), IBC_CLUSTER_LEAVES));
-    for (int first = 0; first < IBC_CLUSTER_LEAVES; first += group)
+    for (int first = 0; first < IBC_CLUSTER_LEAVES; first += s->group)
         for (int leaf = 0; leaf < row_leaves; leaf++)
-            scan_leaves(worker, leaf, s->live_leaves[leaf] & ((1U << group) - 1) << first);
+            scan_leaves(worker, leaf, s->live_leaves[leaf] & ((1U << s->group) - 1) << first);
 }
 
 const ibc_pair_filter ibc_filter_scan = {space_bytes, take_columns, filter};

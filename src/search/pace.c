@@ -30,8 +30,8 @@ ibc_status ibc_pace_scan(const ibc_scanner *scanner, int threads, double seconds
     const uint8_t *rows[IBC_LEAF_ROWS];
     for (int i = 0; i < IBC_LEAF_ROWS; i++)
         rows[i] = ROW;
-    ibc_scan scan = {rows, ZEROS, ZEROS, columns, ZEROS, ZEROS, (1U << IBC_CLUSTER_LEAVES) - 1,
-                     DEPTH};
+    ibc_scan scan = {rows,  ZEROS, ZEROS, columns, ZEROS, ZEROS, (1U << IBC_CLUSTER_LEAVES) - 1,
+                     DEPTH, NULL};
     double scans = 0, start = ibc_clock_seconds();
 #pragma omp parallel num_threads(threads) reduction(+ : scans)
     do {

@@ -193,8 +193,8 @@ static void check_sketch_depth(const ibc_scanner *scanner, int depth)
     for (size_t leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++)
         scanner->pack(columns.rows + leaf * IBC_LEAF_ROWS, depth,
                       packed + leaf * ibc_packed_leaf_bytes(scanner, depth));
-    ibc_scan scan = {rows.rows,      rows.biases,    rows.floors, packed,
-                     columns.biases, columns.floors, 0xff,        depth};
+    ibc_scan scan = {rows.rows,      rows.biases, rows.floors, packed, columns.biases,
+                     columns.floors, 0xff,        depth,       NULL};
     ibc_hit hits[IBC_SCAN_MAX_HITS];
     uint32_t found[IBC_LEAF_ROWS][IBC_CLUSTER_LEAVES] = {0};
     for (int i = scanner->scan(&scan, hits) - 1; i >= 0; i--)
