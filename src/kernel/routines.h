@@ -92,7 +92,8 @@ typedef struct {
 
     /* Lists the hits' pairs, and returns how many. It may write IBC_LIST_EXCESS more. */
     int (*list_candidates)(const ibc_hit *hits, int count, int first_row, ibc_candidate *out);
-    /* Keeps the pairs whose square is within the limit of their row or of their column. */
+    /* Keeps the pairs whose square is within the limit of their row or of their column. The
+     * rows all lie in one leaf. */
     int (*keep_within)(const uint32_t *row_limits, const uint32_t *column_limits,
                        ibc_candidate *pairs, uint32_t *squares, int count);
     /* Squared distances over `depth` codes of fine sketches that are `stride` apart, modulo 2^32.

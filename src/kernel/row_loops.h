@@ -20,14 +20,15 @@ static inline void fetch_ahead(const ibc_row_pair *rows, int64_t at)
 }
 
 #ifdef __AVX512VNNI__
-/* vpdpbusd takes its second factor as signed, so a gap g adds g * (g - 128), and g apart. */
-static inline void add_line(const uint8_t *a, const uint8_t *b, __mmask64 used, __m512i *products,
-                            __m512i *gaps)
+/* vpdpbusd takes its second factor as signed, so a gap g adds g * (g - 128), and g apart. The
+ * assembly keeps GCC from loading each line twice and from copying the sums. */
+static inline void add_line(__m512i a, __m512i b, __m512i *products, __m512i *gaps)
 {
-    __m512i x = _mm512_maskz_loadu_epi8(used, a), y = _mm512_maskz_loadu_epi8(used, b);
-    __m512i gap = _mm512_or_si512(_mm512_subs_epu8(x, y), _mm512_subs_epu8(y, x));
-    *products = _mm512_dpbusd_epi32(*products, gap, _mm512_xor_si512(gap, _mm512_set1_epi8(-128)));
-    *gaps = _mm512_dpbusd_epi32(*gaps, gap, _mm512_set1_epi8(1));
+    __asm__("" : "+v"(a), "+v"(b));
+    __m512i gap = _mm512_or_si512(_mm512_subs_epu8(a, b), _mm512_subs_epu8(b, a));
+    __m512i shifted = _mm512_xor_si512(gap, _mm512_set1_epi8(-128));
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(*products) : "v"(gap), "v"(shifted));
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(*gaps) : "v"(gap), "v"(_mm512_set1_epi8(1)));
 }
 
 static inline uint32_t vector_byte_distance(const ibc_row_pair *rows, int64_t first, int64_t end)
@@ -37,11 +38,13 @@ static inline uint32_t vector_byte_distance(const ibc_row_pair *rows, int64_t fi
     int64_t f = first;
     for (; f + LINE_BYTES < end; f += LINE_BYTES) {
         fetch_ahead(rows, f);
-        add_line(a + f, b + f, UINT64_MAX, &products, &gaps);
+        add_line(_mm512_loadu_si512(a + f), _mm512_loadu_si512(b + f), &products, &gaps);
     }
     fetch_ahead(rows, f);
     fetch_ahead(rows, end - 1);
-    add_line(a + f, b + f, UINT64_MAX >> (f + LINE_BYTES - end), &products, &gaps);
+    __mmask64 rest = UINT64_MAX >> (f + LINE_BYTES - end);
+    add_line(_mm512_maskz_loadu_epi8(rest, a + f), _mm512_maskz_loadu_epi8(rest, b + f), &products,
+             &gaps);
     return (uint32_t)_mm512_reduce_add_epi32(
         _mm512_add_epi32(products, _mm512_slli_epi32(gaps, 7)));
 }

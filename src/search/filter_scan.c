@@ -212,25 +212,40 @@ static int refine(const ibc_worker *worker, int count)
     return keep_near(worker, count);
 }
 
+static void settle_trials(ibc_worker *worker, ibc_trial *trials, int count)
+{
+    space *s = worker->space;
+    count = ibc_worker_try(worker, trials, count);
+    for (int i = 0; i < count; i++) {
+        int row = trials[i].pair.row, column = trials[i].pair.column;
+        int tightened = ibc_worker_offer(worker, row, column, trials[i].distance);
+        if (tightened & IBC_ROW_TIGHTENED)
+            set_floors(worker, &worker->rows, &worker->columns, &s->rows, row, row + 1);
+        if (tightened & IBC_COLUMN_TIGHTENED)
+            set_floors(worker, &worker->columns, &worker->rows, &s->columns, column, column + 1);
+    }
+}
+
 static void settle_candidates(ibc_worker *worker, int count)
 {
     space *s = worker->space;
-    ibc_side *rows = &worker->rows, *columns = &worker->columns;
+    bool has_fines = worker->rows.block->fines;
     worker->tally.candidates += count;
-    if (rows->block->fines)
+    if (has_fines)
         count = refine(worker, count);
-    for (int i = 0; i < count; i++) {
-        int row = s->candidates[i].row, column = s->candidates[i].column;
-        /* Reaches may have fallen since the candidate was kept. */
-        float reach = ibc_worker_reach(worker, row, column);
-        if (reach < 0 || (rows->block->fines && s->fine_squares[i] > fine_limit_of(worker, reach)))
-            continue;
-        int tightened = ibc_worker_settle_before(worker, s->candidates[i],
-                                                 s->candidates[i + 1 < count ? i + 1 : i]);
-        if (tightened & IBC_ROW_TIGHTENED)
-            set_floors(worker, rows, columns, &s->rows, row, row + 1);
-        if (tightened & IBC_COLUMN_TIGHTENED)
-            set_floors(worker, columns, rows, &s->columns, column, column + 1);
+    for (int next = 0; next < count;) {
+        ibc_trial trials[IBC_MAX_TRIALS];
+        int tried = 0;
+        for (; next < count && tried < IBC_MAX_TRIALS; next++) {
+            /* Reaches may have fallen since the candidate was kept. */
+            ibc_candidate pair = s->candidates[next];
+            float reach = ibc_worker_reach(worker, pair.row, pair.column);
+            trials[tried].pair = pair;
+            trials[tried].reach = reach;
+            tried += (reach >= 0) &
+                     (!has_fines || s->fine_squares[next] <= fine_limit_of(worker, reach));
+        }
+        settle_trials(worker, trials, tried);
     }
 }
 

@@ -102,30 +102,50 @@ static const uint8_t *values_of(const ibc_side *side, const ibc_plan *plan, int 
     return ibc_block_values(side->block, plan, side->first + index);
 }
 
-int ibc_worker_settle_before(ibc_worker *worker, ibc_candidate pair, ibc_candidate next)
+static int keep_trials(const ibc_worker *worker, ibc_trial *trials, int count, bool by_floor)
+{
+    const ibc_plan *plan = worker->plan;
+    const ibc_routines *routines = plan->kernel->routines;
+    const uint8_t *rows[IBC_MAX_TRIALS], *columns[IBC_MAX_TRIALS];
+    for (int i = 0; i < count; i++) {
+        rows[i] = values_of(&worker->rows, plan, trials[i].pair.row);
+        columns[i] = values_of(&worker->columns, plan, trials[i].pair.column);
+    }
+    for (int i = 0; i < count; i++) {
+        int next = i + 1 < count ? i + 1 : i;
+        ibc_row_pair pair = {rows[i], columns[i], rows[next], columns[next]};
+        if (by_floor)
+            trials[i].distance.squared =
+                routines->float_distance_floor(&pair, plan->storage.features);
+        else
+            trials[i].distance = ibc_stored_distance(&plan->storage, routines, &pair);
+    }
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        double reach = trials[i].reach, gain = plan->design.gain;
+        trials[kept] = trials[i];
+        kept += trials[i].distance.squared * gain * gain <= reach * reach;
+    }
+    return kept;
+}
+
+int ibc_worker_try(ibc_worker *worker, ibc_trial *trials, int count)
 {
     enum { FLOOR_FEATURES = 64 }; /* shorter rows are settled as quickly as they are bounded */
     const ibc_plan *plan = worker->plan;
-    const ibc_routines *routines = plan->kernel->routines;
-    ibc_row_pair rows = {
-        values_of(&worker->rows, plan, pair.row), values_of(&worker->columns, plan, pair.column),
-        values_of(&worker->rows, plan, next.row), values_of(&worker->columns, plan, next.column)};
-    double reach = ibc_worker_reach(worker, pair.row, pair.column), gain = plan->design.gain;
-    worker->tally.settled++;
+    worker->tally.settled += count;
     if (plan->storage.type == IBC_STORED_FLOATS && plan->storage.features >= FLOOR_FEATURES &&
-        plan->design.filter != IBC_FILTER_NONE &&
-        routines->float_distance_floor(&rows, plan->storage.features) * gain * gain > reach * reach)
-        return 0;
-    ibc_entry distance = ibc_stored_distance(&plan->storage, routines, &rows);
-    if (distance.squared * gain * gain > reach * reach)
-        return 0;
-    return ibc_worker_offer(worker, pair.row, pair.column, distance);
+        plan->design.filter != IBC_FILTER_NONE)
+        count = keep_trials(worker, trials, count, true);
+    return keep_trials(worker, trials, count, false);
 }
 
 int ibc_worker_settle(ibc_worker *worker, int row, int column)
 {
-    ibc_candidate pair = {(uint8_t)row, (uint8_t)column};
-    return ibc_worker_settle_before(worker, pair, pair);
+    ibc_trial trial = {.pair = {(uint8_t)row, (uint8_t)column},
+                       .reach = ibc_worker_reach(worker, row, column)};
+    return ibc_worker_try(worker, &trial, 1) ? ibc_worker_offer(worker, row, column, trial.distance)
+                                             : 0;
 }
 
 const uint8_t *ibc_side_codes(const ibc_side *side, const ibc_plan *plan, int index)

@@ -76,8 +76,18 @@ enum { IBC_ROW_TIGHTENED = 1, IBC_COLUMN_TIGHTENED = 2 };
  * of the two points' reaches may have fallen. */
 int ibc_worker_offer(ibc_worker *worker, int row, int column, ibc_entry distance);
 int ibc_worker_settle(ibc_worker *worker, int row, int column);
-/* Settles one pair while the rows of the next are fetched into the cache. */
-int ibc_worker_settle_before(ibc_worker *worker, ibc_candidate pair, ibc_candidate next);
+
+enum { IBC_MAX_TRIALS = 32 };
+
+typedef struct {
+    ibc_candidate pair;
+    float reach;
+    ibc_entry distance;
+} ibc_trial;
+
+/* Keeps the trials whose distance is within their reach, with that distance, and returns how many.
+ * No branch waits for a distance, so that the work on one pair overlaps the next. */
+int ibc_worker_try(ibc_worker *worker, ibc_trial *trials, int count);
 
 /* The bytes that a scanner reads for a point; past the side's end, its first point's. */
 const uint8_t *ibc_side_codes(const ibc_side *side, const ibc_plan *plan, int index);

@@ -137,6 +137,31 @@ static void check_candidates(const ibc_kernel *kernel)
     }
 }
 
+static void check_fine_distances(const ibc_kernel *kernel)
+{
+    enum { STRIDE = 256, COUNT = 23, CODE_LIMIT = 16383 };
+    static int16_t codes[2][IBC_CLUSTER_ROWS * STRIDE];
+    for (int i = 0; i < 2 * IBC_CLUSTER_ROWS * STRIDE; i++)
+        codes[i % 2][i / 2] = (int16_t)draw_within(CODE_LIMIT);
+    for (int depth = IBC_FINE_STEP; depth <= STRIDE; depth += IBC_FINE_STEP) {
+        ibc_candidate pairs[COUNT];
+        uint32_t found[COUNT];
+        for (int i = 0; i < COUNT; i++)
+            pairs[i] =
+                (ibc_candidate){(uint8_t)ibc_random_bits(&draws), (uint8_t)ibc_random_bits(&draws)};
+        kernel->routines->fine_distances(codes[0], codes[1], STRIDE, depth, pairs, COUNT, found);
+        for (int i = 0; i < COUNT; i++) {
+            int64_t expected = 0;
+            for (int f = 0; f < depth; f++) {
+                int64_t gap =
+                    codes[0][pairs[i].row * STRIDE + f] - codes[1][pairs[i].column * STRIDE + f];
+                expected += gap * gap;
+            }
+            assert_int_equal(found[i], (uint32_t)expected);
+        }
+    }
+}
+
 static void check_shared_bits(const ibc_kernel *kernel)
 {
     enum { FEATURES = 4800 };
@@ -217,6 +242,12 @@ static void check_sketch_scanner(const ibc_kernel *kernel)
         check_sketch_depth(kernel->sketches, depth);
 }
 
+static void fine_distances_are_sums_of_squares_in_32_bits(void **state)
+{
+    (void)state;
+    for_each_kernel(check_fine_distances);
+}
+
 static void byte_distances_are_exact_at_any_length(void **state)
 {
     (void)state;
@@ -257,6 +288,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(byte_distances_are_exact_at_any_length),
+        cmocka_unit_test(fine_distances_are_sums_of_squares_in_32_bits),
         cmocka_unit_test(floating_distances_are_the_same_in_every_kernel),
         cmocka_unit_test(a_float32_floor_is_close_and_never_above),
         cmocka_unit_test(candidates_are_listed_and_thinned_in_order),
