@@ -10,7 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double BLAS_PRODUCTS_PER_CYCLE = 13, SCAN_OVERHEAD = 0.08;
+static const double BLAS_PRODUCTS_PER_CYCLE = 13, SCAN_OVERHEAD = 0.25, INSERTION_CYCLES = 250;
 static const double REACH_IN_CODES = 100; /* more would make the 16-bit scanner's scores wrap */
 static const double CENTERING_AXES = 25;  /* centring a row costs as much as these would */
 static const double SPREADS_IN_RANGE = 2.4;
@@ -53,6 +53,14 @@ static double encoding_cost(const planner *p, int axes, int64_t row_bytes)
            (row_bytes > p->brief->spare_row_bytes ? p->brief->passes : 1);
 }
 
+/* Pairs met in no order enter a list about k ln n times. A screen meets the near ones first. */
+static double listing_cost(const planner *p, ibc_filter filter)
+{
+    double insertions =
+        p->brief->k * (ibc_filter_screens(filter) ? 3 : log((double)p->brief->points));
+    return per_pair(p, insertions * (INSERTION_CYCLES + exact_cost(p->plan)));
+}
+
 static bool is_allowed(const ibc_brief *brief, ibc_filter filter)
 {
     return brief->allowed >> filter & 1;
@@ -61,8 +69,8 @@ static bool is_allowed(const ibc_brief *brief, ibc_filter filter)
 static void offer(planner *p, ibc_design design, ibc_filter filter, double cycles_per_pair)
 {
     design.filter = filter;
-    design.cycles_per_pair = cycles_per_pair;
-    if (is_allowed(p->brief, filter) && cycles_per_pair < p->best.cycles_per_pair)
+    design.cycles_per_pair = cycles_per_pair + listing_cost(p, filter);
+    if (is_allowed(p->brief, filter) && design.cycles_per_pair < p->best.cycles_per_pair)
         p->best = design;
 }
 
@@ -220,7 +228,7 @@ static bool screening_may_pay(const planner *p)
         return false;
     double fit_share = 5.0 * p->fit_count / (double)p->brief->points;
     double probe_cycles = 2e7 / (double)p->brief->points;
-    return p->best.cycles_per_pair >
+    return p->best.cycles_per_pair - listing_cost(p, p->best.filter) >
            (1.5 + fit_share) * projection_cost(p, count_axes(p)) + per_pair(p, probe_cycles);
 }
 
