@@ -123,13 +123,14 @@ static inline int start_sums(const int16_t *const *a, const int16_t *const *b, i
 {
     __m512i wide[4] = {0};
     int f = 0;
-    for (; f + WIDE_STEP <= depth; f += WIDE_STEP)
+    for (; f + WIDE_STEP <= depth; f += WIDE_STEP) {
 #pragma GCC unroll 4
         for (int i = 0; i < 4; i++) {
             __m512i gap =
                 _mm512_sub_epi16(_mm512_loadu_si512(a[i] + f), _mm512_loadu_si512(b[i] + f));
             __asm__("vpdpwssd %1, %1, %0" : "+v"(wide[i]) : "v"(gap));
         }
+    }
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++)
         sums[i] = _mm256_add_epi32(_mm512_castsi512_si256(wide[i]),
