@@ -125,9 +125,18 @@ typedef uint16_t bit_lanes __attribute__((vector_size(32), aligned(2), may_alias
  */
 static inline void add_two(bit_lanes *plane, const bit_lanes *terms, bit_lanes *carry)
 {
+#ifdef __AVX512VL__
+    enum { ODD = 0x96, CARRY_FROM_ODD = 0xd4 }; /* truth tables */
+    __m256i a = (__m256i)terms[0], b = (__m256i)terms[1];
+    __asm__("" : "+v"(b)); /* or GCC loads it twice */
+    __m256i odd = _mm256_ternarylogic_epi32((__m256i)*plane, a, b, ODD);
+    *carry = (bit_lanes)_mm256_ternarylogic_epi32(a, b, odd, CARRY_FROM_ODD);
+    *plane = (bit_lanes)odd;
+#else
     bit_lanes odd = terms[0] ^ terms[1];
     *carry = (terms[0] & terms[1]) | (odd & *plane);
     *plane ^= odd;
+#endif
 }
 
 static inline void add_four(bit_lanes *planes, const ibc_bit_slice *slices,
@@ -143,24 +152,41 @@ static inline void add_four(bit_lanes *planes, const ibc_bit_slice *slices,
     add_two(&planes[1], twos, carry);
 }
 
-/* The counts are kept as bit planes and summed by carry-save adders (Harley and Seal). */
+enum { BATCH_PLANES = 4, LOW_PLANES = 7, LOW_FEATURES = 1 << LOW_PLANES };
+
+static inline void add_batch(bit_lanes *low, const ibc_bit_slice *slices, const uint16_t *features,
+                             bit_lanes *overflow)
+{
+    bit_lanes fours[2], eights[2], carry;
+#pragma GCC unroll 2
+    for (size_t half = 0; half < 2; half++) {
+        add_four(low, slices, features + 8 * half, &fours[0]);
+        add_four(low, slices, features + 8 * half + 4, &fours[1]);
+        add_two(&low[2], fours, &eights[half]);
+    }
+    add_two(&low[3], eights, &carry);
+#pragma GCC unroll 3
+    for (int plane = BATCH_PLANES; plane < LOW_PLANES; plane++) {
+        bit_lanes next = low[plane] & carry;
+        low[plane] ^= carry;
+        carry = next;
+    }
+    *overflow |= carry;
+}
+
+/* The counts are kept as bit planes and summed by carry-save adders (Harley and Seal). The low
+ * planes stay in registers, and overflow at most once in LOW_FEATURES. */
 static void count_shared_bits(const ibc_bit_slice *slices, const uint16_t *features, int count,
                               uint16_t *shared)
 {
-    enum { LOW_PLANES = 4 };
     bit_lanes low[LOW_PLANES] = {0}, planes[16] = {0};
     int used = LOW_PLANES;
     while (count >> used)
         used++;
-    for (int i = 0; i < count; i += IBC_BITS_BATCH, features += IBC_BITS_BATCH) {
-        bit_lanes fours[2], eights[2], carry;
-#pragma GCC unroll 2
-        for (size_t half = 0; half < 2; half++) {
-            add_four(low, slices, features + 8 * half, &fours[0]);
-            add_four(low, slices, features + 8 * half + 4, &fours[1]);
-            add_two(&low[2], fours, &eights[half]);
-        }
-        add_two(&low[3], eights, &carry);
+    for (int first = 0; first < count; first += LOW_FEATURES) {
+        bit_lanes carry = {0};
+        for (int i = first; i < count && i < first + LOW_FEATURES; i += IBC_BITS_BATCH)
+            add_batch(low, slices, features + i, &carry);
         for (int plane = LOW_PLANES; plane < used; plane++) {
             bit_lanes next = planes[plane] & carry;
             planes[plane] ^= carry;

@@ -4,7 +4,7 @@
 
 #include "base/numbers.h"
 
-enum { LANES = 16 };
+enum { LANES = 16, LINE_SLICES = 64 / sizeof(ibc_bit_slice) };
 
 typedef struct {
     int64_t starts[IBC_CLUSTER_ROWS + 1];
@@ -57,10 +57,16 @@ static void filter(ibc_worker *worker)
     float set_bits[IBC_CLUSTER_ROWS] = {0}, differing[IBC_CLUSTER_ROWS] = {0};
     for (int row = 0; row < rows->count; row++)
         set_bits[row] = (float)rows->block->moments[rows->first + row].squares;
+    const ibc_bit_slice *slices = slices_of(rows, worker->plan);
+    int64_t stride = worker->plan->storage.features + 1, share = stride / IBC_CLUSTER_ROWS;
+    bool has_next = rows->first + IBC_CLUSTER_ROWS < rows->block->header->count;
     for (int column = 0; column < columns->count; column++) {
+        /* The next cluster of rows is fetched meanwhile, a share for each column. */
+        for (int64_t f = column * share; has_next && f < (column + 1) * share; f += LINE_SLICES)
+            __builtin_prefetch(slices + stride + f, 0, 2);
         uint16_t shared[IBC_CLUSTER_ROWS];
         worker->plan->kernel->routines->count_shared_bits(
-            slices_of(rows, worker->plan), s->features + s->starts[column],
+            slices, s->features + s->starts[column],
             (int)(s->starts[column + 1] - s->starts[column]), shared);
         float own_bits = (float)columns->block->moments[columns->first + column].squares;
         int first = worker->is_diagonal ? column + 1 : 0, passed = 0;

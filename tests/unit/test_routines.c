@@ -172,7 +172,7 @@ static void check_shared_bits(const ibc_kernel *kernel)
         for (int lane = 0; lane < 16; lane++)
             slices[f].lanes[lane] = (uint16_t)(lane == 3 ? UINT16_MAX : ibc_random_bits(&draws));
     }
-    static const int COUNTS[] = {0, 16, 32, 240, 256, 4096, FEATURES};
+    static const int COUNTS[] = {0, 16, 32, 112, 128, 144, 240, 256, 4096, FEATURES};
     for (int i = 0; i < IBC_COUNT_OF(COUNTS); i++) {
         uint16_t shared[IBC_CLUSTER_ROWS];
         kernel->routines->count_shared_bits(slices, listed, COUNTS[i], shared);
