@@ -4,6 +4,8 @@
 
 #include "base/numbers.h"
 
+#include <string.h>
+
 enum { LANES = 16, LINE_SLICES = 64 / sizeof(ibc_bit_slice) };
 
 typedef struct {
@@ -49,18 +51,55 @@ static void take_columns(ibc_worker *worker)
             s->features[ends[i]++] = (uint16_t)features; /* the slice of zeros */
 }
 
+typedef struct {
+    uint16_t set_bits[IBC_CLUSTER_ROWS];
+    uint16_t limits[IBC_CLUSTER_ROWS];
+} row_counts;
+
+/* The most bits in which a pair within the reach can differ. */
+static uint16_t limit_of(float reach)
+{
+    return reach * reach < UINT16_MAX ? (uint16_t)(reach * reach) : UINT16_MAX;
+}
+
+static void offer_column(ibc_worker *worker, int column, row_counts *counts, const uint16_t *shared)
+{
+    const ibc_side *rows = &worker->rows, *columns = &worker->columns;
+    double gap = worker->plan->storage.two_value_gap;
+    uint16_t own_bits = (uint16_t)columns->block->moments[columns->first + column].squares;
+    uint16_t limit = limit_of(columns->reaches[column]), differing[IBC_CLUSTER_ROWS];
+    uint8_t passes[IBC_CLUSTER_ROWS];
+    for (int row = 0; row < IBC_CLUSTER_ROWS; row++) {
+        differing[row] = (uint16_t)(counts->set_bits[row] + own_bits - 2 * shared[row]);
+        passes[row] = (differing[row] <= limit) | (differing[row] <= counts->limits[row]);
+    }
+    int first = worker->is_diagonal ? column + 1 : 0;
+    worker->tally.scanned += rows->count - first;
+    const uint8_t *end = passes + rows->count;
+    for (const uint8_t *at = passes + first; (at = memchr(at, 1, (size_t)(end - at))); at++) {
+        int row = (int)(at - passes);
+        worker->tally.candidates++;
+        if (differing[row] > limit && differing[row] > counts->limits[row])
+            continue;
+        ibc_worker_offer(worker, row, column, (ibc_entry){differing[row] * gap * gap, 0});
+        limit = limit_of(columns->reaches[column]);
+        counts->limits[row] = limit_of(rows->reaches[row]);
+    }
+}
+
 static void filter(ibc_worker *worker)
 {
     const space *s = worker->space;
-    const ibc_side *rows = &worker->rows, *columns = &worker->columns;
-    double gap = worker->plan->storage.two_value_gap;
-    float set_bits[IBC_CLUSTER_ROWS] = {0}, differing[IBC_CLUSTER_ROWS] = {0};
-    for (int row = 0; row < rows->count; row++)
-        set_bits[row] = (float)rows->block->moments[rows->first + row].squares;
+    const ibc_side *rows = &worker->rows;
+    row_counts counts = {0};
+    for (int row = 0; row < rows->count; row++) {
+        counts.set_bits[row] = (uint16_t)rows->block->moments[rows->first + row].squares;
+        counts.limits[row] = limit_of(rows->reaches[row]);
+    }
     const ibc_bit_slice *slices = slices_of(rows, worker->plan);
     int64_t stride = worker->plan->storage.features + 1, share = stride / IBC_CLUSTER_ROWS;
     bool has_next = rows->first + IBC_CLUSTER_ROWS < rows->block->header->count;
-    for (int column = 0; column < columns->count; column++) {
+    for (int column = 0; column < worker->columns.count; column++) {
         /* The next cluster of rows is fetched meanwhile, a share for each column. */
         for (int64_t f = column * share; has_next && f < (column + 1) * share; f += LINE_SLICES)
             __builtin_prefetch(slices + stride + f, 0, 2);
@@ -68,20 +107,7 @@ static void filter(ibc_worker *worker)
         worker->plan->kernel->routines->count_shared_bits(
             slices, s->features + s->starts[column],
             (int)(s->starts[column + 1] - s->starts[column]), shared);
-        float own_bits = (float)columns->block->moments[columns->first + column].squares;
-        int first = worker->is_diagonal ? column + 1 : 0, passed = 0;
-        for (int row = first; row < rows->count; row++) {
-            float reach = ibc_wider(rows->reaches[row], columns->reaches[column]);
-            differing[row] = set_bits[row] + own_bits - 2 * (float)shared[row];
-            passed += differing[row] <= reach * reach;
-        }
-        worker->tally.scanned += rows->count - first;
-        worker->tally.candidates += passed;
-        for (int row = first; passed && row < rows->count; row++) {
-            float reach = ibc_wider(rows->reaches[row], columns->reaches[column]);
-            if (differing[row] <= reach * reach)
-                ibc_worker_offer(worker, row, column, (ibc_entry){differing[row] * gap * gap, 0});
-        }
+        offer_column(worker, column, &counts, shared);
     }
 }
 
