@@ -109,26 +109,35 @@ ALWAYS_INLINE void scan_tile(const ibc_scan *scan, wide_tile t, row_masks *found
         }
 }
 
+ALWAYS_INLINE size_t take_leaf(unsigned *live)
+{
+    size_t leaf = (size_t)__builtin_ctz(*live);
+    *live &= *live - 1;
+    return leaf;
+}
+
 ALWAYS_INLINE void scan_strip(const ibc_scan *scan, int first, int rows, row_masks *found)
 {
     const uint8_t *const *next_strip = scan->rows + first + rows, *const *ahead = next_strip;
-    for (unsigned live = scan->live_leaves; live; live &= live - 1) {
-        size_t leaf = (size_t)__builtin_ctz(live);
-        live &= live - 1;
-        if (!live) {
-            scan_tile(scan, (wide_tile){first, rows, PANEL_VECTORS, {leaf, leaf}, ahead}, found);
-            break;
-        }
-        size_t other = (size_t)__builtin_ctz(live);
+    unsigned live = scan->live_leaves;
+    while (live & (live - 1)) {
+        size_t leaf = take_leaf(&live), other = take_leaf(&live);
         scan_tile(scan, (wide_tile){first, rows, WIDE_VECTORS, {leaf, other}, ahead}, found);
         ahead = next_strip + TALL_ROWS - ROWS_FETCHED;
     }
+    if (live) {
+        size_t leaf = take_leaf(&live);
+        scan_tile(scan, (wide_tile){first, rows, PANEL_VECTORS, {leaf, leaf}, ahead}, found);
+    }
 }
 
+/* A 64-bit lane is one hit. The masks of leaves that are not live were never written. */
 static int list_hits(row_masks *found, unsigned live_leaves, ibc_hit *restrict hits)
 {
-    const lanes next_row = _mm512_set1_epi64(1LL << 32);
-    lanes places = _mm512_slli_epi64(_mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7), 48);
+    _Static_assert(sizeof(ibc_hit) == 8 && offsetof(ibc_hit, columns) == 0, "a hit fills a lane");
+    const lanes next_row = _mm512_set1_epi64(1LL << 8 * offsetof(ibc_hit, row));
+    lanes places =
+        _mm512_slli_epi64(_mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7), 8 * offsetof(ibc_hit, leaf));
     int count = 0;
     for (int row = 0; row < IBC_LEAF_ROWS; row++, places = _mm512_add_epi64(places, next_row)) {
         lanes columns = _mm512_maskz_cvtepu32_epi64((__mmask8)live_leaves,
