@@ -36,16 +36,17 @@ if(IBC_SANITIZE)
   target_link_options(ibc_settings INTERFACE ${sanitizers})
 endif()
 
-# Writes generated/NAME.inc, with IBC_ENTRY(x) for each file PREFIXx.c.
-function(ibc_registry name prefix)
-  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${prefix}*.c)
+# Writes generated/NAME.inc, with IBC_ENTRY(x) for each file PREFIXx.c under src/FOLDER.
+function(ibc_registry name folder prefix)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/${prefix}*.c)
   list(TRANSFORM files REPLACE ".*/${prefix}(.*)\\.c" "IBC_ENTRY(\\1)\n")
+  list(SORT files)
   string(JOIN "" entries ${files})
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${name}.inc CONTENT "${entries}")
 endfunction()
-ibc_registry(commands cli/command_)
-ibc_registry(option_topics options/topic_)
-ibc_registry(formats import/format_)
+ibc_registry(commands cli command_)
+ibc_registry(option_topics options topic_)
+ibc_registry(formats input format_)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)

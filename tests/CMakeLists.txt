@@ -85,7 +85,7 @@ if(TEST_LIBS_FOUND)
   endif()
   target_link_libraries(ibc_test_support ${scope} ibc_internal PkgConfig::TEST_LIBS)
 
-  file(GLOB sources CONFIGURE_DEPENDS unit/test_*.c)
+  file(GLOB sources CONFIGURE_DEPENDS unit/*/test_*.c)
   foreach(source ${sources})
     string(REGEX REPLACE ".*/test_(.*)\\.c" "\\1" name ${source})
     ibc_add_test_program(test_${name} ${source})

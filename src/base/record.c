@@ -318,6 +318,17 @@ static ibc_record *place_child(ibc_record *record, const char *key, ibc_record *
     return place(record, item) && item ? child : NULL;
 }
 
+void ibc_record_remove_text(ibc_record *record, const char *key, int64_t index)
+{
+    entry *list = find(record, key);
+    if (!list || list->type != IBC_VALUE_TEXT || list->axes != 1 || index >= list->count)
+        return;
+    char **texts = list->values;
+    free(texts[index]);
+    list->shape[0] = --list->count;
+    memmove(texts + index, texts + index + 1, (size_t)(list->count - index) * sizeof *texts);
+}
+
 ibc_record *ibc_record_nest(ibc_record *record, const char *key)
 {
     if (!record)

@@ -29,9 +29,13 @@ void ibc_record_set_texts(ibc_record *record, const char *key, const char *const
 void ibc_record_set_array(ibc_record *record, const char *key, ibc_value_type type,
                           const void *values, int axes, const int64_t *shape);
 
-/* Adds a line to the list of texts under `key`, such as "warnings", making the list if need be. */
+/* Adds a line to the list of texts under `key`, such as "input_notes", making the list if need be.
+ */
 void ibc_record_append_text(ibc_record *record, const char *key, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Takes a line out of a list of texts, if it has that many. */
+void ibc_record_remove_text(ibc_record *record, const char *key, int64_t index);
 
 /* The record nested under `key`, made if need be. */
 ibc_record *ibc_record_nest(ibc_record *record, const char *key);

@@ -147,7 +147,8 @@ static ibc_status load_line(ibc_sheet *sheet, const ibc_record *table, int64_t l
 static bool depends_on_target(const char *key)
 {
     return strncmp(key, "log10_bits_", strlen("log10_bits_")) == 0 || strcmp(key, "note") == 0 ||
-           strncmp(key, "bits_", strlen("bits_")) == 0 || strcmp(key, "warnings") == 0;
+           strncmp(key, "bits_", strlen("bits_")) == 0 ||
+           strncmp(key, "warning", strlen("warning")) == 0;
 }
 
 ibc_status ibc_sheet_load(ibc_sheet *sheet, const ibc_record *record, int64_t row)

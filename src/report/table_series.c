@@ -29,7 +29,7 @@ static bool is_result(const char *name)
 
 static bool is_remark(const char *name)
 {
-    return strcmp(name, "note") == 0 || strcmp(name, "warnings") == 0;
+    return strcmp(name, "note") == 0 || strncmp(name, "warning", strlen("warning")) == 0;
 }
 
 /* Remarks are long, so they go last. `shown` is NULL for all the columns. */

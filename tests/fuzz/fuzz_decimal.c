@@ -1,7 +1,7 @@
 /* Holds the number parser against the C library's. */
 #include "harness.h"
 
-#include "import/decimal.h"
+#include "input/text/decimal.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "import/image.h"
+#include "input/image/image.h"
 
 #include <stdlib.h>
 

@@ -27,7 +27,7 @@ void fuzz_require(bool holds, const char *condition)
     abort();
 }
 
-static ibc_status begin(ibc_rows *rows, const ibc_row_layout *layout)
+static ibc_status begin(ibc_row_sink *rows, const ibc_row_layout *layout)
 {
     sink *state = rows->state;
     FUZZ_REQUIRE(!state->begun && layout->features >= 0 && layout->targets >= 0);
@@ -43,7 +43,7 @@ static uint64_t digest_text(const char *text)
     return text ? XXH3_64bits(text, strlen(text)) : 0;
 }
 
-static ibc_status drop(ibc_rows *rows)
+static ibc_status drop(ibc_row_sink *rows)
 {
     sink *state = rows->state;
     FUZZ_REQUIRE(state->begun);
@@ -51,7 +51,7 @@ static ibc_status drop(ibc_rows *rows)
     return state->bytes > MOST_BYTES ? IBC_FAIL(IBC_ERROR_INPUT, "too long") : IBC_OK;
 }
 
-static ibc_status add(ibc_rows *rows, const ibc_row *row)
+static ibc_status add(ibc_row_sink *rows, const ibc_row *row)
 {
     sink *state = rows->state;
     if (state->rows++ == 0)
@@ -69,12 +69,12 @@ void fuzz_read(const ibc_format *format, const uint8_t *bytes, size_t count,
 {
     settings.threads = 1;
     settings.max_unpacked_bytes = MOST_BYTES;
-    ibc_origin origin = {.name = "input", .bytes = bytes, .byte_count = (int64_t)count};
-    ibc_probe probe = {&origin, bytes, ibc_min(origin.byte_count, IBC_PROBE_BYTES)};
+    ibc_stream_origin origin = {.name = "input", .bytes = bytes, .byte_count = (int64_t)count};
+    ibc_file_head probe = {&origin, bytes, ibc_min(origin.byte_count, IBC_PROBE_BYTES)};
     (void)format->recognise(&probe);
 
     sink state = {0};
-    ibc_rows rows = {begin, add, drop, ibc_record_create(), &state};
+    ibc_row_sink rows = {begin, add, drop, ibc_record_create(), &state};
     ibc_set_message("%s", "");
     if (ibc_format_read(format, &origin, &settings, &rows) != IBC_OK)
         FUZZ_REQUIRE(ibc_error_message()[0] != '\0');

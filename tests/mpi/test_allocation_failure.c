@@ -4,7 +4,7 @@
  * Ranks: 1 2 */
 #include "base/numbers.h"
 #include "cli/program.h"
-#include "task/context.h"
+#include "parallel/context.h"
 
 #include <execinfo.h>
 #include <glob.h>

@@ -1,7 +1,7 @@
 /* Ranks: 1 3 */
 #include "base/numbers.h"
-#include "task/context.h"
-#include "task/cores.h"
+#include "parallel/context.h"
+#include "parallel/cores.h"
 
 #include <sched.h>
 #include <setjmp.h>

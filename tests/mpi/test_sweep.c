@@ -1,8 +1,8 @@
 /* The schedule of the distributed search: its share of work, its stops and its failures. */
 #include "base/numbers.h"
 #include "base/status.h"
-#include "cluster/checkpoint.h"
-#include "cluster/hunt.h"
+#include "search/checkpoint/checkpoint.h"
+#include "search/ring/ring_search.h"
 #include "support/brute_force.h"
 #include "support/world.h"
 

@@ -1,8 +1,8 @@
 /* Messages longer than an MPI count can say. Ranks: 2 */
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "cluster/machine.h"
-#include "cluster/transfer.h"
+#include "parallel/node_memory.h"
+#include "parallel/transfer.h"
 #include "support/world.h"
 
 #include <setjmp.h>

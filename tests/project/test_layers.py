@@ -4,25 +4,34 @@ import re
 
 import pytest
 
+LOWEST = {"base", "source", "options", "estimate", "kernel"}
+SEARCHING = LOWEST | {"parallel", "dataset", "search"}
+MEASURING = SEARCHING | {"formula", "storage", "input", "wasserstein"}
+
 MAY_USE = {
     "base": set(),
+    "source": {"base"},
     "options": {"base"},
-    "model": {"base"},
+    "formula": {"base", "options"},
     "estimate": {"base"},
     "kernel": {"base"},
-    "search": {"base", "kernel"},
-    "cluster": {"base", "kernel", "search"},
-    "io": {"base"},
-    "import": {"base", "io"},
+    "parallel": {"base", "kernel"},
+    "dataset": {"base", "source", "kernel", "parallel"},
+    "search": {"base", "source", "kernel", "parallel", "dataset"},
+    "storage": {"base"},
+    "input": {"base", "source", "storage"},
+    "wasserstein": SEARCHING | {"measure"},
+    "measure": MEASURING,
+    "campaign": {"base", "options", "formula", "parallel", "storage", "measure"},
+    "generality": {"base", "options", "estimate", "storage", "input"},
     "report": {"base"},
-    "task": {"base", "options", "model", "estimate", "kernel", "search", "cluster", "io", "import"}
-    | {"report"},
+    "api": MEASURING | {"measure", "campaign", "generality", "report"},
     "cli": set(),
 }
 
 OUTSIDE_USERS = {
-    "mpi.h": {"cluster", "task", "cli"},
-    "hdf5.h": {"io", "import", "task"},
+    "mpi.h": {"parallel", "measure", "wasserstein", "campaign", "api", "cli"},
+    "hdf5.h": {"storage", "input", "api"},
     "cblas.h": {"kernel"},
     "immintrin.h": {"kernel"},
     "arm_neon.h": {"kernel"},
@@ -80,11 +89,11 @@ def test_public_headers_include_nothing_private(root):
 def test_faults_are_noticed():
     source = """
         #include "base/memory.h"
-        #include "io/hdf5.h"
-        #include "../task/context.h"
+        #include "storage/lock.h"
+        #include "../api/calc.h"
         # include <mpi.h>
         #include <ibc/context.h>
         #include <math.h>
     """
-    found = list(faults("model", source, {"ibc/context.h"}))
-    assert found == ["io/hdf5.h", "../task/context.h", "mpi.h", "ibc/context.h"]
+    found = list(faults("formula", source, {"ibc/context.h"}))
+    assert found == ["storage/lock.h", "../api/calc.h", "mpi.h", "ibc/context.h"]

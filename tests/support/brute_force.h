@@ -2,7 +2,7 @@
 #ifndef IBC_TESTS_BRUTE_FORCE_H
 #define IBC_TESTS_BRUTE_FORCE_H
 
-#include "cluster/graph.h"
+#include "search/graph.h"
 
 typedef enum {
     DATA_NOISE,

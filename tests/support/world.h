@@ -2,7 +2,7 @@
 #ifndef IBC_TESTS_WORLD_H
 #define IBC_TESTS_WORLD_H
 
-#include "cluster/team.h"
+#include "parallel/team.h"
 
 /* Starts MPI. */
 static inline ibc_team world_start(void)

@@ -1,0 +1,181 @@
+/* Single rows from wherever they are held: gathered on rank 0, or measured in given pairs. */
+#include "dataset/shard.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/status.h"
+#include "parallel/execution.h"
+#include "parallel/transfer.h"
+
+#include <stdlib.h>
+
+enum { BATCH_BYTES = 1 << 20 };
+
+typedef struct {
+    const ibc_team *team;
+    ibc_source *source;
+    const ibc_points *points; /* may be NULL */
+    int64_t *shard_starts;
+    void *raw;      /* one row, as the source gives it */
+    double *values; /* one row */
+} gathering;
+
+static ibc_status read_values(const gathering *g, int64_t row, double *values)
+{
+    const ibc_shard *shard = g->points ? g->points->shard : NULL;
+    if (shard && shard->resident) {
+        int64_t at = (row - g->points->first_row) * shard->conversion.storage.row_bytes;
+        ibc_convert_from_stored(&shard->conversion, shard->resident + at, values);
+        return IBC_OK;
+    }
+    IBC_TRY(g->source->read(g->source, row, 1, g->raw));
+    ibc_element_to_doubles(g->source->element, g->raw, g->source->features, values);
+    return IBC_OK;
+}
+
+/* A rank that fails to read still sends, so that nobody waits for it. */
+static ibc_status pass_rows(const gathering *g, const int64_t *rows, int64_t count, double *out)
+{
+    const ibc_team *team = g->team;
+    int64_t features = g->source->features, bytes = features * (int64_t)sizeof *out;
+    ibc_status status = IBC_OK;
+    for (int64_t i = 0; i < count; i++) {
+        int owner = ibc_shard_owner(g->shard_starts, team->size, rows[i]);
+        double *values = team->rank == 0 ? out + i * features : g->values;
+        if (owner == team->rank && status == IBC_OK)
+            status = read_values(g, rows[i], values);
+        if (owner != 0 && team->rank == owner)
+            ibc_send(team, values, bytes, 0, IBC_TAG_ROWS);
+        if (owner != 0 && team->rank == 0)
+            ibc_receive(team, values, bytes, owner, IBC_TAG_ROWS);
+    }
+    return status;
+}
+
+static ibc_status gather(gathering g, const int64_t *rows, int64_t count, double *out)
+{
+    g.shard_starts = ibc_shard_starts(g.source, g.team->size);
+    g.raw = ibc_allocate(g.source->features, ibc_element_bytes(g.source->element));
+    g.values = ibc_allocate(g.source->features, sizeof *g.values);
+    ibc_status status =
+        ibc_agree(g.team, g.shard_starts && g.raw && g.values ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        status = ibc_agree(g.team, pass_rows(&g, rows, count, out));
+    free(g.shard_starts);
+    free(g.raw);
+    free(g.values);
+    return status;
+}
+
+ibc_status ibc_source_gather(const ibc_team *team, ibc_source *source, const int64_t *rows,
+                             int64_t count, double *out)
+{
+    return gather((gathering){.team = team, .source = source}, rows, count, out);
+}
+
+ibc_status ibc_points_gather(const ibc_points *points, const int64_t *rows, int64_t count,
+                             double *out)
+{
+    return gather((gathering){.team = points->team, .source = points->source, .points = points},
+                  rows, count, out);
+}
+
+typedef struct {
+    const ibc_points *points;
+    const int64_t (*pairs)[2];
+    int64_t count;
+    double *distances;
+    int (*owners)[2];
+    int64_t row_bytes, batch_rows;
+    uint8_t *outgoing, *incoming, *own_row;
+    ibc_transfer sending, receiving;
+    ibc_status status;
+} pairing;
+
+/* The next pair from `at` on whose rows the two ranks hold; `count` if there is none. */
+static int64_t next_pair(const pairing *p, int64_t at, int first_owner, int second_owner)
+{
+    while (at < p->count && (p->owners[at][0] != first_owner || p->owners[at][1] != second_owner))
+        at++;
+    return at;
+}
+
+static void load_row(pairing *p, int64_t row, uint8_t *stored)
+{
+    if (p->status == IBC_OK)
+        p->status = ibc_shard_load(p->points, row, 1, stored);
+}
+
+static void measure_pair(pairing *p, int64_t at, const uint8_t *second_row)
+{
+    const ibc_conversion *conversion = &p->points->shard->conversion;
+    load_row(p, p->pairs[at][0], p->own_row);
+    ibc_row_pair pair = ibc_lone_pair(p->own_row, second_row);
+    ibc_list_entry entry = ibc_stored_distance(
+        &conversion->storage, ibc_execution_kernel(&p->points->execution)->routines, &pair);
+    p->distances[at] = sqrt(entry.squared) * conversion->unit;
+}
+
+/* Second rows travel in batches to the rank that holds the first. */
+static void measure_shift(pairing *p, int to, int from)
+{
+    const ibc_team *team = p->points->team;
+    int64_t sent = next_pair(p, 0, to, team->rank), taken = next_pair(p, 0, team->rank, from);
+    while (sent < p->count || taken < p->count) {
+        int64_t rows = 0;
+        for (; rows < p->batch_rows && sent < p->count;
+             sent = next_pair(p, sent + 1, to, team->rank))
+            load_row(p, p->pairs[sent][1], p->outgoing + rows++ * p->row_bytes);
+        if (rows > 0 && to != team->rank)
+            ibc_transfer_send(&p->sending, team, p->outgoing, rows * p->row_bytes, to,
+                              IBC_TAG_ROWS);
+        if (taken < p->count && from != team->rank) {
+            ibc_transfer_receive(&p->receiving, team, p->incoming, from, IBC_TAG_ROWS);
+            ibc_transfer_wait(&p->receiving);
+        }
+        ibc_transfer_wait(&p->sending);
+        const uint8_t *batch = from == team->rank ? p->outgoing : p->incoming;
+        for (rows = 0; rows < p->batch_rows && taken < p->count;
+             taken = next_pair(p, taken + 1, team->rank, from))
+            measure_pair(p, taken, batch + rows++ * p->row_bytes);
+    }
+}
+
+static ibc_status start_pairing(pairing *p)
+{
+    const ibc_points *points = p->points;
+    p->row_bytes = points->shard->conversion.storage.row_bytes;
+    p->batch_rows = ibc_divide_up(BATCH_BYTES, p->row_bytes);
+    p->owners = ibc_allocate(p->count, sizeof *p->owners);
+    p->outgoing = ibc_allocate(p->batch_rows, (size_t)p->row_bytes);
+    p->incoming = ibc_allocate(p->batch_rows, (size_t)p->row_bytes);
+    p->own_row = ibc_allocate(1, (size_t)p->row_bytes);
+    if (!p->owners || !p->outgoing || !p->incoming || !p->own_row)
+        return IBC_ERROR_MEMORY;
+    for (int64_t i = 0; i < p->count; i++)
+        for (int side = 0; side < 2; side++)
+            p->owners[i][side] =
+                ibc_shard_owner(points->shard_starts, points->team->size, p->pairs[i][side]);
+    IBC_TRY(ibc_transfer_allocate(&p->sending, p->batch_rows * p->row_bytes));
+    return ibc_transfer_allocate(&p->receiving, p->batch_rows * p->row_bytes);
+}
+
+ibc_status ibc_points_distances(const ibc_points *points, const int64_t (*pairs)[2], int64_t count,
+                                double *distances)
+{
+    const ibc_team *team = points->team;
+    pairing p = {.points = points, .pairs = pairs, .count = count, .distances = distances};
+    for (int64_t i = 0; i < count; i++)
+        distances[i] = NAN;
+    ibc_status status = ibc_agree(team, start_pairing(&p));
+    for (int shift = 0; status == IBC_OK && shift < team->size; shift++)
+        measure_shift(&p, (team->rank + team->size - shift) % team->size,
+                      (team->rank + shift) % team->size);
+    ibc_transfer_release(&p.sending);
+    ibc_transfer_release(&p.receiving);
+    free(p.owners);
+    free(p.outgoing);
+    free(p.incoming);
+    free(p.own_row);
+    return status == IBC_OK ? ibc_agree(team, p.status) : status;
+}

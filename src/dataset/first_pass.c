@@ -1,0 +1,280 @@
+/* The first pass over a rank's rows: check them, hash them, sample them and keep them if they fit.
+ */
+#include "dataset/shard.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/random.h"
+#include "base/status.h"
+#include "parallel/execution.h"
+#include "parallel/reduce.h"
+
+#include <inttypes.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+enum {
+    SAMPLE_ROWS = 3072,
+    LEAST_SAMPLE_ROWS = 64,
+    SAMPLE_BYTES = 256 << 20,
+    BATCH_BYTES = 64 << 10
+};
+
+typedef struct {
+    ibc_points *points;
+    const ibc_routines *routines;
+    int64_t row_bytes, piece_rows;
+    uint8_t *rows; /* the whole shard if it is kept, and otherwise two pieces */
+    bool keeps;
+    ibc_hash *hashes;
+    ibc_value_facts facts;
+    int64_t bad_row, bad_column;
+    int64_t next_sample;
+} survey;
+
+/* One row from each of as many equal runs, so that sorted data are covered evenly. */
+static int64_t sample_row(const ibc_points *points, int64_t index)
+{
+    int64_t rows = points->source->rows, count = points->shard->sample_rows;
+    if (index >= count)
+        return rows;
+    int64_t first = ibc_part_start(rows, index, count);
+    ibc_random random = ibc_random_start(0, "plan", (uint64_t)index);
+    return first + ibc_random_below(&random, ibc_part_start(rows, index + 1, count) - first);
+}
+
+static ibc_status allocate_sample(survey *s)
+{
+    const ibc_points *points = s->points;
+    ibc_shard *shard = points->shard;
+    int64_t rows = points->source->rows;
+    int64_t fitting = ibc_min(SAMPLE_BYTES, points->execution.memory_bytes / 8) / s->row_bytes;
+    shard->sample_rows =
+        ibc_min(rows, ibc_max(LEAST_SAMPLE_ROWS, ibc_min(fitting, ibc_min(rows / 4, SAMPLE_ROWS))));
+    while (sample_row(points, s->next_sample) < points->first_row)
+        s->next_sample++;
+    int64_t end = s->next_sample;
+    while (sample_row(points, end) < points->first_row + points->own_rows)
+        end++;
+    shard->sample = ibc_allocate_bulk(end - s->next_sample, (size_t)s->row_bytes);
+    return shard->sample ? IBC_OK : IBC_ERROR_MEMORY;
+}
+
+/* Pieces start at multiples of their length, so as to follow the file's chunks. */
+static int64_t piece_start(const survey *s, int64_t piece)
+{
+    const ibc_points *points = s->points;
+    int64_t start = (points->first_row / s->piece_rows + piece) * s->piece_rows;
+    return ibc_min(ibc_max(start, points->first_row), points->first_row + points->own_rows);
+}
+
+static uint8_t *piece_rows(const survey *s, int64_t piece)
+{
+    int64_t row =
+        s->keeps ? piece_start(s, piece) - s->points->first_row : piece % 2 * s->piece_rows;
+    return s->rows + row * s->row_bytes;
+}
+
+static ibc_status read_piece(survey *s, int64_t piece)
+{
+    ibc_points *points = s->points;
+    ibc_shard *shard = points->shard;
+    int64_t first = piece_start(s, piece), end = piece_start(s, piece + 1);
+    if (first == end)
+        return IBC_OK;
+    IBC_TRY(points->source->read(points->source, first, end - first, piece_rows(s, piece)));
+    for (; sample_row(points, s->next_sample) < end; s->next_sample++)
+        memcpy(shard->sample + shard->own_sample_rows++ * s->row_bytes,
+               piece_rows(s, piece) + (sample_row(points, s->next_sample) - first) * s->row_bytes,
+               (size_t)s->row_bytes);
+    ibc_team_progress(points->team, "reading",
+                      (double)(end - points->first_row) / (double)points->own_rows);
+    return IBC_OK;
+}
+
+static void inspect_row(survey *s, ibc_value_facts *facts, uint8_t *values, int64_t row)
+{
+    const ibc_source *source = s->points->source;
+    int64_t column =
+        ibc_facts_add_row(facts, s->routines, source->element, values, source->features);
+    XXH128_hash_t hash = XXH3_128bits(values, (size_t)s->row_bytes);
+    s->hashes[row] = (ibc_hash){hash.low64, hash.high64};
+    if (column < 0)
+        return;
+#pragma omp critical(ibc_bad_row)
+    if (row < s->bad_row) {
+        s->bad_row = row;
+        s->bad_column = column;
+    }
+}
+
+/* The calling thread reads the next piece while the others start on this one. */
+static ibc_status inspect_piece(survey *s, int64_t piece)
+{
+    ibc_status status = IBC_OK;
+    int64_t first = piece_start(s, piece), count = piece_start(s, piece + 1) - first;
+    uint8_t *rows = piece_rows(s, piece);
+    const ibc_value_facts before = s->facts;
+#pragma omp parallel num_threads(s->points->execution.threads) if (count * s->row_bytes >          \
+                                                                   BATCH_BYTES)
+    {
+        ibc_value_facts facts = before;
+        if (omp_get_thread_num() == 0)
+            status = read_piece(s, piece + 1);
+#pragma omp for schedule(dynamic, ibc_divide_up(BATCH_BYTES, s->row_bytes)) nowait
+        for (int64_t i = 0; i < count; i++)
+            inspect_row(s, &facts, rows + i * s->row_bytes, first + i);
+#pragma omp critical(ibc_facts)
+        ibc_facts_merge(&s->facts, &facts);
+    }
+    if (s->bad_row == INT64_MAX)
+        return status;
+    const ibc_source *source = s->points->source;
+    double value = 0;
+    ibc_element_to_doubles(source->element,
+                           rows + (s->bad_row - first) * s->row_bytes +
+                               s->bad_column * ibc_element_bytes(source->element),
+                           1, &value);
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: row %" PRId64 ", column %" PRId64
+                    " (counted from 0) is %s; distances need "
+                    "finite numbers, so replace the value or remove the row",
+                    source->name, source->first_row + s->bad_row, s->bad_column,
+                    isnan(value) ? "NaN" : "infinite");
+}
+
+/* Fresh pages cost more than reading into them, and only one thread reads. */
+static void touch_pages(uint8_t *memory, int64_t bytes, int threads)
+{
+    enum { PAGE_BYTES = 4096, WORTHWHILE_BYTES = 8 << 20 };
+    if (threads == 1 || bytes < WORTHWHILE_BYTES)
+        return;
+#pragma omp parallel for schedule(dynamic, 512) num_threads(threads)
+    for (int64_t at = 0; at < bytes; at += PAGE_BYTES)
+        memory[at] = 0;
+}
+
+static ibc_status read_shard(survey *s)
+{
+    const ibc_points *points = s->points;
+    int64_t rows = s->keeps ? points->own_rows : 2 * s->piece_rows;
+    s->rows = ibc_allocate_bulk(rows * s->row_bytes + IBC_OVERREAD_BYTES, 1);
+    s->hashes = ibc_allocate_bulk(points->source->rows, sizeof *s->hashes);
+    if (!s->rows || !s->hashes)
+        return IBC_ERROR_MEMORY;
+    touch_pages(s->rows, rows * s->row_bytes, points->execution.threads);
+    IBC_TRY(allocate_sample(s));
+    IBC_TRY(read_piece(s, 0));
+    for (int64_t piece = 0; piece_start(s, piece) < points->first_row + points->own_rows; piece++)
+        IBC_TRY(inspect_piece(s, piece));
+    return IBC_OK;
+}
+
+static void merge_facts(const void *from, void *into, int bytes)
+{
+    ibc_value_facts theirs;
+    ibc_value_facts ours;
+    memcpy(&theirs, from, (size_t)bytes);
+    memcpy(&ours, into, (size_t)bytes);
+    ibc_facts_merge(&ours, &theirs);
+    memcpy(into, &ours, (size_t)bytes);
+}
+
+/* Rows that grow when stored are read again by the search. */
+static ibc_status keep_rows(survey *s)
+{
+    ibc_shard *shard = s->points->shard;
+    int64_t rows = s->points->own_rows, stored_bytes = shard->conversion.storage.row_bytes;
+    if (!s->keeps || stored_bytes > s->row_bytes)
+        return IBC_OK;
+    if (ibc_conversion_is_needed(&shard->conversion))
+        ibc_convert_to_stored(&shard->conversion, s->rows, rows * s->points->source->features,
+                              s->rows);
+    shard->resident = stored_bytes == s->row_bytes
+                          ? s->rows
+                          : ibc_reallocate(s->rows, rows * stored_bytes + IBC_OVERREAD_BYTES, 1);
+    if (!shard->resident)
+        return IBC_ERROR_MEMORY;
+    s->rows = NULL;
+    return IBC_OK;
+}
+
+static ibc_status survey_shard(ibc_points *points)
+{
+    enum { INDEX_ROW_BYTES = 64 }; /* hashes and their table, for every row */
+    const ibc_source *source = points->source;
+    survey s = {.points = points, .facts = IBC_NO_VALUES, .bad_row = INT64_MAX};
+    s.routines = ibc_execution_kernel(&points->execution)->routines;
+    s.row_bytes = source->features * (int64_t)ibc_element_bytes(source->element);
+    s.piece_rows = ibc_shard_piece_rows(source);
+    s.keeps = points->own_rows * s.row_bytes + source->rows * INDEX_ROW_BYTES <=
+              points->execution.memory_bytes / 8 * 5; /* planning takes the rest */
+    ibc_status status = ibc_agree(points->team, read_shard(&s));
+    if (status == IBC_OK) {
+        ibc_reduce_with(points->team, &s.facts, sizeof s.facts, merge_facts);
+        points->radius = s.facts.radius;
+        points->shard->conversion =
+            ibc_conversion_choose(&s.facts, source->element, source->features);
+        status = ibc_agree(points->team, keep_rows(&s));
+    }
+    free(s.rows);
+    if (status == IBC_OK)
+        status = ibc_find_duplicates(points, s.hashes);
+    free(s.hashes);
+    return status;
+}
+
+static ibc_status start_points(const ibc_team *team, ibc_source *source, ibc_points *points)
+{
+    if (source->rows < 1 || source->features < 1 || source->features > INT32_MAX ||
+        source->rows >> IBC_ROW_BITS)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: cannot measure %" PRId64 " rows of %" PRId64
+                        " features; there must be "
+                        "at least one of each, and fewer than 2^40 and 2^31",
+                        source->name, source->rows, source->features);
+    points->team = team;
+    points->source = source;
+    points->shard = ibc_allocate(1, sizeof *points->shard);
+    points->shard_starts = ibc_shard_starts(source, team->size);
+    if (!points->shard || !points->shard_starts)
+        return IBC_ERROR_MEMORY;
+    points->first_row = points->shard_starts[team->rank];
+    points->own_rows = points->shard_starts[team->rank + 1] - points->first_row;
+    return IBC_OK;
+}
+
+ibc_status ibc_points_survey(const ibc_team *team, ibc_source *source,
+                             const ibc_execution *execution, ibc_points **points)
+{
+    ibc_points *made = ibc_allocate(1, sizeof *made);
+    ibc_status status = ibc_agree(team, made ? start_points(team, source, made) : IBC_ERROR_MEMORY);
+    if (status == IBC_OK) {
+        made->execution = *execution;
+        status = ibc_execution_resolve(team, &made->execution);
+    }
+    if (status == IBC_OK)
+        status = survey_shard(made);
+    if (status != IBC_OK)
+        ibc_points_free(made);
+    *points = status == IBC_OK ? made : NULL;
+    return status;
+}
+
+void ibc_points_free(ibc_points *points)
+{
+    if (!points)
+        return;
+    if (points->shard) {
+        free(points->shard->resident);
+        free(points->shard->sample);
+        free(points->shard->memberships);
+    }
+    free(points->shard);
+    free(points->shard_starts);
+    free(points->repeat_gaps);
+    free(points->conflicts);
+    free(points);
+}

@@ -1,0 +1,61 @@
+/* A source dealt out to the ranks, checked, and reduced to its distinct points.
+ * Rows are numbered from the source's row 0. Lengths are not yet multiplied by its scale. */
+#ifndef IBC_DATASET_POINTS_H
+#define IBC_DATASET_POINTS_H
+
+#include "parallel/execution.h"
+#include "source/source.h"
+
+enum { IBC_DIGEST_BYTES = 33 };
+
+typedef struct {
+    const ibc_team *team;    /* borrowed */
+    ibc_source *source;      /* borrowed */
+    ibc_execution execution; /* with the defaults filled in; its texts are borrowed */
+    int64_t *shard_starts;   /* ranks + 1 entries */
+    int64_t first_row;       /* this rank's shard */
+    int64_t own_rows;
+
+    /* The same on every rank. */
+    /* For every row, how far back its point is: see ibc_point_of. Most are 0, and pages of zeros
+     * that are never written take no memory. */
+    int64_t *repeat_gaps;
+    int64_t distinct_rows;
+    /* The points that carry two labels, ascending: the point's row, then its lowest row that has
+     * another label. */
+    int64_t (*conflicts)[2];
+    int64_t conflicting_points;
+    double radius;
+    char digest[IBC_DIGEST_BYTES]; /* of the values and the labels, in hexadecimal */
+
+    struct ibc_shard *shard; /* the search's own */
+} ibc_points;
+
+/* The lowest row that equals this one. */
+static inline int64_t ibc_point_of(const ibc_points *points, int64_t row)
+{
+    return row - points->repeat_gaps[row];
+}
+
+/* Collective. Reads this rank's rows. Refuses NaN and infinity, naming the row and column. */
+ibc_status ibc_points_survey(const ibc_team *team, ibc_source *source,
+                             const ibc_execution *execution, ibc_points **points);
+
+/* Local. Accepts NULL. */
+void ibc_points_free(ibc_points *points);
+
+/* Collective. The distance between rows pairs[i][0] and pairs[i][1], for the pairs whose first row
+ * is this rank's own; NaN for the others. Every rank passes the same pairs. */
+ibc_status ibc_points_distances(const ibc_points *points, const int64_t (*pairs)[2], int64_t count,
+                                double *distances);
+
+/* Collective. Gives rank 0 the listed rows, count x features; `out` is unused on other ranks.
+ * Every rank passes the same list. */
+ibc_status ibc_source_gather(const ibc_team *team, ibc_source *source, const int64_t *rows,
+                             int64_t count, double *out);
+
+/* Collective. The same, but without reading the source again where the rows are in memory. */
+ibc_status ibc_points_gather(const ibc_points *points, const int64_t *rows, int64_t count,
+                             double *out);
+
+#endif

@@ -1,0 +1,87 @@
+#include "dataset/row_type.h"
+
+#include <math.h>
+
+enum { MANTISSA_BITS = 53, EXTRA_BITS = 64 - IBC_ROW_BITS };
+
+/* Sums in 192 bits and keeps the leading 77, cut rather than rounded so that order survives. */
+static ibc_list_entry wide_distance(const uint64_t *a, const uint64_t *b, int64_t features)
+{
+    unsigned __int128 sum = 0;
+    uint64_t carries = 0;
+    for (int64_t f = 0; f < features; f++) {
+        uint64_t gap = a[f] > b[f] ? a[f] - b[f] : b[f] - a[f];
+        carries += __builtin_add_overflow(sum, (unsigned __int128)gap * gap, &sum);
+    }
+    int exponent = 0;
+    for (; carries; carries >>= 1, exponent++)
+        sum = sum >> 1 | (unsigned __int128)(carries & 1) << 127;
+    if (sum == 0)
+        return (ibc_list_entry){0, 0};
+    uint64_t high = (uint64_t)(sum >> 64);
+    int zeros = high ? __builtin_clzll(high) : 64 + __builtin_clzll((uint64_t)sum);
+    sum <<= zeros;
+    uint64_t mantissa = (uint64_t)(sum >> (128 - MANTISSA_BITS));
+    uint64_t extra = (uint64_t)(sum >> (128 - MANTISSA_BITS - EXTRA_BITS));
+    return (ibc_list_entry){ldexp((double)mantissa, exponent - zeros + 128 - MANTISSA_BITS),
+                            extra << IBC_ROW_BITS};
+}
+
+ibc_list_entry ibc_stored_distance(const ibc_storage *storage, const ibc_routines *routines,
+                                   const ibc_row_pair *rows)
+{
+    switch (storage->type) {
+    case IBC_STORED_BYTES:
+        return (ibc_list_entry){(double)routines->byte_distance(rows, storage->features), 0};
+    case IBC_STORED_FLOATS:
+        return (ibc_list_entry){routines->float_distance(rows, storage->features), 0};
+    case IBC_STORED_DOUBLES:
+        return (ibc_list_entry){routines->double_distance(rows, storage->features), 0};
+    default:
+        return wide_distance(rows->a, rows->b, storage->features);
+    }
+}
+
+/* Subtracts as integers, since a double cannot hold the values themselves. */
+static double center_wide(const uint64_t *row, const double *center, double gain, int count,
+                          float *out)
+{
+    double squares = 0;
+    for (int f = 0; f < count; f++) {
+        uint64_t middle = center[f] < 0x1p64 ? (uint64_t)center[f] : UINT64_MAX;
+        double gap = row[f] >= middle ? (double)(row[f] - middle) : -(double)(middle - row[f]);
+        out[f] = (float)fmax(-IBC_CENTERED_LIMIT, fmin(IBC_CENTERED_LIMIT, gap * gain));
+        squares += (double)out[f] * out[f];
+    }
+    return squares;
+}
+
+double ibc_stored_center(const ibc_storage *storage, const ibc_routines *routines, const void *row,
+                         const double *center, double gain, int64_t first, int count, float *out)
+{
+    center += first;
+    switch (storage->type) {
+    case IBC_STORED_BYTES:
+        return routines->center_bytes((const uint8_t *)row + first, center, gain, count, out);
+    case IBC_STORED_FLOATS:
+        return routines->center_floats((const float *)row + first, center, gain, count, out);
+    case IBC_STORED_DOUBLES:
+        return routines->center_doubles((const double *)row + first, center, gain, count, out);
+    default:
+        return center_wide((const uint64_t *)row + first, center, gain, count, out);
+    }
+}
+
+double ibc_stored_value(const ibc_storage *storage, const void *row, int64_t feature)
+{
+    switch (storage->type) {
+    case IBC_STORED_BYTES:
+        return ((const uint8_t *)row)[feature];
+    case IBC_STORED_FLOATS:
+        return ((const float *)row)[feature];
+    case IBC_STORED_DOUBLES:
+        return ((const double *)row)[feature];
+    default:
+        return (double)((const uint64_t *)row)[feature];
+    }
+}

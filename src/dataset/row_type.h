@@ -1,0 +1,50 @@
+/* How rows are held for the search, and the exact distance between two of them. */
+#ifndef IBC_DATASET_ROW_TYPE_H
+#define IBC_DATASET_ROW_TYPE_H
+
+#include "kernel/kernel.h"
+
+typedef enum {
+    IBC_STORED_BYTES,
+    IBC_STORED_FLOATS,
+    IBC_STORED_DOUBLES,
+    IBC_STORED_WIDE /* uint64_t: integers whose squared distances a double cannot hold */
+} ibc_stored_type;
+
+typedef struct {
+    ibc_stored_type type;
+    int64_t features;
+    int64_t row_bytes;
+    int two_value_gap; /* for bytes that take just two values, their difference; otherwise 0 */
+} ibc_storage;
+
+enum { IBC_ROW_BITS = 40 };
+
+/* A squared distance and a row, ordered by (squared, tie). Above the row, `tie` holds the next 24
+ * bits of a distance between wide integers. */
+typedef struct {
+    double squared;
+    uint64_t tie;
+} ibc_list_entry;
+
+static inline bool ibc_entry_precedes(ibc_list_entry a, ibc_list_entry b)
+{
+    return a.squared == b.squared ? a.tie < b.tie : a.squared < b.squared;
+}
+
+static inline int64_t ibc_entry_row(ibc_list_entry entry)
+{
+    return (int64_t)(entry.tie & (((uint64_t)1 << IBC_ROW_BITS) - 1));
+}
+
+/* The entry's row is 0. */
+ibc_list_entry ibc_stored_distance(const ibc_storage *storage, const ibc_routines *routines,
+                                   const ibc_row_pair *rows);
+
+/* Centres features first to first + count, as the routines' center_ calls do. */
+double ibc_stored_center(const ibc_storage *storage, const ibc_routines *routines, const void *row,
+                         const double *center, double gain, int64_t first, int count, float *out);
+
+double ibc_stored_value(const ibc_storage *storage, const void *row, int64_t feature);
+
+#endif

@@ -1,0 +1,67 @@
+#include "dataset/shard.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PIECE_BYTES = 2 << 20, MAX_ALIGNED_PIECES = 4 };
+
+int ibc_shard_owner(const int64_t *shard_starts, int ranks, int64_t row)
+{
+    int low = 0, high = ranks - 1;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (shard_starts[middle + 1] <= row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int64_t *ibc_shard_starts(const ibc_source *source, int ranks)
+{
+    int64_t *starts = ibc_allocate(ranks + 1, sizeof *starts);
+    for (int rank = 0; starts && rank <= ranks; rank++)
+        starts[rank] = source->shard_starts ? source->shard_starts[rank]
+                                            : ibc_part_start(source->rows, rank, ranks);
+    return starts;
+}
+
+int64_t ibc_shard_piece_rows(const ibc_source *source)
+{
+    int64_t row_bytes = source->features * (int64_t)ibc_element_bytes(source->element);
+    int64_t rows = ibc_divide_up(PIECE_BYTES, row_bytes);
+    bool align = source->chunk_rows > 0 && source->chunk_rows <= MAX_ALIGNED_PIECES * rows;
+    return align ? ibc_round_up(rows, source->chunk_rows) : rows;
+}
+
+ibc_status ibc_shard_load(const ibc_points *points, int64_t first, int64_t count, uint8_t *stored)
+{
+    const ibc_shard *shard = points->shard;
+    ibc_source *source = points->source;
+    int64_t row_bytes = shard->conversion.storage.row_bytes;
+    if (count == 0)
+        return IBC_OK;
+    if (shard->resident) {
+        memcpy(stored, shard->resident + (first - points->first_row) * row_bytes,
+               (size_t)(count * row_bytes));
+        return IBC_OK;
+    }
+    if (!ibc_conversion_is_needed(&shard->conversion))
+        return source->read(source, first, count, stored);
+    int64_t piece_rows = ibc_min(count, ibc_shard_piece_rows(source));
+    void *piece = ibc_allocate(piece_rows * source->features, ibc_element_bytes(source->element));
+    ibc_status status = piece ? IBC_OK : IBC_ERROR_MEMORY;
+    for (int64_t done = 0; status == IBC_OK && done < count; done += piece_rows) {
+        int64_t rows = ibc_min(piece_rows, count - done);
+        status = source->read(source, first + done, rows, piece);
+        if (status == IBC_OK)
+            ibc_convert_to_stored(&shard->conversion, piece, rows * source->features,
+                                  stored + done * row_bytes);
+    }
+    free(piece);
+    return status;
+}

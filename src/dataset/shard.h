@@ -1,0 +1,42 @@
+/* A rank's own rows, in memory if they fit and otherwise read again as they are needed. */
+#ifndef IBC_DATASET_SHARD_H
+#define IBC_DATASET_SHARD_H
+
+#include "dataset/goal.h"
+#include "dataset/points.h"
+#include "dataset/values.h"
+
+typedef struct {
+    uint64_t low, high;
+} ibc_hash;
+
+typedef struct ibc_shard {
+    ibc_conversion conversion;
+    uint8_t *resident; /* all the rows as stored, or NULL */
+
+    /* This rank's part of a sample that spans the data, as the source gave it. */
+    int64_t sample_rows; /* on all ranks together */
+    int64_t own_sample_rows;
+    uint8_t *sample;
+
+    ibc_membership *memberships;
+    int64_t membership_count;
+} ibc_shard;
+
+/* Local. The rank whose shard holds a row. */
+int ibc_shard_owner(const int64_t *shard_starts, int ranks, int64_t row);
+
+/* Local. The source's own shards if it has them, and otherwise equal ones. NULL without memory. */
+int64_t *ibc_shard_starts(const ibc_source *source, int ranks);
+
+/* Local. How many rows to read from the source at a time. */
+int64_t ibc_shard_piece_rows(const ibc_source *source);
+
+/* Local. Some of this rank's rows, as stored. One thread at a time may call it. */
+ibc_status ibc_shard_load(const ibc_points *points, int64_t first, int64_t count, uint8_t *stored);
+
+/* Collective. From each own row's hash, which is in its place among all the rows', fills in the
+ * points' duplicates, conflicts and digest. */
+ibc_status ibc_find_duplicates(ibc_points *points, ibc_hash *hashes);
+
+#endif

@@ -1,0 +1,205 @@
+#include "formula/difficulty.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/status.h"
+#include "base/warning.h"
+#include "formula/logarithms.h"
+#include "formula/parameters.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The range allows for this many of the closest pairs being label errors. */
+enum { RANGE_PAIRS_REMOVED = 10 };
+
+ibc_status ibc_difficulty_check(const ibc_options *options)
+{
+    ibc_record *record = ibc_record_create();
+    const char *kind = ibc_options_text(options, "kind");
+    if (kind)
+        ibc_record_set_text(record, "kind", kind);
+    ibc_task_parameters task;
+    ibc_status status = ibc_record_status(record);
+    if (status == IBC_OK)
+        status = ibc_parameters_read(record, options, &task);
+    ibc_record_free(record);
+    if (status != IBC_OK)
+        return status;
+    IBC_TRY(ibc_parameters_check_given(task.kind, options));
+    return ibc_parameters_check_errors(task.error, task.train_error);
+}
+
+static double log10_bits_at(ibc_task_parameters task, double dimension, double margin)
+{
+    if (!isfinite(dimension) || !isfinite(margin) || !(margin > 0))
+        return NAN;
+    task.dimension = fmax(1, dimension);
+    task.margin = margin;
+    return ibc_task_bits(&task).log10_bits;
+}
+
+static ibc_status add_label_errors(ibc_record *result, const ibc_task_parameters *used)
+{
+    int64_t count = 0;
+    const double *margins =
+        ibc_record_reals(ibc_record_child(result, "label_errors"), "margin", &count);
+    if (!margins)
+        return IBC_OK;
+    double *log10_bits = ibc_allocate(count, sizeof *log10_bits);
+    if (!log10_bits)
+        return IBC_ERROR_MEMORY;
+    for (int64_t i = 0; i < count; i++)
+        log10_bits[i] = log10_bits_at(*used, used->dimension, margins[i]);
+    ibc_record_set_reals(ibc_record_nest(result, "label_errors"), "log10_bits", log10_bits, count);
+    free(log10_bits);
+    return IBC_OK;
+}
+
+static double widest_plausible_margin(const ibc_record *result, double margin)
+{
+    const ibc_record *table = ibc_record_child(result, "label_errors");
+    int64_t margin_count = 0;
+    int64_t removed_count = 0;
+    const double *margins = ibc_record_reals(table, "margin", &margin_count);
+    const int64_t *removed = ibc_record_integers(table, "pairs_removed", &removed_count);
+    for (int64_t i = 0; i < ibc_min(margin_count, removed_count); i++)
+        if (removed[i] <= RANGE_PAIRS_REMOVED && isfinite(margins[i]))
+            margin = fmax(margin, margins[i]);
+    return margin;
+}
+
+/* The interval's ends are not rounded, or a narrow interval would show as no doubt at all. */
+static void add_range(ibc_record *result, const ibc_task_parameters *used)
+{
+    double dimensions[] = {used->dimension, ibc_record_real(result, "dimension_low", NAN),
+                           ibc_record_real(result, "dimension_high", NAN)};
+    double group_dimensions[] = {
+        used->group_dimension,
+        ibc_record_real(result, "group_dimension_low", used->group_dimension),
+        ibc_record_real(result, "group_dimension_high", used->group_dimension)};
+    double margins[] = {used->margin, widest_plausible_margin(result, used->margin)};
+    if (isnan(dimensions[1]) && margins[1] == margins[0]) {
+        ibc_record_remove(result, "log10_bits_low");
+        ibc_record_remove(result, "log10_bits_high");
+        return;
+    }
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (int i = 0; i < IBC_COUNT_OF(dimensions); i++) {
+        ibc_task_parameters varied = *used;
+        if (isfinite(group_dimensions[i]))
+            varied.group_dimension = fmax(1, group_dimensions[i]);
+        for (int j = 0; j < IBC_COUNT_OF(margins); j++) {
+            double log10_bits = log10_bits_at(varied, dimensions[i], margins[j]);
+            low = fmin(low, log10_bits);
+            high = fmax(high, log10_bits);
+        }
+    }
+    ibc_record_set_real(result, "log10_bits_low", low);
+    ibc_record_set_real(result, "log10_bits_high", high);
+}
+
+static ibc_status add_models(ibc_record *result, ibc_task_parameters used)
+{
+    int64_t count = 0;
+    const double *errors = ibc_record_reals(ibc_record_child(result, "models"), "error", &count);
+    if (!errors)
+        return IBC_OK;
+    for (int64_t i = 0; i < count; i++)
+        if (!(errors[i] > used.train_error))
+            return IBC_FAIL(IBC_ERROR_USAGE,
+                            "a model's test error (%g) must be more than --train-error (%g)",
+                            errors[i], used.train_error);
+    double *log10_bits = ibc_allocate(count, sizeof *log10_bits);
+    if (!log10_bits)
+        return IBC_ERROR_MEMORY;
+    for (int64_t i = 0; i < count; i++) {
+        used.error = errors[i];
+        log10_bits[i] = ibc_task_bits(&used).log10_bits;
+    }
+    ibc_record *models = ibc_record_nest(result, "models");
+    ibc_record_set_reals(models, "log10_bits", log10_bits, count);
+    ibc_record_remove(models, "bits");
+    for (int64_t i = 0; i < count; i++) {
+        char text[IBC_POWER_TEXT_BYTES];
+        ibc_power_text(log10_bits[i], text);
+        ibc_record_append_text(models, "bits", "%s", text);
+    }
+    free(log10_bits);
+    return IBC_OK;
+}
+
+static ibc_status replace_target_warnings(ibc_record *result, const ibc_task_parameters *task)
+{
+    ibc_warnings_remove(result, "target-error");
+    double least = ibc_record_real(result, "bayes_error_bound", NAN);
+    if (task->error < least)
+        ibc_warn(result, "target-error",
+                 "the target error %g is below %.3g, the lower bound on the Bayes error "
+                 "that nearest neighbours suggest, so it may be out "
+                 "of any model's reach",
+                 task->error, least);
+    ibc_parameters_warn(task, result);
+    return ibc_record_status(result);
+}
+
+ibc_status ibc_difficulty_add(ibc_record *result, const ibc_options *options)
+{
+    ibc_task_parameters task;
+    IBC_TRY(ibc_parameters_read(result, options, &task));
+    ibc_task_parameters used = ibc_parameters_used(&task);
+    if (task.kind == IBC_TASK_CLASSIFICATION && isnan(task.classes)) {
+        ibc_record_set_integer(result, "dimension_used", (int64_t)used.dimension);
+        return ibc_record_status(result);
+    }
+    IBC_TRY(ibc_parameters_check(&task));
+    ibc_parameters_write_with_bits(&task, result);
+    add_range(result, &used);
+    IBC_TRY(add_label_errors(result, &used));
+    IBC_TRY(add_models(result, used));
+    IBC_TRY(replace_target_warnings(result, &task));
+    return ibc_record_status(result);
+}
+
+static ibc_status read_member(const ibc_record *member, const ibc_options *options,
+                              ibc_task_parameters *used)
+{
+    ibc_task_parameters task;
+    IBC_TRY(ibc_parameters_read(member, options, &task));
+    if (task.kind != IBC_TASK_CLASSIFICATION || isnan(task.classes))
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "'%s' is not a classification task with labels, and only those combine",
+                        ibc_record_text(member, "task"));
+    IBC_TRY(ibc_parameters_check(&task));
+    *used = ibc_parameters_used(&task);
+    return IBC_OK;
+}
+
+ibc_status ibc_difficulty_combine(ibc_record *result, const ibc_record *first,
+                                  const ibc_record *second, const ibc_options *options)
+{
+    ibc_task_parameters tasks[2];
+    IBC_TRY(read_member(first, options, &tasks[0]));
+    IBC_TRY(read_member(second, options, &tasks[1]));
+    const char *names[] = {ibc_record_text(first, "task"), ibc_record_text(second, "task")};
+    if (tasks[0].convention != tasks[1].convention)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "'%s' and '%s' follow different conventions; give the combination its own",
+                        names[0], names[1]);
+    ibc_bits lower;
+    ibc_bits upper;
+    ibc_combination_bits(&tasks[0], &tasks[1], tasks[0].convention, &lower, &upper);
+
+    ibc_record_set_text(result, "kind", "combination");
+    ibc_record_set_texts(result, "combine", names, 2);
+    ibc_record_set_reals(result, "combine_errors", (double[]){tasks[0].error, tasks[1].error}, 2);
+    ibc_record_set_text(result, "convention", ibc_convention_name(tasks[0].convention));
+    ibc_bits_write(result, "log10_bits_lower", "bits_lower", lower.log10_bits);
+    ibc_bits_write(result, "log10_bits_upper", "bits_upper", upper.log10_bits);
+    if (lower.note)
+        ibc_record_set_text(result, "note", lower.note);
+    ibc_warnings_start(result);
+    return ibc_record_status(result);
+}

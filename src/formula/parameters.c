@@ -1,0 +1,287 @@
+#include "formula/parameters.h"
+
+#include "base/status.h"
+#include "base/warning.h"
+#include "formula/logarithms.h"
+#include "options/options.h"
+
+#include <math.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    CLASSIFICATION = 1 << IBC_TASK_CLASSIFICATION,
+    FEW_SHOT = 1 << IBC_TASK_FEW_SHOT,
+    CONTROL = 1 << IBC_TASK_CONTROL,
+    GENERAL = 1 << IBC_TASK_GENERAL,
+    EVERY_KIND = CLASSIFICATION | FEW_SHOT | CONTROL | GENERAL
+};
+
+typedef struct {
+    const char *option;
+    const char *key;
+    size_t offset;
+    const char *rounded_key;
+    double fallback; /* 0 for none */
+    double control_fallback;
+    int kinds;
+    bool count;
+    bool optional;
+} parameter;
+
+#define MEMBER(name) .key = #name, .offset = offsetof(ibc_task_parameters, name)
+
+static const parameter PARAMETERS[] = {
+    {"rows", MEMBER(rows), .kinds = EVERY_KIND, .count = true},
+    {"classes", MEMBER(classes), .kinds = CLASSIFICATION, .count = true},
+    {"radius", MEMBER(radius), .kinds = EVERY_KIND & ~CONTROL},
+    {"margin", MEMBER(margin), .kinds = EVERY_KIND, .control_fallback = 0.001},
+    {"dimension", MEMBER(dimension), .kinds = EVERY_KIND, .rounded_key = "dimension_used"},
+    {"group-dimension", MEMBER(group_dimension), .kinds = FEW_SHOT,
+     .rounded_key = "group_dimension_used"},
+    {"ways", MEMBER(ways), .kinds = FEW_SHOT, .count = true, .fallback = 20},
+    {"shots", MEMBER(shots), .kinds = FEW_SHOT, .count = true, .fallback = 1},
+    {"observations", MEMBER(observations), .kinds = CONTROL, .count = true, .control_fallback = 1},
+    {"outputs", MEMBER(outputs), .kinds = CONTROL | GENERAL, .count = true},
+    {"manifolds", MEMBER(manifolds), .kinds = GENERAL, .count = true, .fallback = 1},
+    {"bound", MEMBER(bound), .kinds = GENERAL, .fallback = 1},
+    {"wasserstein", MEMBER(wasserstein), .kinds = EVERY_KIND, .optional = true},
+    {"error", MEMBER(error), .kinds = EVERY_KIND, .fallback = 0.01, .control_fallback = 0.001},
+    {"train-error", MEMBER(train_error), .kinds = EVERY_KIND, .optional = true},
+};
+
+static const char *const KINDS[] = {"classification", "few-shot", "control", "general"};
+static const char *const CONVENTIONS[] = {"paper", "equation", "script"};
+
+static int find_word(const char *word, const char *const *words, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (strcmp(word, words[i]) == 0)
+            return i;
+    return -1;
+}
+
+ibc_status ibc_kind_from_name(const char *name, ibc_task_kind *kind)
+{
+    int found = find_word(name, KINDS, IBC_COUNT_OF(KINDS));
+    if (found < 0)
+        return IBC_FAIL(IBC_ERROR_USAGE,
+                        "'%s' is not a kind of task; use classification, few-shot, control or "
+                        "general",
+                        name);
+    *kind = (ibc_task_kind)found;
+    return IBC_OK;
+}
+
+const char *ibc_convention_name(ibc_convention convention)
+{
+    return CONVENTIONS[convention];
+}
+
+ibc_status ibc_convention_from_name(const char *name, ibc_convention *convention)
+{
+    int found = find_word(name, CONVENTIONS, IBC_COUNT_OF(CONVENTIONS));
+    if (found < 0)
+        return IBC_FAIL(IBC_ERROR_USAGE, "'%s' is not a convention; use paper, equation or script",
+                        name);
+    *convention = (ibc_convention)found;
+    return IBC_OK;
+}
+
+static double *member(ibc_task_parameters *task, const parameter *row)
+{
+    return (double *)((char *)task + row->offset);
+}
+
+static double value_of(const ibc_task_parameters *task, const parameter *row)
+{
+    return *(const double *)((const char *)task + row->offset);
+}
+
+static bool applies(const parameter *row, ibc_task_kind kind)
+{
+    return (row->kinds & (1 << kind)) != 0;
+}
+
+static const parameter *find_parameter(const char *option)
+{
+    for (int i = 0; i < IBC_COUNT_OF(PARAMETERS); i++)
+        if (strcmp(option, PARAMETERS[i].option) == 0)
+            return &PARAMETERS[i];
+    return NULL;
+}
+
+double *ibc_parameter_of(ibc_task_parameters *task, const char *option)
+{
+    const parameter *row = find_parameter(option);
+    return row ? member(task, row) : NULL;
+}
+
+bool ibc_parameter_applies(ibc_task_kind kind, const char *option)
+{
+    const parameter *row = find_parameter(option);
+    return !row || applies(row, kind);
+}
+
+/* A measurement's own --margin and --dimension have already shaped its record. */
+static bool is_given(const ibc_options *options, const char *name)
+{
+    return options && ibc_options_given(options, name) &&
+           ibc_options_find(options, name)->role == IBC_ROLE_FORMULA;
+}
+
+ibc_status ibc_parameters_check_given(ibc_task_kind kind, const ibc_options *options)
+{
+    for (int i = 0; i < IBC_COUNT_OF(PARAMETERS); i++) {
+        const parameter *row = &PARAMETERS[i];
+        if (applies(row, kind) || !is_given(options, row->option))
+            continue;
+        int other = IBC_COUNT_OF(KINDS) - 1;
+        while (other > 0 && !applies(row, (ibc_task_kind)other))
+            other--;
+        return IBC_FAIL(IBC_ERROR_USAGE,
+                        "--%s has no part in a %s task; leave it out, or use a kind that has it, "
+                        "such as %s",
+                        row->option, KINDS[kind], KINDS[other]);
+    }
+    return IBC_OK;
+}
+
+static void read_groups(const ibc_record *record, ibc_task_parameters *task)
+{
+    const ibc_record *groups = ibc_record_child(record, "group_table");
+    int64_t class_count = 0;
+    int64_t row_count = 0;
+    task->group_classes = ibc_record_integers(groups, "classes", &class_count);
+    task->group_rows = ibc_record_integers(groups, "rows", &row_count);
+    task->group_count = ibc_min(class_count, row_count);
+}
+
+ibc_status ibc_parameters_read(const ibc_record *record, const ibc_options *options,
+                               ibc_task_parameters *task)
+{
+    *task = (ibc_task_parameters){0};
+    const char *kind = ibc_record_text(record, "kind");
+    if (kind)
+        IBC_TRY(ibc_kind_from_name(kind, &task->kind));
+    const char *convention = is_given(options, "convention")
+                                 ? ibc_options_text(options, "convention")
+                                 : ibc_record_text(record, "convention");
+    if (convention)
+        IBC_TRY(ibc_convention_from_name(convention, &task->convention));
+
+    for (int i = 0; i < IBC_COUNT_OF(PARAMETERS); i++) {
+        const parameter *row = &PARAMETERS[i];
+        double fallback = task->kind == IBC_TASK_CONTROL ? row->control_fallback : row->fallback;
+        *member(task, row) = is_given(options, row->option)
+                                 ? ibc_options_real(options, row->option)
+                                 : ibc_record_real(record, row->key, fallback > 0 ? fallback : NAN);
+    }
+    read_groups(record, task);
+    return IBC_OK;
+}
+
+ibc_status ibc_parameters_check_errors(double error, double train_error)
+{
+    if (train_error >= error)
+        return IBC_FAIL(IBC_ERROR_USAGE,
+                        "--train-error (%g) must be less than the target error (%g); lower it or "
+                        "raise --error",
+                        train_error, error);
+    return IBC_OK;
+}
+
+ibc_status ibc_parameters_check(const ibc_task_parameters *task)
+{
+    char missing[200] = "";
+    for (int i = 0; i < IBC_COUNT_OF(PARAMETERS); i++) {
+        const parameter *row = &PARAMETERS[i];
+        double value = value_of(task, row);
+        if (!applies(row, task->kind) || (row->optional && (isnan(value) || value == 0)))
+            continue;
+        size_t used = strlen(missing);
+        if (isnan(value))
+            (void)snprintf(missing + used, sizeof missing - used, "%s--%s", used ? ", " : "",
+                           row->option);
+        else if (!(value > 0 && isfinite(value)))
+            return IBC_FAIL(IBC_ERROR_INPUT,
+                            "the task's %s is %g, but a difficulty needs a positive number",
+                            row->option, value);
+    }
+    if (missing[0])
+        return IBC_FAIL(IBC_ERROR_USAGE, "a %s task also needs %s", KINDS[task->kind], missing);
+    if (task->kind == IBC_TASK_FEW_SHOT && ibc_few_shot_log10_tasks(task) == -INFINITY)
+        return IBC_FAIL(IBC_ERROR_INPUT, "no group has %g rows in a class; use fewer --shots",
+                        task->shots);
+    return ibc_parameters_check_errors(task->error, task->train_error);
+}
+
+static double whole_dimension(double dimension)
+{
+    return fmax(1, round(dimension));
+}
+
+ibc_task_parameters ibc_parameters_used(const ibc_task_parameters *task)
+{
+    ibc_task_parameters used = *task;
+    used.dimension = whole_dimension(task->dimension);
+    used.group_dimension = whole_dimension(task->group_dimension);
+    if (isnan(task->train_error))
+        used.train_error = 0;
+    return used;
+}
+
+static void write_count(ibc_record *record, const char *key, double value)
+{
+    if (value == floor(value) && value < 0x1p63)
+        ibc_record_set_integer(record, key, (int64_t)value);
+    else
+        ibc_record_set_real(record, key, value);
+}
+
+void ibc_bits_write(ibc_record *record, const char *log10_key, const char *text_key,
+                    double log10_bits)
+{
+    char text[IBC_POWER_TEXT_BYTES];
+    ibc_power_text(log10_bits, text);
+    ibc_record_set_real(record, log10_key, log10_bits);
+    ibc_record_set_text(record, text_key, text);
+}
+
+void ibc_parameters_write_with_bits(const ibc_task_parameters *task, ibc_record *record)
+{
+    for (int i = 0; i < IBC_COUNT_OF(PARAMETERS); i++) {
+        const parameter *row = &PARAMETERS[i];
+        double value = value_of(task, row);
+        if (!applies(row, task->kind) || isnan(value))
+            continue;
+        if (row->count)
+            write_count(record, row->key, value);
+        else
+            ibc_record_set_real(record, row->key, value);
+        if (row->rounded_key)
+            write_count(record, row->rounded_key, whole_dimension(value));
+    }
+    if (task->kind == IBC_TASK_FEW_SHOT)
+        ibc_record_set_real(record, "log10_training_tasks", ibc_few_shot_log10_tasks(task));
+
+    ibc_task_parameters used = ibc_parameters_used(task);
+    ibc_bits bits = ibc_task_bits(&used);
+    ibc_record_set_text(record, "convention", CONVENTIONS[task->convention]);
+    ibc_bits_write(record, "log10_bits", "bits", bits.log10_bits);
+    if (bits.note)
+        ibc_record_set_text(record, "note", bits.note);
+    else
+        ibc_record_remove(record, "note");
+}
+
+void ibc_parameters_warn(const ibc_task_parameters *task, ibc_record *record)
+{
+    if (task->error >= 1 &&
+        (task->kind == IBC_TASK_CLASSIFICATION || task->kind == IBC_TASK_FEW_SHOT))
+        ibc_warn(record, "target-error",
+                 "the target error %g is not below 1; errors are fractions, so write "
+                 "1%% as 0.01",
+                 task->error);
+}

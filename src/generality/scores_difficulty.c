@@ -1,0 +1,151 @@
+/* The difficulties of a score table's tasks, from a second file. */
+#include "base/memory.h"
+#include "base/warning.h"
+#include "generality/scores_sheet.h"
+#include "storage/results/results.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static ibc_status take_result(void *user, const ibc_record *record)
+{
+    ibc_scores *known = user;
+    const char *name = ibc_record_text(record, "task");
+    if (!name)
+        return IBC_OK;
+    int32_t task = 0;
+    IBC_TRY(ibc_scores_add_task(known, name, &task));
+    known->tasks[task].facts[IBC_FACT_DIFFICULTY] = ibc_record_real(record, "log10_bits", NAN);
+    return IBC_OK;
+}
+
+/* As `ibc report` writes it: at 0 bits the logarithm is left empty. */
+static ibc_status read_log10_bits(const ibc_score_sheet *sheet, const int64_t *columns,
+                                  double *difficulty)
+{
+    int64_t column = columns[IBC_HEADING_LOG10_BITS];
+    int64_t bits = columns[IBC_HEADING_BITS];
+    ibc_cell cell = ibc_score_sheet_cell(sheet, column, difficulty);
+    if (cell == IBC_CELL_MISSING)
+        *difficulty = bits >= 0 && strcmp(sheet->row.fields[bits].text, "0") == 0 ? -INFINITY : NAN;
+    else if (cell != IBC_CELL_NUMBER || *difficulty >= 0)
+        return ibc_score_sheet_fact(sheet, column, IBC_FACT_DIFFICULTY, difficulty);
+    return IBC_OK;
+}
+
+static ibc_status read_row(ibc_scores *known, const ibc_score_sheet *sheet, const int64_t *columns)
+{
+    const ibc_csv_field *fields = sheet->row.fields;
+    int32_t task = 0;
+    IBC_TRY(ibc_scores_add_task(known, fields[columns[IBC_HEADING_TASK]].text, &task));
+    double difficulty = NAN;
+    int64_t model = columns[IBC_HEADING_MODEL];
+    /* In a report, a row that names a model gives that model's bits and not the task's. */
+    if (columns[IBC_HEADING_DIFFICULTY] >= 0)
+        IBC_TRY(ibc_score_sheet_fact(sheet, columns[IBC_HEADING_DIFFICULTY], IBC_FACT_DIFFICULTY,
+                                     &difficulty));
+    else if (model < 0 || fields[model].length == 0)
+        IBC_TRY(read_log10_bits(sheet, columns, &difficulty));
+    return ibc_score_sheet_assign(sheet, known, task, IBC_FACT_DIFFICULTY, difficulty);
+}
+
+static ibc_status read_rows(ibc_scores *known, ibc_score_sheet *sheet)
+{
+    static const char REMEDY[] = "--difficulty takes a results file, or a table with the columns "
+                                 "task and difficulty";
+    int64_t columns[IBC_HEADING_OTHER];
+    for (int kind = 0; kind < IBC_HEADING_OTHER; kind++)
+        IBC_TRY(ibc_score_sheet_find(sheet, (ibc_heading_kind)kind, &columns[kind]));
+    if (columns[IBC_HEADING_TASK] < 0)
+        return ibc_score_sheet_lacks(sheet, "task", REMEDY);
+    if (columns[IBC_HEADING_DIFFICULTY] < 0 && columns[IBC_HEADING_LOG10_BITS] < 0)
+        return ibc_score_sheet_lacks(sheet, "difficulty", REMEDY);
+    if (columns[IBC_HEADING_WEIGHT] >= 0 || columns[IBC_HEADING_SAMPLES] >= 0)
+        ibc_warn(known->notes, "unused-columns",
+                 "only difficulties are taken from %s; weights and samples come from "
+                 "the table of scores",
+                 sheet->path);
+    for (;;) {
+        IBC_TRY(ibc_csv_next(sheet->csv, &sheet->row));
+        if (sheet->row.count == 0)
+            return IBC_OK;
+        IBC_TRY(read_row(known, sheet, columns));
+    }
+}
+
+static ibc_status read_file(ibc_scores *known, const char *decimal)
+{
+    if (ibc_results_recognize(known->path))
+        return ibc_results_read(known->path, take_result, known);
+    ibc_score_sheet sheet;
+    ibc_status status =
+        ibc_score_sheet_open(&sheet, known->path, (ibc_import_settings){.decimal = decimal});
+    if (status == IBC_OK)
+        status = read_rows(known, &sheet);
+    ibc_score_sheet_close(&sheet);
+    return status;
+}
+
+typedef struct {
+    const char *name;
+    double difficulty;
+} rating;
+
+static int compare_ignoring_case(const void *left, const void *right)
+{
+    return strcasecmp(((const rating *)left)->name, ((const rating *)right)->name);
+}
+
+/* A leaderboard's MNIST is a campaign's mnist, unless the campaign has an Mnist as well. */
+static double find_ignoring_case(const rating *sorted, int32_t count, const char *name)
+{
+    rating key = {name, NAN};
+    const rating *found = bsearch(&key, sorted, (size_t)count, sizeof key, compare_ignoring_case);
+    if (!found || (found > sorted && compare_ignoring_case(found - 1, found) == 0) ||
+        (found + 1 < sorted + count && compare_ignoring_case(found + 1, found) == 0))
+        return NAN;
+    return found->difficulty;
+}
+
+static ibc_status match_tasks(ibc_scores *table, const ibc_scores *known)
+{
+    int32_t count = known->task_names.count;
+    rating *sorted = ibc_allocate(count, sizeof *sorted);
+    if (!sorted)
+        return IBC_ERROR_MEMORY;
+    for (int32_t i = 0; i < count; i++)
+        sorted[i] =
+            (rating){known->task_names.names[i], known->tasks[i].facts[IBC_FACT_DIFFICULTY]};
+    qsort(sorted, (size_t)count, sizeof *sorted, compare_ignoring_case);
+
+    ibc_name_list trivial = {0};
+    for (int32_t task = 0; task < table->task_names.count; task++) {
+        const char *name = table->task_names.names[task];
+        int32_t same = ibc_names_find(&known->task_names, name);
+        double difficulty = same >= 0 ? known->tasks[same].facts[IBC_FACT_DIFFICULTY]
+                                      : find_ignoring_case(sorted, count, name);
+        if (difficulty < 0) {
+            ibc_name_list_add(&trivial, name);
+            difficulty = 0;
+        }
+        table->tasks[task].facts[IBC_FACT_DIFFICULTY] = difficulty;
+    }
+    free(sorted);
+    if (trivial.count > 0)
+        ibc_warn(table->notes, "trivial-tasks",
+                 "taken as difficulty 0, for needing under one bit: %s", trivial.text);
+    return IBC_OK;
+}
+
+ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path, const char *decimal)
+{
+    ibc_scores known = {.path = path, .notes = table->notes};
+    ibc_status status = read_file(&known, decimal);
+    if (status == IBC_OK)
+        status = match_tasks(table, &known);
+    known.notes = NULL;
+    ibc_scores_free(&known);
+    return status;
+}

@@ -1,0 +1,206 @@
+#include "generality/scores_sheet.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "input/limits.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Its cube must fit in a double. */
+static const double GREATEST_DIFFICULTY = 1e100;
+
+static const char *const FACT_NAMES[IBC_FACT_COUNT] = {"difficulty", "weight", "samples"};
+
+static ibc_heading_kind kind_of(const char *name)
+{
+    static const struct {
+        const char *name;
+        ibc_heading_kind kind;
+    } KNOWN[] = {
+        {"difficulty", IBC_HEADING_DIFFICULTY},
+        {"weight", IBC_HEADING_WEIGHT},
+        {"samples", IBC_HEADING_SAMPLES},
+        {"model", IBC_HEADING_MODEL},
+        {"model name", IBC_HEADING_MODEL},
+        {"model_name", IBC_HEADING_MODEL},
+        {"task", IBC_HEADING_TASK},
+        {"task name", IBC_HEADING_TASK},
+        {"task_name", IBC_HEADING_TASK},
+        {"score", IBC_HEADING_SCORE},
+        {"log10_bits", IBC_HEADING_LOG10_BITS},
+        {"bits", IBC_HEADING_BITS},
+        {"rank", IBC_HEADING_SUMMARY},
+        {"#", IBC_HEADING_SUMMARY},
+        {"average", IBC_HEADING_SUMMARY},
+        {"avg", IBC_HEADING_SUMMARY},
+        {"avg.", IBC_HEADING_SUMMARY},
+        {"mean", IBC_HEADING_SUMMARY},
+        {"overall", IBC_HEADING_SUMMARY},
+        {"total", IBC_HEADING_SUMMARY},
+        {"", IBC_HEADING_BLANK},
+        {"unnamed: 0", IBC_HEADING_BLANK},
+    };
+    /* Leaderboards follow a heading with an arrow, or another symbol from U+2000 on. */
+    size_t length = 0;
+    while (name[length] && (length == 0 || (unsigned char)name[length] < 0xe2))
+        length++;
+    while (length > 0 && name[length - 1] == ' ')
+        length--;
+    for (int i = 0; i < IBC_COUNT_OF(KNOWN); i++)
+        if (strlen(KNOWN[i].name) == length && strncasecmp(name, KNOWN[i].name, length) == 0)
+            return KNOWN[i].kind;
+    return IBC_HEADING_OTHER;
+}
+
+static bool cut_percent_mark(char *name)
+{
+    static const char *const MARKS[] = {"(%)",       "[%]",      "(in %)",   " in %", "%",
+                                        "(percent)", " percent", "_percent", "_pct"};
+    size_t length = strlen(name);
+    for (int i = 0; i < IBC_COUNT_OF(MARKS); i++) {
+        size_t mark = strlen(MARKS[i]);
+        if (length <= mark || strcasecmp(name + length - mark, MARKS[i]) != 0)
+            continue;
+        length -= mark;
+        /* In "cifar-10%" the sign belongs to the name. */
+        if (mark == 1 && strchr("0123456789", name[length - 1]))
+            return false;
+        while (length > 1 && strchr(" _,", name[length - 1]))
+            length--;
+        name[length] = '\0';
+        return true;
+    }
+    return false;
+}
+
+ibc_status ibc_heading_parse(const char *text, ibc_heading *heading)
+{
+    *heading = (ibc_heading){.text = ibc_text_copy(text), .name = ibc_text_copy(text)};
+    if (!heading->text || !heading->name)
+        return IBC_ERROR_MEMORY;
+    heading->percent = cut_percent_mark(heading->name);
+    heading->kind = kind_of(heading->name);
+    return IBC_OK;
+}
+
+void ibc_heading_free(ibc_heading *heading)
+{
+    free(heading->text);
+    free(heading->name);
+}
+
+ibc_status ibc_score_sheet_open(ibc_score_sheet *sheet, const char *path,
+                                ibc_import_settings settings)
+{
+    *sheet = (ibc_score_sheet){.path = path};
+    settings.max_unpacked_bytes = IBC_LIMIT_UNPACKED_BYTES;
+    IBC_TRY(ibc_csv_open_origin(&(ibc_stream_origin){.name = path, .path = path}, &settings,
+                                &sheet->csv));
+    IBC_TRY(ibc_csv_next(sheet->csv, &sheet->row));
+    if (sheet->row.count == 0)
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s is empty; it should be a table with a header", path);
+    sheet->headings = ibc_allocate(sheet->row.count, sizeof *sheet->headings);
+    if (!sheet->headings)
+        return IBC_ERROR_MEMORY;
+    sheet->width = sheet->row.count;
+    for (int64_t column = 0; column < sheet->width; column++)
+        IBC_TRY(ibc_heading_parse(sheet->row.fields[column].text, &sheet->headings[column]));
+    return IBC_OK;
+}
+
+void ibc_score_sheet_close(ibc_score_sheet *sheet)
+{
+    for (int64_t column = 0; column < sheet->width; column++)
+        ibc_heading_free(&sheet->headings[column]);
+    free(sheet->headings);
+    ibc_csv_close(sheet->csv);
+}
+
+ibc_status ibc_score_sheet_find(const ibc_score_sheet *sheet, ibc_heading_kind kind,
+                                int64_t *column)
+{
+    *column = -1;
+    for (int64_t i = 0; i < sheet->width; i++) {
+        if (sheet->headings[i].kind != kind)
+            continue;
+        if (*column >= 0)
+            return IBC_FAIL(IBC_ERROR_INPUT,
+                            "%s: columns %" PRId64 " and %" PRId64
+                            " both say that they hold \"%s\"; rename one",
+                            sheet->path, *column + 1, i + 1, sheet->headings[i].name);
+        *column = i;
+    }
+    return IBC_OK;
+}
+
+ibc_status ibc_score_sheet_lacks(const ibc_score_sheet *sheet, const char *name, const char *remedy)
+{
+    ibc_name_list columns = {0};
+    for (int64_t column = 0; column < sheet->width; column++)
+        ibc_name_list_add(&columns, sheet->headings[column].text);
+    return IBC_FAIL(IBC_ERROR_INPUT, "%s has no column \"%s\", only %s; %s", sheet->path, name,
+                    columns.text, remedy);
+}
+
+ibc_cell ibc_score_sheet_cell(const ibc_score_sheet *sheet, int64_t column, double *value)
+{
+    static const char *const DASHES[] = {"-", "--", "\u2013", "\u2014"};
+    ibc_csv_field field = sheet->row.fields[column];
+    ibc_cell cell = ibc_csv_number(sheet->csv, field, value);
+    for (int i = 0; cell == IBC_CELL_TEXT && i < IBC_COUNT_OF(DASHES); i++)
+        if (strcmp(field.text, DASHES[i]) == 0)
+            return IBC_CELL_MISSING;
+    return cell;
+}
+
+ibc_status ibc_score_sheet_refuse(const ibc_score_sheet *sheet, int64_t column, const char *fault)
+{
+    return IBC_FAIL(IBC_ERROR_INPUT, "%s, line %" PRId64 ", column \"%s\": \"%.80s\" %s",
+                    sheet->path, sheet->row.line, sheet->headings[column].text,
+                    sheet->row.fields[column].text, fault);
+}
+
+ibc_status ibc_score_sheet_fact(const ibc_score_sheet *sheet, int64_t column, ibc_task_fact fact,
+                                double *value)
+{
+    static const char *const FAULTS[IBC_FACT_COUNT] = {
+        "is not a difficulty; give a number from 0 to 1e100, such as log10_bits",
+        "is not a weight; give a number, 0 or more",
+        "is not a count of test items; give a whole number, 1 or more, in plain digits"};
+    ibc_cell cell = column < 0 ? IBC_CELL_MISSING : ibc_score_sheet_cell(sheet, column, value);
+    if (cell == IBC_CELL_MISSING) {
+        *value = NAN;
+        return IBC_OK;
+    }
+    if (cell == IBC_CELL_PERCENT && fact != IBC_FACT_SAMPLES) {
+        *value /= 100;
+        cell = IBC_CELL_NUMBER;
+    }
+    if (cell != IBC_CELL_NUMBER || *value < 0 ||
+        (fact == IBC_FACT_DIFFICULTY && *value > GREATEST_DIFFICULTY) ||
+        (fact == IBC_FACT_SAMPLES && (*value < 1 || *value != floor(*value))))
+        return ibc_score_sheet_refuse(sheet, column, FAULTS[fact]);
+    *value = fabs(*value); /* not -0 */
+    return IBC_OK;
+}
+
+ibc_status ibc_score_sheet_assign(const ibc_score_sheet *sheet, ibc_scores *table, int32_t task,
+                                  ibc_task_fact fact, double value)
+{
+    ibc_score_task *known = &table->tasks[task];
+    if (isnan(value) || value == known->facts[fact])
+        return IBC_OK;
+    if (!isnan(known->facts[fact]))
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s, line %" PRId64 ": task \"%s\" has the %s %.15g here but %.15g on line "
+                        "%" PRId64 "; a task has only one",
+                        sheet->path, sheet->row.line, table->task_names.names[task],
+                        FACT_NAMES[fact], value, known->facts[fact], known->lines[fact]);
+    known->facts[fact] = value;
+    known->lines[fact] = sheet->row.line;
+    return IBC_OK;
+}

@@ -1,0 +1,141 @@
+#include "input/array/decode.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "input/text/utf8.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { PIECE_VALUES = 512 };
+
+int64_t ibc_stored_bytes(ibc_element element, ibc_value_layout encoding)
+{
+    return encoding.half ? 2 : (int64_t)ibc_element_bytes(element);
+}
+
+static void swap_bytes(void *values, int64_t value_bytes, int64_t count)
+{
+    uint16_t *shorts = values;
+    uint32_t *words = values;
+    uint64_t *longs = values;
+    for (int64_t i = 0; value_bytes == 2 && i < count; i++)
+        shorts[i] = __builtin_bswap16(shorts[i]);
+    for (int64_t i = 0; value_bytes == 4 && i < count; i++)
+        words[i] = __builtin_bswap32(words[i]);
+    for (int64_t i = 0; value_bytes == 8 && i < count; i++)
+        longs[i] = __builtin_bswap64(longs[i]);
+}
+
+static float half_to_float(uint16_t half)
+{
+    /* Moving the fields and correcting the bias by a product serves subnormal numbers too. */
+    uint32_t bits = (uint32_t)(half & 0x7fff) << 13;
+    if ((half & 0x7c00) == 0x7c00)
+        bits |= 0x7f800000;
+    bits |= (uint32_t)(half & 0x8000) << 16;
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value * 0x1p112F;
+}
+
+void ibc_decode_values(ibc_element element, ibc_value_layout encoding, void *values, int64_t count)
+{
+    if (encoding.swapped)
+        swap_bytes(values, ibc_stored_bytes(element, encoding), count);
+    for (int64_t end = count; encoding.half && end > 0; end -= PIECE_VALUES) {
+        int64_t start = ibc_max(0, end - PIECE_VALUES);
+        uint16_t halves[PIECE_VALUES];
+        memcpy(halves, (uint16_t *)values + start, (size_t)(end - start) * sizeof *halves);
+        for (int64_t i = start; i < end; i++)
+            ((float *)values)[i] = half_to_float(halves[i - start]);
+    }
+}
+
+void ibc_widen_to_doubles(ibc_element element, double *values, int64_t count)
+{
+    size_t bytes = ibc_element_bytes(element);
+    for (int64_t end = count; element != IBC_FLOAT64 && end > 0; end -= PIECE_VALUES) {
+        int64_t start = ibc_max(0, end - PIECE_VALUES);
+        double piece[PIECE_VALUES];
+        ibc_element_to_doubles(element, (char *)values + start * bytes, end - start, piece);
+        memcpy(values + start, piece, (size_t)(end - start) * sizeof *piece);
+    }
+}
+
+static uint32_t unit_at(const void *units, size_t unit_bytes, int64_t index)
+{
+    if (unit_bytes == 1)
+        return ((const uint8_t *)units)[index];
+    return unit_bytes == 2 ? ((const uint16_t *)units)[index] : ((const uint32_t *)units)[index];
+}
+
+static ibc_status refuse_long_text(const char *place)
+{
+    return IBC_FAIL(IBC_ERROR_INPUT, "%s: a text is longer than the limit of %" PRId64 " bytes",
+                    place, IBC_LIMIT_LABEL_BYTES);
+}
+
+ibc_status ibc_decode_text(const char *place, const void *units, size_t unit_bytes, int64_t count,
+                           char text[IBC_LABEL_CAPACITY])
+{
+    int64_t length = 0;
+    for (int64_t i = 0; i < count; i++) {
+        uint32_t point = unit_at(units, unit_bytes, i);
+        if (point == 0)
+            break;
+        uint32_t next = unit_bytes == 2 && i + 1 < count ? unit_at(units, unit_bytes, i + 1) : 0;
+        if ((point & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
+            point = 0x10000 + ((point & 0x3ff) << 10) + (next & 0x3ff);
+            i++;
+        }
+        char encoded[4] = {(char)point};
+        int added = unit_bytes == 1 ? 1 : (int)(ibc_utf8_put(encoded, point) - encoded);
+        if (length + added > IBC_LIMIT_LABEL_BYTES)
+            return refuse_long_text(place);
+        memcpy(text + length, encoded, (size_t)added);
+        length += added;
+    }
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    char tidy[IBC_UTF8_MOST_GROWTH * IBC_LABEL_CAPACITY];
+    length = ibc_utf8_tidy(text, length, tidy);
+    if (length > IBC_LIMIT_LABEL_BYTES)
+        return refuse_long_text(place);
+    memcpy(text, tidy, (size_t)length);
+    text[length] = '\0';
+    return IBC_OK;
+}
+
+/* Every row's label passes through here, and printf would take most of the time. */
+static void format_whole(bool negative, uint64_t magnitude, char *text)
+{
+    char digits[IBC_NUMBER_TEXT_BYTES];
+    int count = 0;
+    do {
+        digits[count++] = (char)('0' + magnitude % 10);
+        magnitude /= 10;
+    } while (magnitude > 0);
+    if (negative)
+        *text++ = '-';
+    while (count > 0)
+        *text++ = digits[--count];
+    *text = '\0';
+}
+
+bool ibc_format_value(ibc_element element, const void *value, char text[IBC_LABEL_CAPACITY])
+{
+    double real = 0;
+    ibc_element_to_doubles(element, value, 1, &real);
+    text[0] = '\0';
+    if (element == IBC_INT64 || element == IBC_UINT64) {
+        uint64_t bits = *(const uint64_t *)value;
+        format_whole(real < 0, real < 0 ? 0 - bits : bits, text);
+    } else if (real == trunc(real) && fabs(real) < 0x1p64) {
+        format_whole(real < 0, (uint64_t)fabs(real), text);
+    } else if (isfinite(real)) {
+        ibc_format_real(real, text);
+    }
+    return isfinite(real);
+}

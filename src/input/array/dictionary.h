@@ -1,0 +1,17 @@
+/* The distinct labels of a data set, numbered as they are met and then put in order. All Local. */
+#ifndef IBC_INPUT_ARRAY_DICTIONARY_H
+#define IBC_INPUT_ARRAY_DICTIONARY_H
+
+#include "base/names.h"
+
+#include <stdbool.h>
+
+/* Fails past the limits on the number and the length of labels; the message lacks the place. */
+ibc_status ibc_dictionary_add(ibc_names *dictionary, const char *word, int32_t *code);
+
+/* Sorts the words, by value if all are numbers and otherwise by their bytes, and gives the new code
+ * of each old one. With `merge_numbers`, spellings of one number become one word. No word can be
+ * added afterwards. */
+ibc_status ibc_dictionary_sort(ibc_names *dictionary, bool merge_numbers, int32_t **new_codes);
+
+#endif

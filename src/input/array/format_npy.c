@@ -1,0 +1,20 @@
+/* A NumPy .npy file. */
+#include "input/array/npy_header.h"
+#include "input/array/raw.h"
+
+static bool recognise(const ibc_file_head *probe)
+{
+    return ibc_npy_has_magic(probe->head, probe->head_bytes);
+}
+
+static ibc_status list(const ibc_stream_origin *origin, const ibc_import_settings *settings,
+                       ibc_catalog *catalog)
+{
+    return ibc_raw_list_single(origin, settings, ibc_npy_read_header, catalog);
+}
+
+const ibc_format ibc_format_npy = {.name = "npy",
+                                   .title = "NumPy array",
+                                   .priority = IBC_PRIORITY_SIGNATURE,
+                                   .recognise = recognise,
+                                   .list = list};

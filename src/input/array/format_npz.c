@@ -1,0 +1,109 @@
+/* A NumPy .npz file, which is a zip of .npy files, and the sparse matrix that SciPy keeps in one.
+ */
+#include "base/memory.h"
+#include "input/archive/members.h"
+#include "input/array/npy_header.h"
+#include "input/array/raw.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ZIP_NAME_LENGTH_AT = 26, ZIP_NAME_AT = 30, SUFFIX_BYTES = 4 };
+
+static bool is_array_name(const char *name, size_t length)
+{
+    return length >= SUFFIX_BYTES &&
+           memcmp(name + length - SUFFIX_BYTES, ".npy", SUFFIX_BYTES) == 0;
+}
+
+static bool recognise(const ibc_file_head *probe)
+{
+    const uint8_t *head = probe->head;
+    if (probe->head_bytes < ZIP_NAME_AT || memcmp(head, "PK\3\4", 4) != 0)
+        return false;
+    int64_t length = head[ZIP_NAME_LENGTH_AT] | head[ZIP_NAME_LENGTH_AT + 1] << 8;
+    return ZIP_NAME_AT + length <= probe->head_bytes &&
+           is_array_name((const char *)head + ZIP_NAME_AT, (size_t)length);
+}
+
+static ibc_status open_member(const ibc_raw_stream *stream, const ibc_catalog_entry *entry,
+                              ibc_input **input)
+{
+    return ibc_member_open(&stream->origin, entry->member, stream->max_unpacked_bytes, input);
+}
+
+static ibc_status list_member(void *user, const ibc_member *member, ibc_input *input)
+{
+    ibc_catalog *catalog = user;
+    size_t length = strlen(member->name);
+    if (!is_array_name(member->name, length) || strncmp(member->name, "__MACOSX/", 9) == 0)
+        return IBC_OK;
+    ibc_catalog_entry entry = {.member = member->index};
+    IBC_TRY(ibc_npy_read_header(input, &entry));
+    entry.offset = ibc_input_position(input);
+    IBC_TRY(ibc_raw_check_promise(catalog->file_name, &entry, member->most_bytes));
+    char *name = ibc_text_format("%.*s", (int)(length - SUFFIX_BYTES), member->name);
+    ibc_status status = name ? ibc_catalog_add(catalog, name, &entry) : IBC_ERROR_MEMORY;
+    free(name);
+    return status;
+}
+
+static ibc_status describe_sparse(const ibc_catalog *catalog, const ibc_catalog_entry *format,
+                                  const ibc_catalog_entry *shape, ibc_catalog_entry *matrix)
+{
+    char text[IBC_LABEL_CAPACITY] = "";
+    double lengths[2] = {-1, -1};
+    ibc_array *array = NULL;
+    IBC_TRY(ibc_catalog_open(catalog, format, false, &array));
+    ibc_status status = array->read_text(array, 0, text);
+    ibc_array_close(array);
+    IBC_TRY(status);
+    IBC_TRY(ibc_catalog_open(catalog, shape, false, &array));
+    status = ibc_array_read_doubles(array, 0, 2, lengths);
+    ibc_array_close(array);
+    ibc_entry_set_sparse(matrix, IBC_HOLDS_SPARSE, lengths, strcmp(text, "csc") == 0);
+    if (strcmp(text, "csr") != 0 && strcmp(text, "csc") != 0)
+        matrix->problem = "is a sparse matrix in neither CSR nor CSC form; save it with .tocsr()";
+    return status;
+}
+
+/* scipy.sparse.save_npz saves a matrix as its parts, one of which has the usual name "data". */
+static ibc_status gather_sparse(ibc_catalog *catalog)
+{
+    ibc_catalog_sort(catalog);
+    const ibc_catalog_entry *format = ibc_catalog_find(catalog, "format");
+    const ibc_catalog_entry *shape = ibc_catalog_find(catalog, "shape");
+    if (!format || !shape || !ibc_catalog_find(catalog, "data") || format->axes != 0 ||
+        format->holds != IBC_HOLDS_CHARACTERS || shape->holds != IBC_HOLDS_NUMBERS ||
+        shape->axes != 1 || shape->shape[0] != 2)
+        return IBC_OK;
+    ibc_catalog_entry matrix;
+    IBC_TRY(describe_sparse(catalog, format, shape, &matrix));
+    for (int64_t i = 0; i < catalog->count; i++) {
+        ibc_catalog_entry *part = &catalog->entries[i];
+        char *name = ibc_text_format("matrix/%s", part->name);
+        if (!name)
+            return IBC_ERROR_MEMORY;
+        free(part->name);
+        part->name = name;
+        part->is_part = true;
+    }
+    return ibc_catalog_add(catalog, "matrix", &matrix);
+}
+
+static ibc_status list(const ibc_stream_origin *origin, const ibc_import_settings *settings,
+                       ibc_catalog *catalog)
+{
+    ibc_raw_stream stream = {
+        .origin = *origin, .open_member = open_member, .ends_with_array = true};
+    IBC_TRY(ibc_raw_catalog_start(stream, settings, catalog));
+    IBC_TRY(ibc_members_visit(origin, list_member, catalog));
+    return gather_sparse(catalog);
+}
+
+const ibc_format ibc_format_npz = {.name = "npz",
+                                   .title = "NumPy archive",
+                                   .priority = IBC_PRIORITY_SPECIAL,
+                                   .seeks = true,
+                                   .recognise = recognise,
+                                   .list = list};

@@ -1,0 +1,219 @@
+#include "input/array/raw.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "input/file.h"
+#include "storage/temporary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    ibc_raw_stream stream;
+    ibc_catalog_entry entry; /* without its name */
+    int64_t value_bytes;
+    int64_t end; /* the offset after the last value */
+    ibc_input *input;
+    int descriptor; /* if not negative, the stream's bytes can be read here at any offset */
+} raw;
+
+static void release_raw(void *state)
+{
+    raw *self = state;
+    ibc_input_close(self->input);
+    if (self->descriptor >= 0)
+        close(self->descriptor);
+}
+
+static ibc_status rewind_stream(raw *self)
+{
+    ibc_input_close(self->input);
+    self->input = NULL;
+    if (self->stream.open_member)
+        return self->stream.open_member(&self->stream, &self->entry, &self->input);
+    return ibc_input_open(&self->stream.origin, self->stream.max_unpacked_bytes, &self->input);
+}
+
+static ibc_status refuse_surplus(const char *place)
+{
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: holds more bytes than its header says; it is damaged, or has several "
+                    "arrays end to end, which should be saved apart",
+                    place);
+}
+
+/* Going on to the end of a compressed stream is what has its checksum tested. */
+static ibc_status check_end(const ibc_array *array, raw *self)
+{
+    const uint8_t *bytes = NULL;
+    int64_t count = 0;
+    IBC_TRY(ibc_input_peek(self->input, sizeof(int64_t), &bytes, &count));
+    return count > 0 && self->stream.ends_with_array ? refuse_surplus(array->place) : IBC_OK;
+}
+
+static ibc_status read_bytes(const ibc_array *array, int64_t offset, int64_t count, char *out)
+{
+    raw *self = array->state;
+    for (int64_t done = 0; self->descriptor >= 0 && done < count;) {
+        ssize_t got = pread(self->descriptor, out + done, (size_t)(count - done), offset + done);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot read: %s", array->place,
+                            got == 0 ? "the file is truncated" : strerror(errno));
+        done += ibc_max(0, got);
+    }
+    if (self->descriptor >= 0)
+        return IBC_OK;
+    if (!self->input || ibc_input_position(self->input) > offset)
+        IBC_TRY(rewind_stream(self));
+    IBC_TRY(ibc_input_skip(self->input, offset - ibc_input_position(self->input)));
+    IBC_TRY(ibc_input_read(self->input, out, count));
+    return offset + count == self->end ? check_end(array, self) : IBC_OK;
+}
+
+static ibc_status read_rows(ibc_array *array, int64_t first, int64_t count, void *out)
+{
+    raw *self = array->state;
+    int64_t width = ibc_array_width(array);
+    IBC_TRY(read_bytes(array, self->entry.offset + first * width * self->value_bytes,
+                       count * width * self->value_bytes, out));
+    ibc_decode_values(array->element, self->entry.encoding, out, count * width);
+    return IBC_OK;
+}
+
+/* Otherwise each block of columns would unpack the whole stream again. */
+static ibc_status unpack_to_file(const ibc_array *array, raw *self)
+{
+    IBC_TRY(rewind_stream(self));
+    char *path = NULL;
+    int descriptor = -1;
+    ibc_status status =
+        ibc_input_spool(self->input, self->stream.temporary_directory, &path, &descriptor);
+    ibc_temporary_remove(path);
+    if (status == IBC_OK && self->stream.ends_with_array &&
+        ibc_input_position(self->input) > self->end)
+        status = refuse_surplus(array->place);
+    if (status == IBC_OK)
+        self->descriptor = descriptor;
+    else if (descriptor >= 0)
+        close(descriptor);
+    return status;
+}
+
+static ibc_status read_columns(ibc_array *array, int64_t first, int64_t count, void *out)
+{
+    raw *self = array->state;
+    int64_t length = array->shape[array->axes - 1];
+    int64_t runs = ibc_shape_product(array->shape, array->axes - 1);
+    int64_t run_bytes = count * self->value_bytes;
+    if (self->descriptor < 0 && runs > 1 && count < length && !self->stream.origin.bytes)
+        IBC_TRY(unpack_to_file(array, self));
+    for (int64_t run = 0; run < runs; run++)
+        IBC_TRY(read_bytes(array, self->entry.offset + (run * length + first) * self->value_bytes,
+                           run_bytes, (char *)out + run * run_bytes));
+    ibc_decode_values(array->element, self->entry.encoding, out, runs * count);
+    return IBC_OK;
+}
+
+/* INT64_MAX if it overflows. */
+static int64_t stored_bytes(const ibc_catalog_entry *entry)
+{
+    int64_t factors[] = {ibc_shape_product(entry->shape, entry->axes),
+                         entry->holds == IBC_HOLDS_CHARACTERS ? entry->characters : 1,
+                         ibc_stored_bytes(entry->element, entry->encoding)};
+    return ibc_shape_product(factors, IBC_COUNT_OF(factors));
+}
+
+ibc_status ibc_raw_check_promise(const char *name, const ibc_catalog_entry *entry,
+                                 int64_t most_bytes)
+{
+    if (entry->problem || stored_bytes(entry) <= most_bytes - entry->offset)
+        return IBC_OK;
+    char shape[IBC_SHAPE_TEXT_BYTES];
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: the header promises %s values, more than the file holds; it is truncated "
+                    "or damaged, so copy or download it again",
+                    name, ibc_entry_shape_text(entry, shape));
+}
+
+ibc_status ibc_raw_array_open(const ibc_catalog *catalog, const ibc_catalog_entry *entry,
+                              const char *place, ibc_array **array)
+{
+    const ibc_raw_stream *stream = catalog->state;
+    if (!catalog->random_access && stored_bytes(entry) > stream->max_unpacked_bytes)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: unpacks to more than the limit of %" PRId64
+                        " bytes; if that is meant, raise --max-unpacked",
+                        place, stream->max_unpacked_bytes);
+    *array = ibc_array_create(place, sizeof(raw));
+    if (!*array)
+        return IBC_ERROR_MEMORY;
+    raw *self = (*array)->state;
+    *self = (raw){.stream = *stream,
+                  .entry = *entry,
+                  .value_bytes = ibc_stored_bytes(entry->element, entry->encoding),
+                  .end = entry->offset + stored_bytes(entry),
+                  .descriptor = -1};
+    self->entry.name = NULL;
+    (*array)->release = release_raw;
+    (*array)->read = read_rows;
+    (*array)->read_columns = read_columns;
+    ibc_entry_describe_stored(entry, *array);
+    if (!catalog->random_access)
+        return IBC_OK;
+    self->descriptor = open(stream->origin.path, O_RDONLY | O_CLOEXEC);
+    if (self->descriptor >= 0)
+        return IBC_OK;
+    return ibc_array_keep(array,
+                          IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot open: %s", place, strerror(errno)));
+}
+
+ibc_status ibc_raw_catalog_start(ibc_raw_stream stream, const ibc_import_settings *settings,
+                                 ibc_catalog *catalog)
+{
+    stream.max_unpacked_bytes = settings->max_unpacked_bytes;
+    stream.temporary_directory = settings->temporary_directory;
+    catalog->state = ibc_allocate(1, sizeof stream);
+    if (!catalog->state)
+        return IBC_ERROR_MEMORY;
+    *(ibc_raw_stream *)catalog->state = stream;
+    catalog->release = free;
+    catalog->open = ibc_raw_array_open;
+    return IBC_OK;
+}
+
+static ibc_status list_single(ibc_input *input, const ibc_stream_origin *origin,
+                              const ibc_catalog_entry *entry, ibc_catalog *catalog)
+{
+    bool plain = !ibc_input_is_compressed(input);
+    const ibc_raw_stream *stream = catalog->state;
+    /* Past the limit, opening the array gives the better message. */
+    if (plain || ibc_input_most_bytes(input) < stream->max_unpacked_bytes)
+        IBC_TRY(ibc_raw_check_promise(origin->name, entry, ibc_input_most_bytes(input)));
+    if (plain && !entry->problem &&
+        stored_bytes(entry) < ibc_input_most_bytes(input) - entry->offset)
+        return refuse_surplus(origin->name);
+    catalog->random_access = plain && !origin->bytes;
+    return ibc_catalog_add(catalog, "array", entry);
+}
+
+ibc_status ibc_raw_list_single(const ibc_stream_origin *origin, const ibc_import_settings *settings,
+                               ibc_status (*read_header)(ibc_input *input,
+                                                         ibc_catalog_entry *entry),
+                               ibc_catalog *catalog)
+{
+    IBC_TRY(ibc_raw_catalog_start((ibc_raw_stream){.origin = *origin, .ends_with_array = true},
+                                  settings, catalog));
+    ibc_input *input = NULL;
+    IBC_TRY(ibc_input_open(origin, settings->max_unpacked_bytes, &input));
+    ibc_catalog_entry entry = {0};
+    ibc_status status = read_header(input, &entry);
+    entry.offset = ibc_input_position(input);
+    if (status == IBC_OK)
+        status = list_single(input, origin, &entry, catalog);
+    ibc_input_close(input);
+    return status;
+}

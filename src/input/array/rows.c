@@ -1,0 +1,107 @@
+/* Chosen arrays, as a stream of rows. */
+#include "input/array/selection.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { TARGET_BLOCK_VALUES = 1 << 17 };
+
+bool ibc_values_have_gap(ibc_element element, const void *values, int64_t count)
+{
+    bool gap = false;
+    for (int64_t i = 0; element == IBC_FLOAT32 && i < count; i++)
+        gap |= isnan(((const float *)values)[i]) != 0;
+    for (int64_t i = 0; element == IBC_FLOAT64 && i < count; i++)
+        gap |= isnan(((const double *)values)[i]) != 0;
+    return gap;
+}
+
+static ibc_status give_row(ibc_selection *selection, const ibc_row_layout *layout, int64_t number,
+                           bool drop_missing, ibc_row row, ibc_row_sink *rows)
+{
+    bool missing = false;
+    if (selection->labels.array) {
+        IBC_TRY(ibc_labels_read(&selection->labels, number, drop_missing, &row.label));
+        missing = !row.label;
+    }
+    if (selection->groups.array) {
+        IBC_TRY(ibc_labels_read(&selection->groups, number, drop_missing, &row.group));
+        missing = missing || !row.group;
+    }
+    if (drop_missing &&
+        (missing || ibc_values_have_gap(row.element, row.features, layout->features) ||
+         ibc_values_have_gap(IBC_FLOAT64, row.targets, layout->targets)))
+        return rows->drop(rows);
+    char name[IBC_LABEL_CAPACITY];
+    if (selection->row_names) {
+        IBC_TRY(selection->row_names->read_text(selection->row_names, number, name));
+        row.name = name;
+    }
+    return rows->add(rows, &row);
+}
+
+typedef struct {
+    int64_t rows;
+    char *features;
+    double *targets;
+} block;
+
+static ibc_status give_blocks(ibc_selection *selection, const ibc_row_layout *layout,
+                              const block *room, const char *name,
+                              const ibc_import_settings *settings, ibc_row_sink *rows)
+{
+    ibc_array *features = selection->features;
+    int64_t row_bytes = layout->features * (int64_t)ibc_element_bytes(features->element);
+    int64_t end = selection->first_row + selection->rows;
+    for (int64_t first = selection->first_row; first < end; first += room->rows) {
+        int64_t count = ibc_min(room->rows, end - first);
+        IBC_TRY(features->read(features, first, count, room->features));
+        if (selection->targets)
+            IBC_TRY(ibc_array_read_doubles(selection->targets, first, count, room->targets));
+        for (int64_t i = 0; i < count; i++) {
+            ibc_row row = {.features = room->features + i * row_bytes,
+                           .element = features->element,
+                           .targets = room->targets + i * layout->targets};
+            IBC_TRY(give_row(selection, layout, first + i, settings->drop_missing, row, rows));
+        }
+        ibc_progress_tell(&settings->progress, "converting", name,
+                          first + count - selection->first_row, selection->rows);
+    }
+    return IBC_OK;
+}
+
+static ibc_status give_selection(ibc_selection *selection, const char *name,
+                                 const ibc_import_settings *settings, ibc_row_sink *rows)
+{
+    ibc_row_layout layout;
+    ibc_array_layout(selection->features, &layout);
+    layout.targets = selection->targets ? ibc_array_width(selection->targets) : 0;
+    IBC_TRY(rows->begin(rows, &layout));
+    block room = {.rows = ibc_min(ibc_array_block_rows(selection->features),
+                                  ibc_max(1, TARGET_BLOCK_VALUES / ibc_max(1, layout.targets)))};
+    room.features = ibc_allocate_bulk(room.rows * layout.features,
+                                      ibc_element_bytes(selection->features->element));
+    room.targets = ibc_allocate_bulk(room.rows * layout.targets, sizeof *room.targets);
+    ibc_status status = room.features && room.targets
+                            ? give_blocks(selection, &layout, &room, name, settings, rows)
+                            : IBC_ERROR_MEMORY;
+    free(room.features);
+    free(room.targets);
+    return status;
+}
+
+ibc_status ibc_catalog_read_rows(const ibc_catalog *catalog, const ibc_catalog *second,
+                                 const ibc_import_settings *settings, ibc_row_sink *rows)
+{
+    if (ibc_episodes_found(catalog, settings))
+        return ibc_episodes_read(catalog, settings, rows);
+    ibc_selection selection;
+    ibc_status status = ibc_selection_open(catalog, second, settings, rows->notes, &selection);
+    if (status == IBC_OK)
+        status = give_selection(&selection, catalog->file_name, settings, rows);
+    ibc_selection_close(&selection);
+    return status;
+}

@@ -1,0 +1,55 @@
+/* The arrays of a file that make up a data set, open and checked against each other. All Local. */
+#ifndef IBC_INPUT_ARRAY_SELECTION_H
+#define IBC_INPUT_ARRAY_SELECTION_H
+
+#include "input/array/catalog.h"
+#include "input/array/labels.h"
+#include "input/format.h"
+
+typedef struct {
+    ibc_array *features;
+    ibc_labels labels; /* these four may have no array */
+    ibc_labels groups;
+    ibc_array *targets;
+    ibc_array *row_names;
+    int64_t first_row; /* the rows of the chosen split */
+    int64_t rows;
+
+    /* What was chosen, as far as choosing got; valid for as long as the catalogs are. */
+    const ibc_catalog_entry *features_entry;
+    const ibc_catalog_entry *labels_entry;
+    const ibc_catalog_entry *groups_entry;
+    const ibc_catalog_entry *targets_entry;
+} ibc_selection;
+
+/* `second` is the catalog of --labels-file, or NULL. Close `selection` whatever the outcome. */
+ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *second,
+                              const ibc_import_settings *settings, ibc_record *notes,
+                              ibc_selection *selection);
+
+/* The labels or the targets of a second file alone, for rows that come from elsewhere. */
+ibc_status ibc_selection_open_second(const ibc_catalog *second, const ibc_import_settings *settings,
+                                     ibc_selection *selection);
+
+void ibc_selection_close(ibc_selection *selection);
+
+/* The layout of an array's rows. */
+void ibc_array_layout(const ibc_array *array, ibc_row_layout *layout);
+
+/* Makes sources of `count` rows from `first`, taking over the arrays. `targets` may be NULL. */
+ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, int64_t first,
+                                    int64_t count, ibc_source **features, ibc_source **targets);
+
+/* Gives `rows` the data set in a catalog, be it flat arrays or episodes. */
+ibc_status ibc_catalog_read_rows(const ibc_catalog *catalog, const ibc_catalog *second,
+                                 const ibc_import_settings *settings, ibc_row_sink *rows);
+
+/* Recorded control data with one group for each episode. */
+bool ibc_episodes_found(const ibc_catalog *catalog, const ibc_import_settings *settings);
+ibc_status ibc_episodes_read(const ibc_catalog *catalog, const ibc_import_settings *settings,
+                             ibc_row_sink *rows);
+
+/* Whether any of the values is NaN. */
+bool ibc_values_have_gap(ibc_element element, const void *values, int64_t count);
+
+#endif

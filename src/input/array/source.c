@@ -1,0 +1,85 @@
+/* Chosen arrays, read in place as a source. */
+#include "input/array/selection.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    ibc_array *values;
+    ibc_array *names;
+    int64_t first;
+} arrays;
+
+static ibc_status read_values(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    arrays *self = source->state;
+    return self->values->read(self->values, self->first + first, count, out);
+}
+
+static ibc_status read_name(ibc_source *source, int64_t row, char **name)
+{
+    arrays *self = source->state;
+    char text[IBC_LABEL_CAPACITY];
+    IBC_TRY(self->names->read_text(self->names, self->first + row, text));
+    *name = ibc_text_copy(text);
+    return *name ? IBC_OK : IBC_ERROR_MEMORY;
+}
+
+static void release_arrays(void *state)
+{
+    arrays *self = state;
+    ibc_array_close(self->values);
+    ibc_array_close(self->names);
+    free(self);
+}
+
+static ibc_status make_source(ibc_array **values, const char *name, int64_t first, int64_t count,
+                              ibc_source **source)
+{
+    *source = ibc_allocate(1, sizeof **source);
+    arrays *self = *source ? ibc_allocate(1, sizeof *self) : NULL;
+    if (!self)
+        return IBC_ERROR_MEMORY;
+    *self = (arrays){.values = *values, .first = first};
+    *values = NULL;
+    ibc_row_layout layout;
+    ibc_array_layout(self->values, &layout);
+    int64_t chunk_rows = self->values->chunk_rows;
+    **source =
+        (ibc_source){.name = ibc_text_copy(name),
+                     .rows = count,
+                     .features = layout.features,
+                     .element = self->values->element,
+                     .scale = layout.scale,
+                     .row_axes = layout.row_axes,
+                     .first_row = first,
+                     .chunk_rows = chunk_rows > 0 && first % chunk_rows == 0 ? chunk_rows : 0,
+                     .read = read_values,
+                     .release = release_arrays,
+                     .state = self};
+    memcpy((*source)->row_shape, layout.row_shape, sizeof layout.row_shape);
+    return (*source)->name ? IBC_OK : IBC_ERROR_MEMORY;
+}
+
+ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, int64_t first,
+                                    int64_t count, ibc_source **features, ibc_source **targets)
+{
+    IBC_TRY(make_source(&selection->features, name, first, count, features));
+    ibc_source *source = *features;
+    if (selection->row_names) {
+        ((arrays *)source->state)->names = selection->row_names;
+        selection->row_names = NULL;
+        source->read_name = read_name;
+    }
+    if (selection->labels.array)
+        IBC_TRY(ibc_labels_to_categories(&selection->labels, first, count, &source->labels));
+    if (selection->groups.array)
+        IBC_TRY(ibc_labels_to_categories(&selection->groups, first, count, &source->groups));
+    if (!targets || !selection->targets)
+        return IBC_OK;
+    IBC_TRY(make_source(&selection->targets, name, first, count, targets));
+    (*targets)->scale = 1;
+    return IBC_OK;
+}

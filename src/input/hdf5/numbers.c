@@ -1,0 +1,184 @@
+/* An HDF5 dataset of numbers as an array. */
+#include "input/hdf5/data.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LARGEST_READ_BYTES = 1 << 30,
+    LARGEST_CACHE_BYTES = 1 << 28,
+    SLOTS_PER_CHUNK = 8,
+    MOST_CACHE_SLOTS = 1 << 18
+};
+
+typedef struct {
+    hid_t dataset;
+    hid_t memory_type;
+    ibc_value_layout encoding;
+} numbers;
+
+static void release_numbers(void *state)
+{
+    numbers *self = state;
+    ibc_hdf5_close(self->memory_type);
+    ibc_hdf5_close(self->dataset);
+}
+
+static ibc_status read_run(ibc_array *array, int axis, int64_t first, int64_t count, int64_t values,
+                           void *out)
+{
+    numbers *self = array->state;
+    if (values == 0)
+        return IBC_OK;
+    if (ibc_hdf5_read_run(self->dataset, self->memory_type, axis, first, count, out) < 0)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: cannot read rows %" PRId64 " to %" PRId64
+                        " (%s); the file may be damaged",
+                        array->place, first, first + count - 1, ibc_hdf5_reason());
+    ibc_decode_values(array->element, self->encoding, out, values);
+    return IBC_OK;
+}
+
+static ibc_status read_rows(ibc_array *array, int64_t first, int64_t count, void *out)
+{
+    int64_t width = ibc_array_width(array);
+    int64_t row_bytes = width * (int64_t)ibc_element_bytes(array->element);
+    int64_t step = ibc_max(1, LARGEST_READ_BYTES / ibc_max(1, row_bytes));
+    for (int64_t done = 0; done < count; done += step) {
+        int64_t rows = ibc_min(step, count - done);
+        IBC_TRY(
+            read_run(array, 0, first + done, rows, rows * width, (char *)out + done * row_bytes));
+    }
+    return IBC_OK;
+}
+
+static ibc_status read_columns(ibc_array *array, int64_t first, int64_t count, void *out)
+{
+    int last = array->axes - 1;
+    return read_run(array, last, first, count, count * ibc_shape_product(array->shape, last), out);
+}
+
+static ibc_status read_enum_names(hid_t type, ibc_value_names *names)
+{
+    int count = H5Tget_nmembers(type);
+    names->names = ibc_allocate(ibc_max(0, count), sizeof *names->names);
+    names->values = ibc_allocate(ibc_max(0, count), sizeof *names->values);
+    ibc_status status = names->names && names->values ? IBC_OK : IBC_ERROR_MEMORY;
+    hid_t base = H5Tget_super(type);
+    for (unsigned member = 0; status == IBC_OK && (int)member < count; member++) {
+        H5Tget_member_value(type, member, &names->values[member]);
+        H5Tconvert(base, H5T_NATIVE_INT64, 1, &names->values[member], NULL, H5P_DEFAULT);
+        char *name = H5Tget_member_name(type, member);
+        names->names[names->count++] = ibc_text_copy(name ? name : "");
+        H5free_memory(name);
+        if (!names->names[member])
+            status = IBC_ERROR_MEMORY;
+    }
+    ibc_hdf5_close(base);
+    return status;
+}
+
+/* HDF5 converts unusual types itself, but float16 only a bit at a time, so that is done here. */
+static ibc_status choose_memory_type(ibc_array *array, const ibc_catalog_entry *entry)
+{
+    numbers *self = array->state;
+    hid_t stored = H5Dget_type(self->dataset);
+    H5T_class_t kind = H5Tget_class(stored);
+    if (kind != H5T_ENUM && kind != H5T_BITFIELD && !entry->encoding.half) {
+        ibc_hdf5_close(stored);
+        self->memory_type = H5Tcopy(ibc_hdf5_native_type(array->element));
+        return IBC_OK;
+    }
+    self->memory_type = stored;
+    self->encoding.half = entry->encoding.half;
+    self->encoding.swapped = (H5Tget_order(stored) == H5T_ORDER_BE) != IBC_HOST_IS_BIG_ENDIAN;
+    bool named = kind == H5T_ENUM && strcmp(entry->type, "bool") != 0;
+    return named ? read_enum_names(stored, &array->value_names) : IBC_OK;
+}
+
+/* An unusable attribute gives NaN, which is an error only if that scale comes to be used. */
+static void read_scale(ibc_array *array, hid_t dataset)
+{
+    if (H5Aexists(dataset, "scale") <= 0)
+        return;
+    if (!ibc_hdf5_attribute_numbers(dataset, "scale", 1, &array->scale) ||
+        !isfinite(array->scale) || array->scale <= 0)
+        array->scale = NAN;
+}
+
+ibc_status ibc_hdf5_open_numbers(hid_t dataset, const ibc_catalog_entry *entry, const char *place,
+                                 ibc_array **array)
+{
+    *array = ibc_array_create(place, sizeof(numbers));
+    if (!*array) {
+        ibc_hdf5_close(dataset);
+        return IBC_ERROR_MEMORY;
+    }
+    *(numbers *)(*array)->state = (numbers){.dataset = dataset, .memory_type = H5I_INVALID_HID};
+    (*array)->release = release_numbers;
+    (*array)->read = read_rows;
+    (*array)->read_columns = read_columns;
+    ibc_entry_describe_stored(entry, *array);
+    read_scale(*array, dataset);
+    return ibc_array_keep(array, choose_memory_type(*array, entry));
+}
+
+/* Sizes the cache to one row of chunks, so that no chunk is unpacked twice. Plain chunks of whole
+ * rows need none: they are read straight into place. Gives the rows in a chunk, or 0. */
+static int64_t plan_cache(hid_t dataset, bool reversed, hid_t access)
+{
+    hid_t creation = H5Dget_create_plist(dataset);
+    hid_t space = H5Dget_space(dataset);
+    hid_t type = H5Dget_type(dataset);
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    hsize_t chunk[H5S_MAX_RANK] = {0};
+    int axes = H5Sget_simple_extent_dims(space, shape, NULL);
+    if (H5Pget_layout(creation) == H5D_CHUNKED &&
+        H5Pget_chunk(creation, H5S_MAX_RANK, chunk) == axes) {
+        double chunk_bytes = (double)H5Tget_size(type) * (H5Tis_variable_str(type) > 0 ? 2 : 1);
+        double across = 1;
+        for (int axis = 0; axis < axes; axis++) {
+            chunk_bytes *= (double)chunk[axis];
+            if (axis > 0 || reversed)
+                across *= ceil((double)shape[axis] / (double)chunk[axis]);
+        }
+        bool direct = H5Pget_nfilters(creation) == 0 && across == 1 && !reversed;
+        double bytes = fmax(chunk_bytes, fmin(across * chunk_bytes, LARGEST_CACHE_BYTES));
+        H5Pset_chunk_cache(access, (size_t)fmin(across * SLOTS_PER_CHUNK, MOST_CACHE_SLOTS) | 1,
+                           direct ? 0 : (size_t)fmin(bytes, UINT32_MAX), 1);
+    }
+    ibc_hdf5_close(type);
+    ibc_hdf5_close(space);
+    ibc_hdf5_close(creation);
+    return (int64_t)chunk[0];
+}
+
+ibc_status ibc_hdf5_open_array(hid_t file, const ibc_catalog_entry *entry, const char *place,
+                               ibc_array **array)
+{
+    hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+    hid_t dataset = H5Dopen2(file, entry->name, H5P_DEFAULT);
+    int64_t chunk_rows = dataset < 0 ? 0 : plan_cache(dataset, entry->reversed, access);
+    if (chunk_rows > 0) { /* a cache can be set only on opening */
+        ibc_hdf5_close(dataset);
+        dataset = H5Dopen2(file, entry->name, access);
+    }
+    ibc_status status =
+        dataset < 0 ? IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot open it (%s)", place, ibc_hdf5_reason())
+                    : ibc_hdf5_check_storage(dataset, place);
+    ibc_hdf5_close(access);
+    if (status != IBC_OK) {
+        ibc_hdf5_close(dataset);
+        return status;
+    }
+    if (entry->holds == IBC_HOLDS_TEXTS)
+        return ibc_hdf5_open_texts(dataset, entry, place, array);
+    IBC_TRY(ibc_hdf5_open_numbers(dataset, entry, place, array));
+    (*array)->chunk_rows = chunk_rows;
+    return IBC_OK;
+}

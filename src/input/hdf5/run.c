@@ -1,0 +1,79 @@
+/* Small steps that the readers and the writer of HDF5 data share. */
+#include "input/hdf5/data.h"
+
+hid_t ibc_hdf5_native_type(ibc_element element)
+{
+    const hid_t types[] = {
+        [IBC_UINT8] = H5T_NATIVE_UINT8,   [IBC_INT8] = H5T_NATIVE_INT8,
+        [IBC_UINT16] = H5T_NATIVE_UINT16, [IBC_INT16] = H5T_NATIVE_INT16,
+        [IBC_UINT32] = H5T_NATIVE_UINT32, [IBC_INT32] = H5T_NATIVE_INT32,
+        [IBC_UINT64] = H5T_NATIVE_UINT64, [IBC_INT64] = H5T_NATIVE_INT64,
+        [IBC_FLOAT32] = H5T_NATIVE_FLOAT, [IBC_FLOAT64] = H5T_NATIVE_DOUBLE,
+    };
+    return types[element];
+}
+
+/* Memory gets the selection's own shape: with any other, HDF5 maps chunks a value at a time. */
+static herr_t select_run(hid_t dataset, int axis, int64_t first, int64_t count, hid_t *stored,
+                         hid_t *memory)
+{
+    hsize_t start[H5S_MAX_RANK] = {0};
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    *stored = H5Dget_space(dataset);
+    int axes = *stored < 0 ? -1 : H5Sget_simple_extent_dims(*stored, shape, NULL);
+    if (axes < 0)
+        return -1;
+    start[axis] = (hsize_t)first;
+    shape[axis] = (hsize_t)count;
+    *memory = H5Screate_simple(axes, shape, NULL);
+    if (*memory < 0)
+        return -1;
+    return axes == 0 ? 0 : H5Sselect_hyperslab(*stored, H5S_SELECT_SET, start, NULL, shape, NULL);
+}
+
+/* Closing would clear the record of a failure, which the caller still has to put into words. */
+static herr_t close_spaces(hid_t stored, hid_t memory, herr_t result)
+{
+    hid_t errors = result < 0 ? H5Eget_current_stack() : H5I_INVALID_HID;
+    ibc_hdf5_close(stored);
+    ibc_hdf5_close(memory);
+    if (errors >= 0)
+        H5Eset_current_stack(errors);
+    return result;
+}
+
+herr_t ibc_hdf5_read_run(hid_t dataset, hid_t type, int axis, int64_t first, int64_t count,
+                         void *out)
+{
+    ibc_hdf5_silence();
+    hid_t stored = H5I_INVALID_HID;
+    hid_t memory = H5I_INVALID_HID;
+    herr_t result = select_run(dataset, axis, first, count, &stored, &memory);
+    if (result >= 0)
+        result = H5Dread(dataset, type, memory, stored, H5P_DEFAULT, out);
+    return close_spaces(stored, memory, result);
+}
+
+herr_t ibc_hdf5_write_run(hid_t dataset, hid_t type, int64_t first, int64_t count,
+                          const void *values)
+{
+    hid_t stored = H5I_INVALID_HID;
+    hid_t memory = H5I_INVALID_HID;
+    herr_t result = select_run(dataset, 0, first, count, &stored, &memory);
+    if (result >= 0)
+        result = H5Dwrite(dataset, type, memory, stored, H5P_DEFAULT, values);
+    return close_spaces(stored, memory, result);
+}
+
+bool ibc_hdf5_attribute_numbers(hid_t object, const char *name, int64_t count, double *values)
+{
+    if (H5Aexists(object, name) <= 0)
+        return false;
+    hid_t attribute = H5Aopen(object, name, H5P_DEFAULT);
+    hid_t space = H5Aget_space(attribute);
+    bool found = H5Sget_simple_extent_npoints(space) == count &&
+                 H5Aread(attribute, H5T_NATIVE_DOUBLE, values) >= 0;
+    ibc_hdf5_close(space);
+    ibc_hdf5_close(attribute);
+    return found;
+}

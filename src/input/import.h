@@ -1,0 +1,46 @@
+/* From the user's sources to a data file, or to sources read in place. All Local. */
+#ifndef IBC_INPUT_IMPORT_H
+#define IBC_INPUT_IMPORT_H
+
+#include "input/array/selection.h"
+#include "input/file.h"
+
+/* All is borrowed. */
+typedef struct {
+    const char *const *paths;
+    int64_t path_count;
+    const char *const *label_paths; /* none, or one for each path */
+    int64_t label_path_count;
+    const char *format;
+    double scale;            /* 0: the data's own */
+    int64_t first_row;       /* of all the sources in turn, counting the rows that are dropped */
+    int64_t end_row;         /* 0: to the end */
+    bool keep_feature_names; /* a table's header joins the summary, as "feature_names" */
+    ibc_import_settings settings;
+} ibc_import_job;
+
+/* Writes a data file at `path`, which `name` stands for in messages; with NULL, only reads. Adds to
+ * `summary` the keys that <ibc/data.h> lists, but for the path. If the caller has opened the first
+ * source, as a pipe allows only once, it is `opened`; otherwise that is NULL. */
+ibc_status ibc_import_write(const ibc_import_job *job, const ibc_file *opened, const char *path,
+                            const char *name, ibc_record *summary);
+
+/* Opens the job's one file of arrays, which is `file`, as sources. `selection` is left closed, with
+ * the choices that were made. The caller closes the sources whatever the outcome. */
+ibc_status ibc_import_open_arrays(const ibc_import_job *job, const ibc_file *file,
+                                  ibc_selection *selection, ibc_source **features,
+                                  ibc_source **targets);
+
+/* Whether every rank can do so for itself, and read any rows cheaply. */
+bool ibc_import_reads_in_place(const ibc_import_job *job, const ibc_file *file);
+
+/* Warns of each option that was given and that the file's format has no use for. */
+void ibc_import_note_unused(const ibc_import_job *job, const ibc_file *file, ibc_record *notes);
+
+/* Holds the job's range against the number of rows that there are, and gives its end. */
+ibc_status ibc_import_check_range(const ibc_import_job *job, int64_t rows, int64_t *end_row);
+
+/* The job's scale, or else the data's own if that is usable. */
+ibc_status ibc_import_choose_scale(const ibc_import_job *job, const char *source, double *scale);
+
+#endif

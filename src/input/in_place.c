@@ -1,0 +1,92 @@
+/* Using a file of arrays as it is, with no conversion. */
+#include "input/import.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+ibc_status ibc_import_check_range(const ibc_import_job *job, int64_t rows, int64_t *end_row)
+{
+    *end_row = job->end_row > 0 ? job->end_row : rows;
+    if (job->first_row < rows && *end_row <= rows)
+        return IBC_OK;
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: has %" PRId64 " rows, so --row-range must lie within 0:%" PRId64,
+                    job->paths[0], rows, rows);
+}
+
+ibc_status ibc_import_choose_scale(const ibc_import_job *job, const char *source, double *scale)
+{
+    if (job->scale > 0)
+        *scale = job->scale;
+    if (isnan(*scale))
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: the features' scale attribute is not a positive number; give --scale",
+                        source);
+    return IBC_OK;
+}
+
+/* Other ranks have neither this process's pipes nor what it has open under /dev. */
+static bool is_shared_file(const char *path)
+{
+    struct stat facts;
+    return strncmp(path, "/dev/std", 8) != 0 && strncmp(path, "/dev/fd/", 8) != 0 &&
+           strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+bool ibc_import_reads_in_place(const ibc_import_job *job, const ibc_file *file)
+{
+    const ibc_import_settings *settings = &job->settings;
+    bool second_will_do = job->label_path_count == 0 ||
+                          (is_shared_file(job->label_paths[0]) && !settings->regression &&
+                           !settings->control && !settings->targets);
+    return job->path_count == 1 && file->catalog.random_access && !file->copy &&
+           is_shared_file(job->paths[0]) && second_will_do && !settings->drop_missing &&
+           !ibc_episodes_found(&file->catalog, settings);
+}
+
+static ibc_status select_sources(const ibc_import_job *job, const ibc_file *file,
+                                 const ibc_catalog *second, ibc_record *notes,
+                                 ibc_selection *selection, ibc_source **features,
+                                 ibc_source **targets)
+{
+    IBC_TRY(ibc_selection_open(&file->catalog, second, &job->settings, notes, selection));
+    ibc_import_note_unused(job, file, notes);
+    int64_t end_row = 0;
+    IBC_TRY(ibc_import_check_range(job, selection->rows, &end_row));
+    IBC_TRY(ibc_selection_to_sources(selection, file->origin.name,
+                                     selection->first_row + job->first_row,
+                                     end_row - job->first_row, features, targets));
+    IBC_TRY(ibc_import_choose_scale(job, file->origin.name, &(*features)->scale));
+    ibc_record_set_text(notes, "input_format", file->format->name);
+    return ibc_record_status(notes);
+}
+
+ibc_status ibc_import_open_arrays(const ibc_import_job *job, const ibc_file *file,
+                                  ibc_selection *selection, ibc_source **features,
+                                  ibc_source **targets)
+{
+    memset(selection, 0, sizeof *selection);
+    bool has_second = job->label_path_count > 0;
+    ibc_file second = {0};
+    if (has_second) {
+        ibc_status opened = ibc_file_open_labels(job->label_paths[0], &job->settings, &second);
+        if (opened != IBC_OK) {
+            ibc_file_close(&second);
+            return opened;
+        }
+    }
+    ibc_record *notes = ibc_record_create();
+    ibc_status status = select_sources(job, file, has_second ? &second.catalog : NULL, notes,
+                                       selection, features, targets);
+    if (status == IBC_OK)
+        (*features)->notes = notes;
+    else
+        ibc_record_free(notes);
+    ibc_selection_close(selection);
+    if (has_second)
+        selection->labels_entry = selection->targets_entry = NULL;
+    ibc_file_close(&second);
+    return status;
+}

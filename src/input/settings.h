@@ -1,0 +1,51 @@
+/* What the user asked of an import. All zeros is the default, and every text is borrowed. */
+#ifndef IBC_INPUT_SETTINGS_H
+#define IBC_INPUT_SETTINGS_H
+
+#include "input/progress.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    /* As typed: an array's name, or columns by name or by number from 1. NULL: find them. */
+    const char *features;
+    const char *labels;
+    const char *groups;
+    const char *targets; /* regression targets or actions: one array, or one or more columns */
+    bool unlabelled;     /* take nothing as the label: there is none, or it is in another file */
+    bool regression;     /* labels are numbers to predict, so a column of reals will do */
+    bool control;        /* features are observations, and targets are actions */
+    bool drop_missing;
+    bool ungrouped;   /* take nothing as the group */
+    bool points_only; /* labels and groups are not wanted, though a table may have them */
+
+    /* Arrays. */
+    const char *split;
+    bool ranged;          /* rows were asked for by their numbers in the file */
+    const char *row_axis; /* "first" or "last"; else found */
+
+    /* Tables. */
+    const char *exclude;
+    const char *delimiter;
+    const char *header;
+    const char *decimal;
+    int64_t skip_lines;
+
+    /* Images. */
+    const char *resize;
+    const char *folders;
+
+    int threads;                     /* formats always see 1 or more */
+    int64_t max_unpacked_bytes;      /* formats always see 1 or more */
+    const char *temporary_directory; /* NULL: the system's */
+    ibc_progress progress;
+} ibc_import_settings;
+
+static inline bool ibc_settings_choose_columns(const ibc_import_settings *settings)
+{
+    return settings->features || settings->groups || settings->targets || settings->exclude ||
+           (settings->labels && !settings->unlabelled);
+}
+
+#endif

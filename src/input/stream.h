@@ -1,0 +1,80 @@
+/* Buffered bytes from a file, from memory or from another reader, with gzip undone. All Local. */
+#ifndef IBC_INPUT_STREAM_H
+#define IBC_INPUT_STREAM_H
+
+#include "base/status.h"
+#include "input/progress.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Where bytes come from: a path, or memory if `bytes` is not NULL. All is borrowed. */
+typedef struct {
+    const char *name; /* for messages */
+    const char *path; /* a regular file or a directory; a pipe has been copied to a file */
+    const uint8_t *bytes;
+    int64_t byte_count; /* of the memory or the file, as stored */
+    bool is_directory;
+    ibc_progress progress; /* told how much of the stored bytes has been read */
+    const char *action;
+} ibc_stream_origin;
+
+/* The same bytes, for a pass over them that the user should see. */
+static inline ibc_stream_origin ibc_origin_watched(const ibc_stream_origin *origin,
+                                                   ibc_progress progress, const char *action)
+{
+    ibc_stream_origin watched = *origin;
+    watched.progress = progress;
+    watched.action = action;
+    return watched;
+}
+
+enum { IBC_DEFLATE_BEST_RATIO = 1032 }; /* of unpacked to packed bytes */
+
+typedef struct ibc_input ibc_input;
+
+/* An origin can be opened any number of times, as for a second pass. Reading fails once gzip has
+ * given more than `max_unpacked_bytes`, and if the gzip stream is cut short or damaged. */
+ibc_status ibc_input_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
+                          ibc_input **input);
+
+/* Another reader's bytes. `read` gives 0 bytes only at the end. */
+typedef struct {
+    ibc_status (*read)(void *state, void *out, int64_t capacity, int64_t *got);
+    void (*close)(void *state); /* may be NULL; also called if wrapping fails */
+    void *state;
+} ibc_byte_reader;
+
+/* With `inflate`, the reader's bytes are a zlib or gzip stream. `name` is copied. */
+ibc_status ibc_input_wrap(const char *name, ibc_byte_reader reader, bool inflate,
+                          int64_t max_unpacked_bytes, ibc_input **input);
+
+/* The failure of any input that is past --max-unpacked. */
+ibc_status ibc_input_refuse_size(const char *name, int64_t max_unpacked_bytes);
+
+/* Accepts NULL. */
+void ibc_input_close(ibc_input *input);
+
+/* Shows the next bytes without taking them: at least `wanted`, often more, and fewer only at the
+ * end. They stay valid until the next call other than ibc_input_consume. */
+ibc_status ibc_input_peek(ibc_input *input, int64_t wanted, const uint8_t **bytes, int64_t *count);
+
+/* Takes `count` of the bytes that were shown. */
+void ibc_input_consume(ibc_input *input, int64_t count);
+
+/* Gives fewer than `capacity` bytes only at the end. */
+ibc_status ibc_input_read_some(ibc_input *input, void *out, int64_t capacity, int64_t *got);
+
+/* These two fail, saying that the file is cut short, if there are fewer than `count` bytes. */
+ibc_status ibc_input_read(ibc_input *input, void *out, int64_t count);
+ibc_status ibc_input_skip(ibc_input *input, int64_t count);
+
+const char *ibc_input_name(const ibc_input *input);
+int64_t ibc_input_position(const ibc_input *input); /* bytes taken so far */
+bool ibc_input_is_compressed(const ibc_input *input);
+
+/* An upper bound on the bytes of the whole input, to hold a header's promise against. It is exact
+ * for an origin that is not compressed. */
+int64_t ibc_input_most_bytes(const ibc_input *input);
+
+#endif

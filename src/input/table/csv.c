@@ -1,0 +1,241 @@
+#include "input/table/csv.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "input/limits.h"
+#include "input/table/csv_dialect.h"
+#include "input/table/csv_split.h"
+#include "input/text/decimal.h"
+#include "input/text/unicode.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLE_BYTES = 1 << 17, SAMPLE_LINES = 8 };
+
+struct ibc_csv {
+    ibc_input *input;
+    ibc_csv_dialect dialect;
+    ibc_csv_fields split;
+    int64_t lines_read;
+    bool started;
+};
+
+static ibc_status check_split(const ibc_csv *csv, int64_t line)
+{
+    const char *name = ibc_input_name(csv->input);
+    switch (csv->split.fault) {
+    case IBC_SPLIT_OPEN_QUOTE:
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s, line %" PRId64 ": a quote is never closed; close it",
+                        name, line);
+    case IBC_SPLIT_TEXT_AFTER_QUOTE:
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s, line %" PRId64 ": text follows a closing quote; within quotes, write "
+                        "a quote as two",
+                        name, line);
+    case IBC_SPLIT_NUL:
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s, line %" PRId64 ": there is a NUL character, so the file is damaged or "
+                        "is not text; remove it or save the file again",
+                        name, line);
+    case IBC_SPLIT_TOO_LONG:
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s, line %" PRId64 ": longer than the limit of %" PRId64
+                        " MiB; save such wide data as .npy or HDF5",
+                        name, line, IBC_LIMIT_LINE_BYTES >> 20);
+    case IBC_SPLIT_TOO_WIDE:
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s, line %" PRId64 ": more columns than the limit of %" PRId64
+                        "; put each row on a line of its own",
+                        name, line, IBC_LIMIT_FEATURES);
+    default:
+        return IBC_OK;
+    }
+}
+
+/* Leaves the split with no bytes at the end of the file. */
+static ibc_status split_next(ibc_csv *csv, char separator)
+{
+    for (int64_t wanted = 1;;) {
+        const uint8_t *bytes = NULL;
+        int64_t count = 0;
+        IBC_TRY(ibc_input_peek(csv->input, wanted, &bytes, &count));
+        bool is_last = count < wanted;
+        IBC_TRY(ibc_split_record(&csv->split, (const char *)bytes, count, is_last, separator));
+        if (csv->split.bytes > 0 || is_last)
+            break;
+        wanted = ibc_min(2 * count, IBC_LIMIT_LINE_BYTES + 2);
+    }
+    ibc_input_consume(csv->input, csv->split.bytes);
+    csv->lines_read += csv->split.lines;
+    return IBC_OK;
+}
+
+static ibc_status take_sample(ibc_csv *csv, ibc_csv_sample *sample)
+{
+    for (int64_t wanted = SAMPLE_BYTES;; wanted = ibc_min(4 * wanted, IBC_LIMIT_LINE_BYTES)) {
+        const uint8_t *bytes = NULL;
+        int64_t count = 0;
+        IBC_TRY(ibc_input_peek(csv->input, wanted, &bytes, &count));
+        *sample = (ibc_csv_sample){ibc_input_name(csv->input), (const char *)bytes,
+                                   ibc_min(count, wanted), count < wanted};
+        int lines = 0;
+        for (int64_t at = 0; at < sample->bytes && lines < 2 * SAMPLE_LINES; lines++)
+            at += ibc_unicode_line_end(sample->text + at, sample->bytes - at) + 1;
+        if (sample->is_whole || lines == 2 * SAMPLE_LINES || wanted == IBC_LIMIT_LINE_BYTES)
+            return IBC_OK;
+    }
+}
+
+static char named_separator(const char *name)
+{
+    static const char *const NAMES[][2] = {{"comma", ","}, {"semicolon", ";"}, {"tab", "\t"},
+                                           {"\\t", "\t"},  {"space", " "},     {"auto", ""}};
+    for (int i = 0; name && i < IBC_COUNT_OF(NAMES); i++)
+        if (strcmp(name, NAMES[i][0]) == 0)
+            return NAMES[i][1][0];
+    return *(name ? name : "");
+}
+
+/* Excel takes a first line such as sep=; as naming the separator. */
+static ibc_status take_separator_line(ibc_csv *csv)
+{
+    const uint8_t *bytes = NULL;
+    int64_t count = 0;
+    IBC_TRY(ibc_input_peek(csv->input, 6, &bytes, &count));
+    if (count < 6 || memcmp(bytes, "sep=", 4) != 0 || bytes[4] >= 0x80 || bytes[4] == '"' ||
+        ibc_unicode_line_end((const char *)bytes, 6) != 5)
+        return IBC_OK;
+    if (!csv->dialect.separator)
+        csv->dialect.separator = (char)bytes[4];
+    return split_next(csv, ',');
+}
+
+static ibc_status find_table(ibc_csv *csv, const ibc_import_settings *settings)
+{
+    csv->dialect.separator = named_separator(settings->delimiter);
+    if (settings->decimal && strcmp(settings->decimal, "auto") != 0)
+        csv->dialect.decimal_mark = strcmp(settings->decimal, "comma") == 0 ? ',' : '.';
+    while (csv->lines_read < settings->skip_lines) {
+        IBC_TRY(split_next(csv, '\n'));
+        if (csv->split.bytes == 0)
+            break;
+    }
+    IBC_TRY(take_separator_line(csv));
+    ibc_csv_sample sample;
+    IBC_TRY(take_sample(csv, &sample));
+    IBC_TRY(ibc_csv_find_dialect(&sample, &csv->dialect));
+    ibc_input_consume(csv->input, csv->dialect.first_offset);
+    csv->lines_read += csv->dialect.lines_before;
+    return IBC_OK;
+}
+
+ibc_status ibc_csv_open_origin(const ibc_stream_origin *origin, const ibc_import_settings *settings,
+                               ibc_csv **csv)
+{
+    *csv = ibc_allocate(1, sizeof **csv);
+    if (!*csv)
+        return IBC_ERROR_MEMORY;
+    ibc_status status = ibc_unicode_open(origin, settings->max_unpacked_bytes, &(*csv)->input);
+    if (status == IBC_OK)
+        status = find_table(*csv, settings);
+    if (status != IBC_OK) {
+        ibc_csv_close(*csv);
+        *csv = NULL;
+    }
+    return status;
+}
+
+const ibc_csv_dialect *ibc_csv_dialect_of(const ibc_csv *csv)
+{
+    return &csv->dialect;
+}
+
+static void mend_header(const ibc_csv_dialect *dialect, ibc_csv_fields *split)
+{
+    ibc_csv_field *fields = split->fields;
+    if (dialect->short_header) {
+        memmove(fields + 1, fields, (size_t)split->count++ * sizeof *fields);
+        fields[0] = (ibc_csv_field){"", 0};
+    } else if (dialect->commented_header) {
+        int64_t skipped = (int64_t)strspn(fields[0].text, "# ");
+        fields[0] = (ibc_csv_field){fields[0].text + skipped, fields[0].length - skipped};
+        if (fields[0].length == 0 && dialect->separator == ' ')
+            memmove(fields, fields + 1, (size_t)--split->count * sizeof *fields);
+        split->is_comment = false;
+    }
+}
+
+/* A line such as "#N/A,1,2" or "#ff0000,1,2" is data. */
+static bool is_comment(const ibc_csv_fields *split, int64_t width)
+{
+    if (!split->is_comment)
+        return false;
+    if (split->count < width || ibc_split_filled_width(split) > width || width == 1)
+        return true;
+    return split->fields[0].length > 1 && split->fields[0].text[1] == ' ';
+}
+
+ibc_status ibc_csv_next(ibc_csv *csv, ibc_csv_record *record)
+{
+    ibc_csv_fields *split = &csv->split;
+    int64_t width = csv->dialect.width;
+    for (;;) {
+        *record = (ibc_csv_record){.line = csv->lines_read + 1};
+        IBC_TRY(split_next(csv, csv->dialect.separator));
+        if (split->bytes == 0)
+            return IBC_OK;
+        if (split->count == 0 || !split->is_comment || split->fault == IBC_SPLIT_NUL)
+            IBC_TRY(check_split(csv, record->line));
+        if (!csv->started)
+            mend_header(&csv->dialect, split);
+        csv->started = true;
+        int64_t filled_width = ibc_split_filled_width(split);
+        if (filled_width == 0 || is_comment(split, width))
+            continue;
+        if (split->count < width || filled_width > width)
+            return IBC_FAIL(IBC_ERROR_INPUT,
+                            "%s, line %" PRId64 ": %" PRId64 " columns, where the other rows have "
+                            "%" PRId64 "; mend or remove the line",
+                            ibc_input_name(csv->input), record->line, split->count, width);
+        record->fields = split->fields;
+        record->count = width;
+        return IBC_OK;
+    }
+}
+
+void ibc_csv_close(ibc_csv *csv)
+{
+    if (!csv)
+        return;
+    ibc_input_close(csv->input);
+    ibc_split_free(&csv->split);
+    free(csv);
+}
+
+/* Letter case matters, and None and - are not here, as Na, None and - are also names of classes. */
+static bool is_missing(const char *text)
+{
+    static const char *const WORDS[] = {"",    "?",    "NA",   "N/A",  "n/a",  "NaN",  "nan",
+                                        "NAN", "-nan", "#N/A", "<NA>", "NULL", "null", "\\N"};
+    for (int i = 0; i < IBC_COUNT_OF(WORDS); i++)
+        if (text[0] == WORDS[i][0] && strcmp(text, WORDS[i]) == 0)
+            return true;
+    return false;
+}
+
+ibc_cell ibc_csv_number(const ibc_csv *csv, ibc_csv_field field, double *value)
+{
+    char mark = csv->dialect.decimal_mark;
+    if (ibc_decimal_parse(field.text, field.length, mark, value))
+        return IBC_CELL_NUMBER;
+    if (is_missing(field.text))
+        return IBC_CELL_MISSING;
+    bool percent = field.length > 1 && field.text[field.length - 1] == '%';
+    if (percent)
+        field.length -= 1 + (field.text[field.length - 2] == ' ');
+    if (ibc_decimal_parse_typeset(field.text, field.length, mark, csv->dialect.group_mark, value))
+        return percent ? IBC_CELL_PERCENT : IBC_CELL_NUMBER;
+    return IBC_CELL_TEXT;
+}

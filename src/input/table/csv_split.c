@@ -1,0 +1,216 @@
+#include "input/table/csv_split.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "input/limits.h"
+#include "input/text/unicode.h"
+#include "input/text/utf8.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Beside the features: labels, groups, an index and the like. */
+#define MOST_FIELDS (IBC_LIMIT_FEATURES + 16)
+
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+static bool separates(char character, char separator)
+{
+    return character == separator || (separator == ' ' && character == '\t');
+}
+
+/* The end of a record whose fields may hold line ends within quotes. */
+static int64_t find_quoted_end(ibc_csv_fields *split, const char *text, int64_t count,
+                               char separator)
+{
+    bool quoted = false;
+    bool may_open = true; /* at a field's start, or just after a quote, as in "" */
+    int64_t at = 0;
+    for (; at < count; at++) {
+        char character = text[at];
+        if (quoted) {
+            quoted = character != '"';
+            split->lines += character == '\r' || (character == '\n' && text[at - 1] != '\r');
+        } else if (character == '\n' || character == '\r') {
+            break;
+        } else if (character == '"' && may_open) {
+            quoted = true;
+        } else {
+            may_open = separates(character, separator) || (may_open && is_blank(character));
+        }
+    }
+    if (quoted)
+        split->fault = IBC_SPLIT_OPEN_QUOTE;
+    return at;
+}
+
+static ibc_csv_field trimmed(char *start, char *end)
+{
+    for (;;) {
+        if (start < end && is_blank(*start))
+            start++;
+        else if (start < end && is_blank(end[-1]))
+            end--;
+        else if (end - start >= 2 && memcmp(start, "\u00A0", 2) == 0)
+            start += 2;
+        else if (end - start >= 2 && memcmp(end - 2, "\u00A0", 2) == 0)
+            end -= 2;
+        else
+            break;
+    }
+    *end = '\0';
+    return (ibc_csv_field){start, end - start};
+}
+
+/* Takes one field, of any form, and returns where its separator stood, or `end`. */
+static char *take_field(ibc_csv_fields *split, char *next, const char *end, char separator)
+{
+    while (next < end && is_blank(*next) && !separates(*next, separator))
+        next++;
+    char *start = next;
+    char *kept = next;
+    bool quoted = next < end && *next == '"';
+    if (quoted) {
+        for (next++; next < end && (*next != '"' || next[1] == '"'); next++) {
+            next += *next == '"';
+            *kept++ = *next;
+        }
+        next += next < end;
+    }
+    for (; next < end && !separates(*next, separator); next++) {
+        if (quoted && !is_blank(*next) && split->fault == IBC_SPLIT_SOUND)
+            split->fault = IBC_SPLIT_TEXT_AFTER_QUOTE;
+        *kept++ = *next;
+    }
+    split->fields[split->count++] = trimmed(start, kept);
+    return next;
+}
+
+static void split_any(ibc_csv_fields *split, char *next, const char *end, char separator)
+{
+    for (; next <= end; next++) {
+        while (separator == ' ' && next < end && is_blank(*next))
+            next++;
+        if (separator == ' ' && next == end && split->count > 0)
+            break;
+        next = take_field(split, next, end, separator);
+    }
+}
+
+/* The fast way, for a record with no quotes and nothing to trim. It has no branch on the data. */
+static void split_plain(ibc_csv_fields *split, char *text, int64_t length, char separator)
+{
+    ibc_csv_field *fields = split->fields;
+    int64_t count = 0;
+    for (int64_t at = 0; at < length; at++) {
+        fields[count].length = at;
+        count += text[at] == separator;
+    }
+    fields[count++].length = length;
+    for (int64_t i = 0, start = 0; i < count; i++) {
+        int64_t end = fields[i].length;
+        text[end] = '\0';
+        fields[i] = (ibc_csv_field){text + start, end - start};
+        start = end + 1;
+    }
+    split->count = count;
+}
+
+/* No fewer than there are. `plain` is whether split_plain will do. */
+static int64_t count_fields(const char *text, int64_t length, char separator, bool *plain)
+{
+    if (separator == ' ') {
+        int64_t runs = 0;
+        for (int64_t at = 1; at < length; at++)
+            runs += is_blank(text[at]) && !is_blank(text[at - 1]);
+        *plain = false;
+        return runs + 1;
+    }
+    int32_t separators = 0;
+    uint8_t unusual = 0;
+    for (int64_t at = 0; at < length; at++) {
+        uint8_t is_separator = text[at] == separator;
+        separators += is_separator;
+        unusual |= (uint8_t)((int8_t)text[at] <= '"') & (is_separator ^ 1U);
+    }
+    *plain = !unusual;
+    return (int64_t)separators + 1;
+}
+
+static ibc_status reserve(ibc_csv_fields *split, int64_t text_bytes, int64_t fields)
+{
+    if (text_bytes > split->text_capacity) {
+        free(split->text);
+        split->text = ibc_allocate_bulk(text_bytes, 1);
+        split->text_capacity = split->text ? text_bytes : 0;
+    }
+    if (fields > split->field_capacity) {
+        free(split->fields);
+        split->fields = ibc_allocate_bulk(fields, sizeof *split->fields);
+        split->field_capacity = split->fields ? fields : 0;
+    }
+    return split->text && split->fields ? IBC_OK : IBC_ERROR_MEMORY;
+}
+
+static ibc_status split_fields(ibc_csv_fields *split, const char *text, int64_t length,
+                               char separator)
+{
+    bool plain = false;
+    int64_t most = count_fields(text, length, separator, &plain);
+    if (most > MOST_FIELDS) {
+        split->fault = IBC_SPLIT_TOO_WIDE;
+        return IBC_OK;
+    }
+    IBC_TRY(reserve(split, (plain ? 1 : IBC_UTF8_MOST_GROWTH) * length + 1, most + 1));
+    if (plain) {
+        memcpy(split->text, text, (size_t)length);
+        split_plain(split, split->text, length, separator);
+        return IBC_OK;
+    }
+    if (memchr(text, '\0', (size_t)length))
+        split->fault = IBC_SPLIT_NUL;
+    length = ibc_utf8_tidy(text, length, split->text);
+    split->text[length] = '\0';
+    split_any(split, split->text, split->text + length, separator);
+    return IBC_OK;
+}
+
+ibc_status ibc_split_record(ibc_csv_fields *split, const char *text, int64_t count, bool is_last,
+                            char separator)
+{
+    split->count = split->bytes = 0;
+    split->lines = 1;
+    split->fault = IBC_SPLIT_SOUND;
+    split->is_comment = (count >= 1 && *text == '#') || (count >= 3 && !memcmp(text, "```", 3));
+    int64_t length = ibc_unicode_line_end(text, count);
+    if (!split->is_comment && memchr(text, '"', (size_t)length))
+        length = find_quoted_end(split, text, count, separator);
+    if (length > IBC_LIMIT_LINE_BYTES) {
+        split->fault = split->fault == IBC_SPLIT_SOUND ? IBC_SPLIT_TOO_LONG : split->fault;
+        split->bytes = length;
+        return IBC_OK;
+    }
+    if (length + 1 >= count && !is_last) /* the byte after a CR may be its LF */
+        return IBC_OK;
+    bool two_bytes = length + 1 < count && text[length] == '\r' && text[length + 1] == '\n';
+    split->bytes = ibc_min(length + 1 + two_bytes, count);
+    return split_fields(split, text, length, separator);
+}
+
+int64_t ibc_split_filled_width(const ibc_csv_fields *split)
+{
+    int64_t width = split->count;
+    while (width > 0 && split->fields[width - 1].length == 0)
+        width--;
+    return width;
+}
+
+void ibc_split_free(ibc_csv_fields *split)
+{
+    free(split->fields);
+    free(split->text);
+    *split = (ibc_csv_fields){0};
+}

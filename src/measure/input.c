@@ -1,0 +1,210 @@
+#include "measure/input.h"
+
+#include "base/memory.h"
+#include "measure/input_job.h"
+#include "storage/temporary.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { NOTABLE_BYTES = 1 << 28 };
+
+static ibc_status open_in_place(const ibc_import_job *job, ibc_file *file, ibc_source **features,
+                                ibc_source **targets)
+{
+    if (!file->format)
+        IBC_TRY(ibc_file_open(job->paths[0], job->format, &job->settings, file));
+    ibc_selection selection;
+    return ibc_import_open_arrays(job, file, &selection, features, targets);
+}
+
+/* Collective. Leaves *path NULL unless all ranks see the file that rank 0 makes in `directory`. */
+static ibc_status try_directory(const ibc_team *team, const char *directory, char **path,
+                                char shared[PATH_MAX])
+{
+    ibc_status status = team->rank == 0 ? ibc_temporary_create(directory, path, NULL) : IBC_OK;
+    IBC_TRY(ibc_agree(team, status));
+    if (team->rank == 0 && !realpath(*path, shared))
+        shared[0] = '\0';
+    ibc_team_broadcast(team, shared, PATH_MAX, 0);
+    if (access(shared, R_OK) != 0)
+        status = IBC_FAIL(IBC_ERROR_SYSTEM,
+                          "rank %d cannot reach %s; give a folder that all nodes share with "
+                          "--temp-dir, or convert the data once with 'ibc import'",
+                          team->rank, shared);
+    status = ibc_agree(team, status);
+    if (status != IBC_OK) {
+        ibc_temporary_remove(*path);
+        *path = NULL;
+    }
+    return status;
+}
+
+/* Collective. */
+static ibc_status make_shared_file(const ibc_team *team, const ibc_import_job *job, char **path,
+                                   char shared[PATH_MAX])
+{
+    if (job->settings.temporary_directory)
+        return try_directory(team, job->settings.temporary_directory, path, shared);
+    char source[PATH_MAX];
+    snprintf(source, sizeof source, "%s", job->paths[0]);
+    const char *directories[] = {NULL, ".", dirname(source)};
+    ibc_status status = IBC_ERROR_SYSTEM;
+    for (size_t i = 0; status == IBC_ERROR_SYSTEM && i < sizeof directories / sizeof *directories;
+         i++)
+        status = try_directory(team, directories[i], path, shared);
+    return status;
+}
+
+/* A source whose file goes when it is closed. */
+typedef struct {
+    ibc_source inner;
+    char *path;
+} converted;
+
+static ibc_status read_converted(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    ibc_source *inner = &((converted *)source->state)->inner;
+    return inner->read(inner, first, count, out);
+}
+
+static ibc_status read_converted_name(ibc_source *source, int64_t row, char **name)
+{
+    ibc_source *inner = &((converted *)source->state)->inner;
+    return inner->read_name(inner, row, name);
+}
+
+static void release_converted(void *state)
+{
+    converted *self = state;
+    self->inner.release(self->inner.state);
+    ibc_temporary_remove(self->path);
+    free(self);
+}
+
+static ibc_status remove_on_close(ibc_source *source, char **path)
+{
+    converted *self = ibc_allocate(1, sizeof *self);
+    if (!self)
+        return IBC_ERROR_MEMORY;
+    *self = (converted){.inner = *source, .path = *path};
+    *path = NULL;
+    source->read = read_converted;
+    source->read_name = source->read_name ? read_converted_name : NULL;
+    source->release = release_converted;
+    source->state = self;
+    return IBC_OK;
+}
+
+/* Opens the converted file under the user's name for the data, and with the import's notes. */
+static ibc_status open_converted(const ibc_import_job *job, const char *path,
+                                 const ibc_record *summary, ibc_source **features,
+                                 ibc_source **targets)
+{
+    bool has_targets = ibc_record_integer(summary, "targets", 0) > 0;
+    bool has_labels = ibc_record_integer(summary, "classes", 0) > 0;
+    if (job->settings.control && !has_targets)
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s: found no actions; name them with --actions",
+                        job->paths[0]);
+    ibc_import_job reading = {.paths = &path,
+                              .path_count = 1,
+                              .settings = {.features = "features",
+                                           .labels = has_labels ? "labels" : NULL,
+                                           .unlabelled = !has_labels,
+                                           .targets = has_targets ? "targets" : NULL,
+                                           .max_unpacked_bytes = IBC_LIMIT_UNPACKED_BYTES}};
+    ibc_file file;
+    ibc_status status = ibc_file_open(path, NULL, &reading.settings, &file);
+    file.origin.name = file.catalog.file_name = job->paths[0];
+    if (status == IBC_OK)
+        status = open_in_place(&reading, &file, features, targets);
+    ibc_file_close(&file);
+    IBC_TRY(status);
+    (*features)->first_row = job->first_row;
+    if (targets && *targets)
+        (*targets)->first_row = job->first_row;
+    static const char *const KEYS[] = {"input_format", "input_notes",   "dropped_rows",
+                                       "warnings",     "warning_codes", "feature_names"};
+    for (size_t i = 0; i < sizeof KEYS / sizeof *KEYS; i++)
+        ibc_record_copy_key((*features)->notes, summary, KEYS[i]);
+    return ibc_record_status((*features)->notes);
+}
+
+static ibc_status convert(const ibc_team *team, const ibc_import_job *job, const ibc_file *first,
+                          const char *path, ibc_record *summary)
+{
+    if (first->origin.byte_count > NOTABLE_BYTES)
+        ibc_team_notice(
+            team, "converting %s to a temporary file; 'ibc import' does that once for all runs",
+            first->origin.name);
+    char name[PATH_MAX + 64];
+    snprintf(name, sizeof name, "the temporary file %s (--temp-dir moves it)", path);
+    return ibc_import_write(job, first, path, name, summary);
+}
+
+/* Collective. `first` is the first source, open on rank 0. */
+static ibc_status convert_and_open(const ibc_team *team, const ibc_import_job *job,
+                                   const ibc_file *first, ibc_source **features,
+                                   ibc_source **targets)
+{
+    char *path = NULL;
+    char shared[PATH_MAX] = "";
+    IBC_TRY(make_shared_file(team, job, &path, shared));
+    ibc_record *summary = team->rank == 0 ? ibc_record_create() : NULL;
+    ibc_status status =
+        ibc_agree(team, team->rank == 0 ? convert(team, job, first, path, summary) : IBC_OK);
+    if (status == IBC_OK)
+        status = ibc_team_broadcast_record(team, &summary, 0);
+    if (status == IBC_OK)
+        status = ibc_agree(team, open_converted(job, shared, summary, features, targets));
+    /* On one node an open file outlives its name, so not even a kill can leave it behind. A network
+     * file system would take it away from the other nodes. */
+    if (status == IBC_OK && !ibc_team_is_on_one_node(team))
+        status = ibc_agree(team, path ? remove_on_close(*features, &path) : IBC_OK);
+    ibc_temporary_remove(path);
+    ibc_record_free(summary);
+    return status;
+}
+
+static ibc_status open_sources(const ibc_team *team, const ibc_input_request *request,
+                               ibc_file *file, ibc_source **features, ibc_source **targets)
+{
+    ibc_import_job job;
+    ibc_status status = ibc_input_job(request, team->cores, &job);
+    job.keep_feature_names = true;
+    if (team->rank == 0)
+        job.settings.progress = (ibc_progress){team->progress, team->user};
+    if (status == IBC_OK && team->rank == 0)
+        status = ibc_file_open(job.paths[0], job.format, &job.settings, file);
+    IBC_TRY(ibc_agree(team, status));
+    bool in_place = team->rank == 0 && ibc_import_reads_in_place(&job, file);
+    ibc_team_broadcast(team, &in_place, sizeof in_place, 0);
+    if (in_place)
+        return ibc_agree(team, open_in_place(&job, file, features, targets));
+    return convert_and_open(team, &job, file, features, targets);
+}
+
+ibc_status ibc_input_open_sources(const ibc_team *team, const ibc_input_request *request,
+                                  ibc_source **features, ibc_source **targets)
+{
+    bool has_targets =
+        request->purpose == IBC_INPUT_CONTROL || request->purpose == IBC_INPUT_REGRESSION;
+    ibc_source *opened_targets = NULL;
+    ibc_file file = {0};
+    *features = NULL;
+    ibc_status status = open_sources(team, request, &file, features,
+                                     targets && has_targets ? &opened_targets : NULL);
+    ibc_file_close(&file);
+    if (status != IBC_OK) {
+        ibc_source_close(opened_targets);
+        ibc_source_close(*features);
+        *features = opened_targets = NULL;
+    }
+    if (targets)
+        *targets = opened_targets;
+    return status;
+}

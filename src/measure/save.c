@@ -1,0 +1,118 @@
+/* Saving a result. Rank 0 writes, and fetches the neighbours from their ranks a piece at a time. */
+#include "measure/job.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "parallel/transfer.h"
+#include "storage/results/results.h"
+
+#include <stdlib.h>
+
+enum { PIECE_VALUES = 1 << 16, TAG_ORDER = 7301, TAG_PIECE };
+
+/* What rank 0 asks of another rank. No rows means that the writing is over. */
+typedef struct {
+    int64_t first_row;
+    int64_t row_count;
+    int64_t distances; /* or else the neighbours' rows */
+} order;
+
+typedef struct {
+    const ibc_measurement *measurement;
+    int k;
+    bool distances;
+} neighbor_array;
+
+static void copy_piece(const ibc_measurement *measurement, int k, order wanted, void *out)
+{
+    const ibc_graph *graph = measurement->graph;
+    int64_t own = wanted.first_row - measurement->shard_starts[measurement->team->rank];
+    for (int64_t i = 0; i < wanted.row_count * k; i++) {
+        ibc_neighbor neighbor = graph->neighbors[(own + i / k) * graph->k + i % k];
+        if (wanted.distances)
+            ((double *)out)[i] = neighbor.distance * measurement->scale;
+        else
+            ((int64_t *)out)[i] = neighbor.row < 0 ? -1 : measurement->first_row + neighbor.row;
+    }
+}
+
+static int64_t piece_bytes(order wanted, int k)
+{
+    return wanted.row_count * k * (int64_t)sizeof(int64_t);
+}
+
+static ibc_status fetch_rows(void *user, int64_t first_row, int64_t row_count, void *out)
+{
+    const neighbor_array *array = user;
+    const ibc_measurement *measurement = array->measurement;
+    int owner = 0;
+    for (int64_t done = 0; done < row_count;) {
+        order wanted = {.first_row = first_row + done, .distances = array->distances};
+        while (measurement->shard_starts[owner + 1] <= wanted.first_row)
+            owner++;
+        wanted.row_count = ibc_min(ibc_min(row_count - done, ibc_max(1, PIECE_VALUES / array->k)),
+                                   measurement->shard_starts[owner + 1] - wanted.first_row);
+        void *place = (char *)out + done * array->k * (int64_t)sizeof(int64_t);
+        if (owner == 0) {
+            copy_piece(measurement, array->k, wanted, place);
+        } else {
+            ibc_send(measurement->team, &wanted, sizeof wanted, owner, TAG_ORDER);
+            ibc_receive(measurement->team, place, piece_bytes(wanted, array->k), owner, TAG_PIECE);
+        }
+        done += wanted.row_count;
+    }
+    return IBC_OK;
+}
+
+static void serve_orders(const ibc_measurement *measurement, int k, void *piece)
+{
+    const ibc_team *team = measurement->team;
+    for (;;) {
+        order wanted;
+        ibc_receive(team, &wanted, sizeof wanted, 0, TAG_ORDER);
+        if (wanted.row_count == 0)
+            return;
+        copy_piece(measurement, k, wanted, piece);
+        ibc_send(team, piece, piece_bytes(wanted, k), 0, TAG_PIECE);
+    }
+}
+
+static ibc_status write_with_neighbors(const ibc_measurement *measurement, const ibc_record *result,
+                                       int k, const char *path, bool replace)
+{
+    const ibc_team *team = measurement->team;
+    int64_t rows = measurement->shard_starts[team->size];
+    neighbor_array neighbors = {measurement, k, false};
+    neighbor_array distances = {measurement, k, true};
+    ibc_results_array arrays[] = {{"neighbors", IBC_VALUE_INTEGER, rows, k, fetch_rows, &neighbors},
+                                  {"distances", IBC_VALUE_REAL, rows, k, fetch_rows, &distances}};
+    ibc_status status = ibc_results_add(path, result, arrays, IBC_COUNT_OF(arrays), replace);
+    order last = {0};
+    for (int rank = 1; rank < team->size; rank++)
+        ibc_send(team, &last, sizeof last, rank, TAG_ORDER);
+    return status;
+}
+
+ibc_status ibc_measurement_save(const ibc_measurement *measurement, const ibc_record *result,
+                                const char *path, bool replace, bool neighbors)
+{
+    const ibc_team *team = measurement->team;
+    if (!neighbors)
+        return ibc_agree(team, team->rank == 0 ? ibc_results_add(path, result, NULL, 0, replace)
+                                               : IBC_OK);
+    int k = (int)ibc_record_integer(result, "k", 0);
+    ibc_team_broadcast(team, &k, sizeof k, 0);
+    if (!measurement->graph || k < 1 || k > measurement->graph->k)
+        return IBC_FAIL(IBC_ERROR_USAGE, "the neighbours were not kept; use --save-neighbors");
+    void *piece = ibc_allocate(ibc_max(PIECE_VALUES, k), sizeof(int64_t));
+    ibc_status status = ibc_agree(team, piece ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK) {
+        if (team->rank == 0)
+            status = write_with_neighbors(measurement, result, k, path, replace);
+        else
+            serve_orders(measurement, k, piece);
+        status = ibc_agree(team, status);
+    }
+    free(piece);
+    return status;
+}

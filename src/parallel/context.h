@@ -1,0 +1,28 @@
+/* The inside of a context. */
+#ifndef IBC_PARALLEL_CONTEXT_H
+#define IBC_PARALLEL_CONTEXT_H
+
+#include "parallel/team.h"
+
+#include <ibc/context.h>
+
+struct ibc_context {
+    ibc_team team;
+    char *command_line; /* may be NULL */
+    ibc_progress_callback progress;
+    void *progress_user;
+    ibc_notice_callback notice;
+    void *notice_user;
+    volatile sig_atomic_t stop; /* read it through team.stop, which may be a parent's */
+};
+
+/* Collective. A context for the ranks that give the same `group` (from 0), in their present order.
+ * It keeps the parent's cores, node_ranks, command line and stop request, and only the group of
+ * the parent's rank 0 keeps the callbacks. Free it before the parent. */
+ibc_status ibc_context_split(ibc_context *parent, int group, ibc_context **context);
+
+/* Local. Sets version, command, date, host, ranks and, under Slurm, slurm_job. With a NULL
+ * context it sets what is known without one. */
+void ibc_context_provenance(const ibc_context *context, ibc_record *provenance);
+
+#endif

@@ -1,0 +1,74 @@
+#include "parallel/transfer.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+static const int64_t PIECE_BYTES = 1 << 30;
+
+static int piece_bytes(int64_t bytes, int64_t start)
+{
+    return (int)ibc_max(0, ibc_min(PIECE_BYTES, bytes - start));
+}
+
+void ibc_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag)
+{
+    for (int64_t at = 0; at < bytes; at += PIECE_BYTES)
+        MPI_Send((const char *)data + at, piece_bytes(bytes, at), MPI_BYTE, to, tag, team->comm);
+}
+
+void ibc_receive(const ibc_team *team, void *data, int64_t bytes, int from, int tag)
+{
+    for (int64_t at = 0; at < bytes; at += PIECE_BYTES)
+        MPI_Recv((char *)data + at, piece_bytes(bytes, at), MPI_BYTE, from, tag, team->comm,
+                 MPI_STATUS_IGNORE);
+}
+
+ibc_status ibc_transfer_allocate(ibc_transfer *transfer, int64_t capacity_bytes)
+{
+    transfer->capacity_bytes = capacity_bytes;
+    transfer->pieces = (int)ibc_divide_up(capacity_bytes, PIECE_BYTES);
+    transfer->requests = ibc_allocate(transfer->pieces, sizeof(MPI_Request));
+    for (int i = 0; transfer->requests && i < transfer->pieces; i++)
+        transfer->requests[i] = MPI_REQUEST_NULL;
+    return transfer->requests ? IBC_OK : IBC_ERROR_MEMORY;
+}
+
+void ibc_transfer_release(ibc_transfer *transfer)
+{
+    free(transfer->requests);
+    *transfer = (ibc_transfer){0};
+}
+
+void ibc_transfer_send(ibc_transfer *transfer, const ibc_team *team, const void *data,
+                       int64_t bytes, int to, int tag)
+{
+    for (int i = 0; i < transfer->pieces; i++)
+        MPI_Isend((const char *)data + i * PIECE_BYTES, piece_bytes(bytes, i * PIECE_BYTES),
+                  MPI_BYTE, to, tag, team->comm, &transfer->requests[i]);
+}
+
+void ibc_transfer_receive(ibc_transfer *transfer, const ibc_team *team, void *data, int from,
+                          int tag)
+{
+    for (int i = 0; i < transfer->pieces; i++)
+        MPI_Irecv((char *)data + i * PIECE_BYTES,
+                  piece_bytes(transfer->capacity_bytes, i * PIECE_BYTES), MPI_BYTE, from, tag,
+                  team->comm, &transfer->requests[i]);
+}
+
+void ibc_transfer_nudge(ibc_transfer *transfer)
+{
+    int done = 0;
+    if (transfer->pieces > 0)
+        MPI_Testall(transfer->pieces, transfer->requests, &done, MPI_STATUSES_IGNORE);
+}
+
+double ibc_transfer_wait(ibc_transfer *transfer)
+{
+    double start = ibc_clock_seconds();
+    if (transfer->pieces > 0)
+        MPI_Waitall(transfer->pieces, transfer->requests, MPI_STATUSES_IGNORE);
+    return ibc_clock_seconds() - start;
+}

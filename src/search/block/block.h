@@ -1,0 +1,104 @@
+/* A block: the distinct points among a run of rows, ordered and encoded for the plan's filter.
+ * A parcel is a copy of some of a block's clusters, in one buffer that can be sent as it is. */
+#ifndef IBC_SEARCH_BLOCK_BLOCK_H
+#define IBC_SEARCH_BLOCK_BLOCK_H
+
+#include "dataset/goal.h"
+#include "search/plan/plan.h"
+
+/* The reach of a point that seeks nothing. */
+#define IBC_NO_REACH (-1.0F)
+
+typedef struct {
+    int64_t count;         /* points */
+    int64_t first_row;     /* a point's row is this plus its offset */
+    int64_t first_cluster; /* a parcel's place in its block */
+} ibc_block_header;
+
+typedef struct {
+    int64_t sum, squares; /* of a point's codes */
+} ibc_moments;
+
+typedef struct {
+    float slack, fine_slack; /* the largest of its points' */
+    int32_t label;           /* IBC_LABEL_MIXED unless all share one */
+    uint8_t centroid[IBC_BOX_CODES];
+} ibc_cluster;
+
+typedef struct {
+    bool is_parcel;
+    int64_t capacity;
+    uint8_t *buffer; /* holds the header and the arrays below; those not needed are NULL */
+    ibc_block_header *header;
+
+    int32_t *offsets;
+    int32_t *labels;
+    /* How far off a point may be, in the filter's lengths, and still enter this one's list. */
+    float *reaches;
+    float *other_reaches;
+    ibc_cluster *clusters;
+    uint8_t *codes;
+    ibc_moments *moments;
+    float *slacks;
+    int16_t *fines;
+    float *fine_slacks;
+    ibc_box *boxes;        /* one a leaf */
+    float *coordinates;    /* [leaf][axis][point] */
+    ibc_bit_slice *slices; /* [cluster][features + 1] */
+
+    /* A block borrows these, and indexes them by offset. A parcel has its own, by position. */
+    uint8_t *values;
+    ibc_list_entry *lists;
+} ibc_block;
+
+static inline int64_t ibc_block_row(const ibc_block *block, int64_t position)
+{
+    return block->header->first_row + block->offsets[position];
+}
+
+static inline int64_t ibc_block_slot(const ibc_block *block, int64_t position)
+{
+    return block->is_parcel ? position : block->offsets[position];
+}
+
+static inline const uint8_t *ibc_block_values(const ibc_block *block, const ibc_plan *plan,
+                                              int64_t position)
+{
+    return block->values + ibc_block_slot(block, position) * plan->storage.row_bytes;
+}
+
+static inline int64_t ibc_block_clusters(const ibc_block *block)
+{
+    return (block->header->count + IBC_CLUSTER_ROWS - 1) / IBC_CLUSTER_ROWS;
+}
+
+/* Bytes from one point's codes to the next's. */
+static inline int64_t ibc_block_code_stride(const ibc_plan *plan)
+{
+    return ibc_plan_depth(plan) > IBC_BOX_CODES ? ibc_plan_depth(plan) : IBC_BOX_CODES;
+}
+
+/* Eight bytes a point, free until the labels and reaches that lie there are set. */
+static inline void *ibc_block_scratch(const ibc_block *block)
+{
+    return block->labels;
+}
+
+/* The size of the buffer. */
+int64_t ibc_block_bytes(const ibc_plan *plan, const ibc_goal *goal, int64_t capacity,
+                        bool is_parcel);
+
+ibc_status ibc_block_allocate(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
+                              int64_t capacity, bool is_parcel);
+void ibc_block_release(ibc_block *block);
+
+/* Orders and encodes `row_count` rows. The block's values and lists must already point to them. */
+ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
+                             int64_t first_row, int64_t row_count, int threads);
+
+/* Copies as many points as fit, from `first` on, which starts a cluster. Returns how many of the
+ * parcel's bytes are in use. */
+int64_t ibc_block_extract(const ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
+                          int64_t first, ibc_block *parcel);
+
+#endif

@@ -1,0 +1,44 @@
+/* One block against others, on all of a rank's threads. */
+#ifndef IBC_SEARCH_BLOCK_JOIN_H
+#define IBC_SEARCH_BLOCK_JOIN_H
+
+#include "search/filters/tree.h"
+
+/* Two ranks that hold the same two blocks each take a share, and between them do it all. */
+typedef enum { IBC_SHARE_ALL, IBC_SHARE_EVEN, IBC_SHARE_ODD } ibc_share;
+
+enum { IBC_NEAR_TIERS = 2 };
+
+typedef struct {
+    const ibc_plan *plan;
+    ibc_findings *findings;
+    int threads;
+    /* May be NULL. Called often during a join, by the thread that started it. */
+    void (*tick)(void *user, double fraction_done);
+    void *user;
+
+    const ibc_pair_filter *filter; /* NULL for the tree */
+    ibc_worker *workers;
+    ibc_tree tree;
+    uint32_t (*tier_limits)[IBC_NEAR_TIERS]; /* for each cluster of columns */
+} ibc_joiner;
+
+/* The first five members are set and the rest are zero. `capacity` is the largest block's. */
+ibc_status ibc_joiner_start(ibc_joiner *joiner, int64_t capacity);
+void ibc_joiner_release(ibc_joiner *joiner);
+
+/* About what ibc_joiner_start and ibc_block_prepare take for each thread. */
+int64_t ibc_joiner_thread_bytes(const ibc_plan *plan);
+
+typedef struct {
+    ibc_block *block;
+    ibc_share share;
+} ibc_host;
+
+/* Offers the findings every pair that matters between the visitor and the hosts. A block that is
+ * its own host must be the only one. */
+void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_host *hosts, int host_count);
+
+ibc_tally ibc_joiner_tally(const ibc_joiner *joiner);
+
+#endif

@@ -1,0 +1,238 @@
+#include "search/block/nearest.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const ibc_list_entry EMPTY = {INFINITY, UINT64_MAX};
+
+/* Rounds up, by more than the error of any sum of squares and of the filters' own comparisons. */
+static float reach_of(const ibc_plan *plan, double squared)
+{
+    double reach = sqrt(squared + 0x1p-1000) * plan->design.gain * (1 + 0x1p-16) + 0x1p-50;
+    return reach < 0x1p60 ? (float)reach : INFINITY;
+}
+
+static void lower_reach(float *reach, float value)
+{
+    if (value < ibc_reach_load(reach))
+        __atomic_store(reach, &value, __ATOMIC_RELAXED);
+}
+
+static int64_t class_cells(const ibc_goal *goal)
+{
+    return goal->class_margins ? (int64_t)goal->classes * goal->classes : 0;
+}
+
+ibc_status ibc_findings_start(ibc_findings *findings, const ibc_plan *plan, const ibc_goal *goal)
+{
+    findings->plan = plan;
+    findings->goal = goal;
+    omp_init_lock(&findings->shared_lock);
+    for (int i = 0; i < IBC_FINDINGS_LOCKS; i++)
+        omp_init_lock(&findings->row_locks[i]);
+    findings->pairs = ibc_allocate(goal->closest_pairs, sizeof *findings->pairs);
+    findings->class_squares = ibc_allocate(class_cells(goal), sizeof(double));
+    findings->class_reaches = ibc_allocate(class_cells(goal), sizeof(float));
+    if (!findings->pairs || !findings->class_squares || !findings->class_reaches)
+        return IBC_ERROR_MEMORY;
+    for (int i = 0; i < goal->closest_pairs; i++)
+        findings->pairs[i] = (ibc_found_pair){EMPTY, -1};
+    findings->pair_reach = goal->closest_pairs > 0 ? INFINITY : IBC_NO_REACH;
+    for (int64_t i = 0; i < class_cells(goal); i++)
+        findings->class_squares[i] = INFINITY;
+    ibc_refresh_class_reaches(findings);
+    return IBC_OK;
+}
+
+void ibc_findings_release(ibc_findings *findings)
+{
+    if (!findings->goal)
+        return;
+    omp_destroy_lock(&findings->shared_lock);
+    for (int i = 0; i < IBC_FINDINGS_LOCKS; i++)
+        omp_destroy_lock(&findings->row_locks[i]);
+    free(findings->pairs);
+    free(findings->class_squares);
+    free(findings->class_reaches);
+    findings->goal = NULL;
+}
+
+void ibc_lists_clear(ibc_list_entry *lists, int64_t entries)
+{
+    for (int64_t i = 0; i < entries; i++)
+        lists[i] = EMPTY;
+}
+
+static ibc_list_entry *list_of(const ibc_goal *goal, ibc_point point)
+{
+    return point.block->lists +
+           ibc_block_slot(point.block, point.position) * ibc_goal_list_length(goal);
+}
+
+void ibc_reaches_from_list(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
+                           int64_t position)
+{
+    const ibc_list_entry *list = list_of(goal, (ibc_point){block, position});
+    block->reaches[position] = ibc_goal_wants_neighbors(goal, ibc_block_row(block, position))
+                                   ? reach_of(plan, list[goal->k - 1].squared)
+                                   : IBC_NO_REACH;
+    if (goal->other_class)
+        block->other_reaches[position] = reach_of(plan, list[goal->k].squared);
+}
+
+static bool insert(ibc_list_entry *list, int length, ibc_list_entry entry)
+{
+    if (!ibc_entry_precedes(entry, list[length - 1]))
+        return false;
+    int place = 0; /* of the first entry that does not precede the new one */
+    for (int count = length; count > 1; count -= count / 2)
+        place += ibc_entry_precedes(list[place + count / 2 - 1], entry) ? count / 2 : 0;
+    if (!ibc_entry_precedes(entry, list[place]))
+        return false;
+    memmove(list + place + 1, list + place, (size_t)(length - 1 - place) * sizeof *list);
+    list[place] = entry;
+    return true;
+}
+
+/* Whether a distance is certainly past a reach, which spares taking a lock. */
+static bool is_beyond(const ibc_plan *plan, double squared, const float *reach)
+{
+    double limit = ibc_reach_load(reach);
+    return limit < 0 || squared * plan->design.gain * plan->design.gain > limit * limit;
+}
+
+bool ibc_offer_neighbor(ibc_findings *findings, ibc_point point, ibc_point other,
+                        ibc_list_entry distance)
+{
+    const ibc_plan *plan = findings->plan;
+    const ibc_goal *goal = findings->goal;
+    ibc_block *block = point.block;
+    int64_t at = point.position;
+    bool as_neighbor = !is_beyond(plan, distance.squared, &block->reaches[at]);
+    bool as_other = goal->other_class &&
+                    ibc_labels_differ(block->labels[at], other.block->labels[other.position]) &&
+                    !is_beyond(plan, distance.squared, &block->other_reaches[at]);
+    if (!as_neighbor && !as_other)
+        return false;
+    distance.tie |= (uint64_t)ibc_block_row(other.block, other.position);
+    ibc_list_entry *list = list_of(goal, point);
+    omp_lock_t *lock = &findings->row_locks[at % IBC_FINDINGS_LOCKS];
+    omp_set_lock(lock);
+    if (as_neighbor && insert(list, goal->k, distance))
+        lower_reach(&block->reaches[at], reach_of(plan, list[goal->k - 1].squared));
+    if (as_other && insert(list + goal->k, 1, distance))
+        lower_reach(&block->other_reaches[at], reach_of(plan, distance.squared));
+    omp_unset_lock(lock);
+    return true;
+}
+
+static bool pair_precedes(ibc_found_pair a, ibc_found_pair b)
+{
+    if (a.first.squared == b.first.squared && a.first.tie == b.first.tie)
+        return a.second_row < b.second_row;
+    return ibc_entry_precedes(a.first, b.first);
+}
+
+static void insert_pair(ibc_findings *findings, ibc_found_pair pair)
+{
+    ibc_found_pair *pairs = findings->pairs;
+    int length = findings->goal->closest_pairs, place = length;
+    while (place > 0 && pair_precedes(pair, pairs[place - 1]))
+        place--;
+    if (place == length || (place > 0 && !pair_precedes(pairs[place - 1], pair)))
+        return;
+    for (int i = length - 1; i > place; i--)
+        pairs[i] = pairs[i - 1];
+    pairs[place] = pair;
+    lower_reach(&findings->pair_reach, reach_of(findings->plan, pairs[length - 1].first.squared));
+}
+
+/* The lowest rows whose labels differ are among each point's first two labels. */
+static ibc_found_pair name_pair(const ibc_goal *goal, const ibc_carried *a, const ibc_carried *b,
+                                ibc_list_entry distance)
+{
+    ibc_found_pair best = {EMPTY, -1};
+    for (int64_t i = 0; i < ibc_min(2, a->count); i++)
+        for (int64_t j = 0; j < ibc_min(2, b->count); j++) {
+            int64_t x = ibc_carried_row(a, i), y = ibc_carried_row(b, j);
+            ibc_found_pair pair = {{distance.squared, distance.tie | (uint64_t)ibc_min(x, y)},
+                                   ibc_max(x, y)};
+            if (goal->labels[x] != goal->labels[y] && pair_precedes(pair, best))
+                best = pair;
+        }
+    return best;
+}
+
+static void offer_class_margin(ibc_findings *findings, int64_t a, int64_t b, double squared)
+{
+    int64_t cell = a * findings->goal->classes + b, mirror = b * findings->goal->classes + a;
+    if (is_beyond(findings->plan, squared, &findings->class_reaches[cell]))
+        return;
+    omp_set_lock(&findings->shared_lock);
+    if (squared < findings->class_squares[cell]) {
+        findings->class_squares[cell] = findings->class_squares[mirror] = squared;
+        lower_reach(&findings->class_reaches[cell], reach_of(findings->plan, squared));
+        lower_reach(&findings->class_reaches[mirror], reach_of(findings->plan, squared));
+    }
+    omp_unset_lock(&findings->shared_lock);
+}
+
+void ibc_offer_pair(ibc_findings *findings, ibc_point a, ibc_point b, ibc_list_entry distance)
+{
+    const ibc_goal *goal = findings->goal;
+    bool as_pair = !is_beyond(findings->plan, distance.squared, &findings->pair_reach);
+    if (!as_pair && !goal->class_margins)
+        return;
+    ibc_carried x = ibc_goal_carried(goal, ibc_block_row(a.block, a.position));
+    ibc_carried y = ibc_goal_carried(goal, ibc_block_row(b.block, b.position));
+    if (as_pair) {
+        omp_set_lock(&findings->shared_lock);
+        insert_pair(findings, name_pair(goal, &x, &y, distance));
+        omp_unset_lock(&findings->shared_lock);
+    }
+    for (int64_t i = 0; goal->class_margins && i < x.count; i++)
+        for (int64_t j = 0; j < y.count; j++)
+            offer_class_margin(findings, goal->labels[ibc_carried_row(&x, i)],
+                               goal->labels[ibc_carried_row(&y, j)], distance.squared);
+}
+
+void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_entry *other)
+{
+    for (int i = 0; i < goal->k && ibc_entry_precedes(other[i], list[goal->k - 1]); i++)
+        insert(list, goal->k, other[i]);
+    if (goal->other_class)
+        insert(list + goal->k, 1, other[goal->k]);
+}
+
+void ibc_merge_pairs(ibc_findings *findings, const ibc_found_pair *pairs)
+{
+    for (int i = 0; i < findings->goal->closest_pairs; i++)
+        insert_pair(findings, pairs[i]);
+}
+
+void ibc_refresh_class_reaches(ibc_findings *findings)
+{
+    for (int64_t i = 0; i < class_cells(findings->goal); i++)
+        findings->class_reaches[i] = i % (findings->goal->classes + 1) == 0
+                                         ? IBC_NO_REACH
+                                         : reach_of(findings->plan, findings->class_squares[i]);
+}
+
+float ibc_class_reach(const ibc_findings *findings, ibc_point point, const int32_t *classes,
+                      int32_t count)
+{
+    const ibc_goal *goal = findings->goal;
+    ibc_carried carried = ibc_goal_carried(goal, ibc_block_row(point.block, point.position));
+    float widest = IBC_NO_REACH;
+    for (int64_t i = 0; i < carried.count; i++) {
+        const float *reaches = findings->class_reaches +
+                               (int64_t)goal->labels[ibc_carried_row(&carried, i)] * goal->classes;
+        for (int32_t c = 0; c < (classes ? count : goal->classes); c++)
+            widest = ibc_wider(widest, ibc_reach_load(&reaches[classes ? classes[c] : c]));
+    }
+    return widest;
+}

@@ -1,0 +1,171 @@
+#include "search/block/worker.h"
+
+#include "base/numbers.h"
+
+#include <string.h>
+
+static void set_side(ibc_side *side, ibc_block *block, int64_t cluster)
+{
+    side->block = block;
+    side->first = cluster * IBC_CLUSTER_ROWS;
+    side->count = (int)ibc_min(IBC_CLUSTER_ROWS, block->header->count - side->first);
+    side->cluster = &block->clusters[cluster];
+    side->labels = block->labels + side->first;
+    for (int i = 0; i < IBC_CLUSTER_ROWS; i++)
+        side->class_reaches[i] = IBC_NO_REACH;
+    for (int i = side->count; i < IBC_CLUSTER_ROWS; i++)
+        side->own_reaches[i] = side->reaches[i] = IBC_NO_REACH;
+}
+
+static void list_column_classes(ibc_worker *worker)
+{
+    const ibc_goal *goal = worker->findings->goal;
+    int32_t *classes = worker->column_classes, count = 0;
+    memset(classes, 0, (size_t)goal->classes * sizeof *classes);
+    for (int i = 0; i < worker->columns.count; i++) {
+        int64_t point = ibc_block_row(worker->columns.block, worker->columns.first + i);
+        ibc_carried carried = ibc_goal_carried(goal, point);
+        for (int64_t label = 0; label < carried.count; label++)
+            classes[goal->labels[ibc_carried_row(&carried, label)]] = 1;
+    }
+    for (int32_t label = 0; label < goal->classes; label++)
+        if (classes[label])
+            classes[count++] = label;
+    worker->column_class_count = count;
+}
+
+void ibc_worker_set_columns(ibc_worker *worker, ibc_block *block, int64_t cluster)
+{
+    set_side(&worker->columns, block, cluster);
+    if (worker->findings->goal->class_margins)
+        list_column_classes(worker);
+}
+
+/* Reads the reaches of points first to end, and returns the widest. */
+static inline float read_reaches(const ibc_worker *worker, ibc_side *side, int first, int end)
+{
+    const ibc_block *block = side->block;
+    bool crosses = worker->labels_may_differ;
+    float least = crosses ? ibc_reach_load(&worker->findings->pair_reach) : IBC_NO_REACH;
+    for (int i = first; i < end; i++)
+        side->own_reaches[i] = ibc_reach_load(&block->reaches[side->first + i]);
+    for (int i = first; i < end; i++)
+        side->cross_reaches[i] = ibc_wider(side->own_reaches[i], least);
+    for (int i = first; crosses && block->other_reaches && i < end; i++)
+        side->cross_reaches[i] = ibc_wider(side->cross_reaches[i],
+                                           ibc_reach_load(&block->other_reaches[side->first + i]));
+    for (int i = first; i < end; i++)
+        side->reaches[i] = ibc_wider(side->cross_reaches[i], side->class_reaches[i]);
+    float widest = IBC_NO_REACH;
+#pragma omp simd reduction(max : widest)
+    for (int i = first; i < end; i++)
+        widest = ibc_wider(widest, side->reaches[i]);
+    return widest;
+}
+
+bool ibc_worker_set_rows(ibc_worker *worker, ibc_block *block, int64_t cluster)
+{
+    ibc_side *rows = &worker->rows, *columns = &worker->columns;
+    set_side(rows, block, cluster);
+    worker->is_diagonal = rows->cluster == columns->cluster;
+    worker->labels_may_differ = ibc_labels_differ(rows->cluster->label, columns->cluster->label);
+    for (int i = 0; worker->findings->goal->class_margins && i < rows->count; i++)
+        rows->class_reaches[i] =
+            ibc_class_reach(worker->findings, (ibc_point){block, rows->first + i},
+                            worker->column_classes, worker->column_class_count);
+    return ibc_wider(read_reaches(worker, rows, 0, rows->count),
+                     read_reaches(worker, columns, 0, columns->count)) >= 0;
+}
+
+int ibc_worker_offer(ibc_worker *worker, int row, int column, ibc_list_entry distance)
+{
+    ibc_side *rows = &worker->rows, *columns = &worker->columns;
+    ibc_point a = {rows->block, rows->first + row}, b = {columns->block, columns->first + column};
+    ibc_findings *findings = worker->findings;
+    bool row_fell = ibc_offer_neighbor(findings, a, b, distance);
+    bool column_fell = ibc_offer_neighbor(findings, b, a, distance);
+    if (ibc_labels_differ(rows->labels[row], columns->labels[column])) {
+        ibc_offer_pair(findings, a, b, distance);
+        /* A reach that the margin set may have fallen with it. */
+        row_fell |= rows->cross_reaches[row] > rows->own_reaches[row];
+        column_fell |= columns->cross_reaches[column] > columns->own_reaches[column];
+    }
+    if (row_fell)
+        read_reaches(worker, rows, row, row + 1);
+    if (column_fell)
+        read_reaches(worker, columns, column, column + 1);
+    return (row_fell ? IBC_ROW_TIGHTENED : 0) | (column_fell ? IBC_COLUMN_TIGHTENED : 0);
+}
+
+static const uint8_t *values_of(const ibc_side *side, const ibc_plan *plan, int index)
+{
+    return ibc_block_values(side->block, plan, side->first + index);
+}
+
+static int keep_trials(const ibc_worker *worker, ibc_trial *trials, int count, bool by_floor)
+{
+    const ibc_plan *plan = worker->plan;
+    const ibc_routines *routines = plan->kernel->routines;
+    const uint8_t *rows[IBC_MAX_TRIALS], *columns[IBC_MAX_TRIALS];
+    for (int i = 0; i < count; i++) {
+        rows[i] = values_of(&worker->rows, plan, trials[i].pair.row);
+        columns[i] = values_of(&worker->columns, plan, trials[i].pair.column);
+    }
+    for (int i = 0; i < count; i++) {
+        int next = i + 1 < count ? i + 1 : i;
+        ibc_row_pair pair = {rows[i], columns[i], rows[next], columns[next]};
+        if (by_floor)
+            trials[i].distance.squared =
+                routines->float_distance_floor(&pair, plan->storage.features);
+        else
+            trials[i].distance = ibc_stored_distance(&plan->storage, routines, &pair);
+    }
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        double reach = trials[i].reach, gain = plan->design.gain;
+        trials[kept] = trials[i];
+        kept += trials[i].distance.squared * gain * gain <= reach * reach;
+    }
+    return kept;
+}
+
+int ibc_worker_try(ibc_worker *worker, ibc_trial *trials, int count)
+{
+    enum { FLOOR_FEATURES = 64 }; /* shorter rows are settled as quickly as they are bounded */
+    const ibc_plan *plan = worker->plan;
+    worker->tally.settled += count;
+    if (plan->storage.type == IBC_STORED_FLOATS && plan->storage.features >= FLOOR_FEATURES &&
+        plan->design.filter != IBC_FILTER_NONE)
+        count = keep_trials(worker, trials, count, true);
+    return keep_trials(worker, trials, count, false);
+}
+
+int ibc_worker_settle(ibc_worker *worker, int row, int column)
+{
+    ibc_trial trial = {.pair = {(uint8_t)row, (uint8_t)column},
+                       .reach = ibc_worker_reach(worker, row, column)};
+    return ibc_worker_try(worker, &trial, 1) ? ibc_worker_offer(worker, row, column, trial.distance)
+                                             : 0;
+}
+
+const uint8_t *ibc_side_codes(const ibc_side *side, const ibc_plan *plan, int index)
+{
+    int64_t position = side->first + (index < side->count ? index : 0);
+    return side->block->codes ? side->block->codes + position * ibc_block_code_stride(plan)
+                              : ibc_block_values(side->block, plan, position);
+}
+
+static int64_t no_space(const ibc_plan *plan)
+{
+    (void)plan;
+    return 0;
+}
+
+static void settle_every_pair(ibc_worker *worker)
+{
+    for (int row = 0; row < worker->rows.count; row++)
+        for (int column = 0; column < ibc_worker_column_end(worker, row); column++)
+            ibc_worker_settle(worker, row, column);
+}
+
+const ibc_pair_filter ibc_filter_none = {no_space, NULL, settle_every_pair};

@@ -1,0 +1,141 @@
+#include "search/checkpoint/checkpoint.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "search/checkpoint/checksummed_file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define IDENTITY_NAME IBC_CHECKPOINT_PREFIX "identity"
+
+enum { VALUE_BYTES = 256, MAX_IDENTITY_BYTES = 1 << 20 };
+
+static ibc_status make_folders(char *path)
+{
+    for (char *end = path + 1;; end++) {
+        char held = *end;
+        if (held != '/' && held != '\0')
+            continue;
+        *end = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST && access(path, F_OK) != 0)
+            return IBC_FAIL(IBC_ERROR_INPUT,
+                            "%s: cannot make the checkpoint folder: %s; give --checkpoint a place "
+                            "that every rank can write to",
+                            path, strerror(errno));
+        *end = held;
+        if (held == '\0')
+            return IBC_OK;
+    }
+}
+
+static bool holds_snapshots(const char *directory)
+{
+    DIR *folder = opendir(directory);
+    bool found = false;
+    for (struct dirent *entry = folder ? readdir(folder) : NULL; entry; entry = readdir(folder))
+        found |=
+            strncmp(entry->d_name, IBC_CHECKPOINT_PREFIX, strlen(IBC_CHECKPOINT_PREFIX)) == 0 &&
+            strstr(entry->d_name, ".index") != NULL;
+    if (folder)
+        closedir(folder);
+    return found;
+}
+
+/* Leaves `identity` NULL if the file is missing or damaged. */
+static ibc_status read_identity(const char *path, ibc_record **identity)
+{
+    ibc_sealed_reader reader;
+    IBC_TRY(ibc_sealed_open(&reader, path));
+    int64_t bytes = reader.remaining_bytes;
+    bool is_plausible = bytes > 0 && bytes <= MAX_IDENTITY_BYTES;
+    void *packed = ibc_allocate(is_plausible ? bytes : 0, 1);
+    if (packed && is_plausible)
+        ibc_sealed_read(&reader, packed, bytes);
+    ibc_status status = packed ? IBC_OK : IBC_ERROR_MEMORY;
+    if (ibc_sealed_close(&reader, NULL) && packed)
+        status = ibc_record_unpack(packed, bytes, identity);
+    free(packed);
+    return status;
+}
+
+static void show_value(const ibc_record *record, const char *key, char *text)
+{
+    const char *words = ibc_record_text(record, key);
+    ibc_value_type type = ibc_record_type(record, key);
+    if (type == IBC_VALUE_INTEGER)
+        snprintf(text, VALUE_BYTES, "%lld", (long long)ibc_record_integer(record, key, 0));
+    else if (type == IBC_VALUE_REAL)
+        snprintf(text, VALUE_BYTES, "%.15g", ibc_record_real(record, key, 0));
+    else
+        snprintf(text, VALUE_BYTES, "%s", words ? words : "not set");
+}
+
+static ibc_status compare_keys(const char *directory, const ibc_record *keys,
+                               const ibc_record *saved, const ibc_record *identity)
+{
+    for (int64_t i = 0; i < ibc_record_key_count(keys); i++) {
+        const char *key = ibc_record_key(keys, i);
+        char then[VALUE_BYTES], now[VALUE_BYTES];
+        show_value(saved, key, then);
+        show_value(identity, key, now);
+        if (strcmp(then, now) != 0)
+            return IBC_FAIL(IBC_ERROR_INPUT,
+                            "%s: this checkpoint is of other %s (%s was %s and is now %s); run the "
+                            "earlier command to finish it, give --checkpoint another folder, or "
+                            "remove this one",
+                            directory, strcmp(key, "digest") == 0 ? "data" : "options", key, then,
+                            now);
+    }
+    return IBC_OK;
+}
+
+static ibc_status write_identity(const char *path, const ibc_record *identity)
+{
+    void *packed = NULL;
+    ibc_span span = {0};
+    IBC_TRY(ibc_record_pack(identity, &packed, &span.bytes));
+    span.data = packed;
+    ibc_status status = ibc_sealed_write(path, &span, 1, NULL);
+    free(packed);
+    return status;
+}
+
+/* Snapshots are named by their data and goal, so a lost identity cannot make one be misused. */
+static ibc_status claim(const char *directory, const ibc_record *identity)
+{
+    char *folders = ibc_text_format("%s/", directory);
+    char *path = ibc_text_format("%s/" IDENTITY_NAME, directory);
+    ibc_record *saved = NULL;
+    ibc_status status = folders && path ? make_folders(folders) : IBC_ERROR_MEMORY;
+    if (status == IBC_OK && holds_snapshots(directory))
+        status = read_identity(path, &saved);
+    if (status == IBC_OK && saved)
+        status = compare_keys(directory, identity, saved, identity);
+    if (status == IBC_OK)
+        status = saved ? compare_keys(directory, saved, saved, identity)
+                       : write_identity(path, identity);
+    ibc_record_free(saved);
+    free(folders);
+    free(path);
+    return status;
+}
+
+ibc_status ibc_checkpoint_claim(const ibc_team *team, const char *directory,
+                                const ibc_record *identity)
+{
+    return ibc_agree(team, team->rank == 0 ? claim(directory, identity) : IBC_OK);
+}
+
+void ibc_checkpoint_clear(const ibc_team *team, const char *directory)
+{
+    if (team->rank == 0) {
+        ibc_sealed_remove(directory, IBC_CHECKPOINT_PREFIX, NULL, 0);
+        rmdir(directory);
+    }
+    ibc_team_barrier(team);
+}

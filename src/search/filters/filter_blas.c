@@ -1,0 +1,90 @@
+/* A float32 matrix product as a filter. |x|^2 + |y|^2 - 2 x.y cancels, so the rows are centred
+ * first, and what rounding could have added is taken off before a pair is ruled out. */
+#include "search/block/worker.h"
+
+#include "base/numbers.h"
+#include "kernel/blas.h"
+
+#include <string.h>
+
+enum { RUN = 1024 };
+
+typedef struct {
+    float values[IBC_CLUSTER_ROWS * RUN];
+    double squares[IBC_CLUSTER_ROWS];
+} centered;
+
+typedef struct {
+    centered rows, columns;
+    float products[IBC_CLUSTER_ROWS][IBC_CLUSTER_ROWS];
+} space;
+
+static int64_t space_bytes(const ibc_plan *plan)
+{
+    (void)plan;
+    return sizeof(space);
+}
+
+static void center_run(const ibc_plan *plan, const ibc_side *side, int64_t first, centered *out)
+{
+    int width = (int)ibc_min(RUN, plan->storage.features - first);
+    if (first == 0)
+        memset(out->squares, 0, sizeof out->squares);
+    for (int i = 0; i < side->count; i++)
+        out->squares[i] +=
+            ibc_stored_center(&plan->storage, plan->kernel->routines,
+                              ibc_block_values(side->block, plan, side->first + i), plan->center,
+                              plan->design.gain, first, width, out->values + (size_t)i * width);
+}
+
+static void take_columns(ibc_worker *worker)
+{
+    if (worker->plan->storage.features <= RUN)
+        center_run(worker->plan, &worker->columns, 0, &((space *)worker->space)->columns);
+}
+
+static void multiply(ibc_worker *worker)
+{
+    space *s = worker->space;
+    int64_t features = worker->plan->storage.features;
+    for (int64_t first = 0; first < features; first += RUN) {
+        int width = (int)ibc_min(RUN, features - first);
+        center_run(worker->plan, &worker->rows, first, &s->rows);
+        if (features > RUN)
+            center_run(worker->plan, &worker->columns, first, &s->columns);
+        ibc_blas_multiply(worker->rows.count, worker->columns.count, width,
+                          (ibc_factor){s->rows.values, width, false},
+                          (ibc_factor){s->columns.values, width, true}, first > 0, s->products[0],
+                          IBC_CLUSTER_ROWS);
+    }
+}
+
+static void filter(ibc_worker *worker)
+{
+    const space *s = worker->space;
+    multiply(worker);
+    /* The first factor covers the product's rounding and the second, with it, the centring's. */
+    double trusted = 1 - (double)(worker->plan->storage.features + 16) * 0x1p-23;
+    const float widening = 1 + 0x1p-10F;
+    float column_terms[IBC_CLUSTER_ROWS] = {0}, bounds[IBC_CLUSTER_ROWS] = {0};
+    for (int column = 0; column < worker->columns.count; column++)
+        column_terms[column] = (float)(trusted * s->columns.squares[column]);
+    for (int row = 0; row < worker->rows.count; row++) {
+        float row_term = (float)(trusted * s->rows.squares[row]);
+        int end = ibc_worker_column_end(worker, row), passed = 0;
+        for (int column = 0; column < end; column++) {
+            float reach = ibc_wider(worker->rows.reaches[row], worker->columns.reaches[column]);
+            bounds[column] = row_term + column_terms[column] - 2 * s->products[row][column];
+            passed += bounds[column] <= reach * reach * widening;
+        }
+        worker->tally.scanned += end;
+        worker->tally.candidates += passed;
+        for (int column = 0; passed && column < end; column++) {
+            float reach = ibc_worker_reach(worker, row, column);
+            if (bounds[column] <= reach * reach * widening && reach >= 0)
+                ibc_worker_settle(worker, row, column);
+        }
+    }
+}
+
+const ibc_pair_filter ibc_filter_blas = {space_bytes, take_columns, filter};

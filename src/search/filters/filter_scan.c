@@ -1,0 +1,306 @@
+/* The scanner as a filter, on rows of bytes, quantised rows or sketches. For sketches, boxes rule
+ * out whole tiles before it, and fine sketches most of its hits after it.
+ *
+ * With D the squared distance between two points' codes, the biases make a score lie between
+ * -D/2 - 2 and -D/2 - 1, and a floor of -T/2 - 2 then passes every pair with D <= T. */
+#include "search/block/worker.h"
+
+#include "base/numbers.h"
+#include "search/filters/encode.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum { MAX_CANDIDATES = IBC_LEAF_ROWS * IBC_CLUSTER_ROWS };
+
+static const float FINE_SQUARED = (float)IBC_FINE_PER_UNIT * IBC_FINE_PER_UNIT;
+
+typedef struct {
+    int32_t biases[IBC_CLUSTER_ROWS];
+    int32_t floors[IBC_CLUSTER_ROWS];
+    int32_t leaf_floors[IBC_CLUSTER_LEAVES];
+    uint32_t fine_limits[IBC_CLUSTER_ROWS];
+} scores;
+
+typedef struct {
+    scores rows, columns;
+    const uint8_t *row_codes[IBC_CLUSTER_ROWS];
+    unsigned live_leaves[IBC_CLUSTER_LEAVES]; /* for each leaf of rows */
+    int group;                                /* leaves of columns scanned at a time */
+    ibc_hit hits[IBC_SCAN_MAX_HITS + 1];
+    ibc_candidate candidates[MAX_CANDIDATES + IBC_LIST_EXCESS];
+    uint32_t fine_squares[MAX_CANDIDATES];
+    uint32_t later_squares[MAX_CANDIDATES];
+    _Alignas(64) uint8_t packed[];
+} space;
+
+static int64_t leaf_bytes(const ibc_plan *plan)
+{
+    return (int64_t)ibc_packed_leaf_bytes(ibc_plan_scanner(plan), (int)ibc_plan_depth(plan));
+}
+
+static int64_t space_bytes(const ibc_plan *plan)
+{
+    return (int64_t)sizeof(space) + IBC_CLUSTER_LEAVES * leaf_bytes(plan);
+}
+
+static int leaves_of(const ibc_side *side)
+{
+    return (int)ibc_divide_up(side->count, IBC_LEAF_ROWS);
+}
+
+static int32_t minus_half(int64_t value)
+{
+    return (int32_t)(-value >> 1); /* rounds down */
+}
+
+/* As many leaves of packed columns as stay in the L2 cache beside the passing rows. */
+static int cached_leaves(const ibc_plan *plan)
+{
+    int64_t cache_bytes = 512 << 10;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    cache_bytes = ibc_max(cache_bytes, sysconf(_SC_LEVEL2_CACHE_SIZE));
+#endif
+    int leaves = IBC_CLUSTER_LEAVES;
+    while (leaves > 1 && leaves * leaf_bytes(plan) > cache_bytes * 2 / 5)
+        leaves /= 2;
+    return leaves;
+}
+
+static void take_columns(ibc_worker *worker)
+{
+    const ibc_plan *plan = worker->plan;
+    const ibc_side *side = &worker->columns;
+    space *s = worker->space;
+    const uint8_t *codes[IBC_CLUSTER_ROWS];
+    s->group = cached_leaves(plan);
+    for (int i = 0; i < IBC_CLUSTER_ROWS; i++) {
+        int64_t position = side->first + (i < side->count ? i : 0);
+        codes[i] = ibc_side_codes(side, plan, i);
+        s->columns.biases[i] = minus_half(side->block->moments[position].squares) - 1;
+    }
+    for (int64_t leaf = 0; leaf < leaves_of(side); leaf++)
+        ibc_plan_scanner(plan)->pack(codes + leaf * IBC_LEAF_ROWS, (int)ibc_plan_depth(plan),
+                                     s->packed + leaf * leaf_bytes(plan));
+}
+
+static void take_row_leaf(ibc_worker *worker, int leaf)
+{
+    const ibc_side *side = &worker->rows;
+    space *s = worker->space;
+    int64_t offset = ibc_plan_scanner(worker->plan)->column_offset;
+    for (int i = leaf * IBC_LEAF_ROWS; i < (leaf + 1) * IBC_LEAF_ROWS; i++) {
+        ibc_moments moments = side->block->moments[side->first + (i < side->count ? i : 0)];
+        s->row_codes[i] = ibc_side_codes(side, worker->plan, i);
+        s->rows.biases[i] = minus_half(moments.squares - 2 * offset * moments.sum);
+    }
+}
+
+static inline int32_t floor_of(float reach, float slack, float per_unit)
+{
+    const float passes_all = 0x1p29F;
+    float codes = (reach + slack) * per_unit, half = codes * codes * (0.5F + 0x1p-20F);
+    int32_t floor = -(int32_t)(half < passes_all ? half : passes_all) - 2;
+    return reach < 0 ? 0 : floor;
+}
+
+/* The greatest square between fine sketches that a pair within the reach can have. */
+static inline uint32_t fine_limit_of(const ibc_worker *worker, float reach)
+{
+    float limit = reach + (worker->rows.cluster->fine_slack + worker->columns.cluster->fine_slack);
+    float square = limit * limit * FINE_SQUARED;
+    return square < 0x1p31F ? (uint32_t)(int32_t)square : UINT32_MAX;
+}
+
+static void set_floors(const ibc_worker *worker, const ibc_side *side, const ibc_side *other,
+                       scores *out, int first, int end)
+{
+    float slack = other->cluster->slack, per_unit = worker->plan->design.per_unit;
+    if (!side->block->slacks) {
+        for (int i = first; i < end; i++)
+            out->floors[i] = floor_of(side->reaches[i], 0, per_unit);
+        return;
+    }
+    const float *slacks = side->block->slacks + side->first;
+    for (int i = first; i < end; i++)
+        out->floors[i] = floor_of(side->reaches[i], slacks[i] + slack, per_unit);
+    for (int i = first; side->block->fines && i < end; i++)
+        out->fine_limits[i] = fine_limit_of(worker, side->reaches[i]);
+}
+
+static void set_all_floors(const ibc_worker *worker, const ibc_side *side, const ibc_side *other,
+                           scores *out)
+{
+    set_floors(worker, side, other, out, 0, side->count);
+    for (int i = side->count; i < IBC_CLUSTER_ROWS; i++)
+        out->floors[i] = 0;
+    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+        int32_t least = 0;
+        for (int i = leaf * IBC_LEAF_ROWS; i < (leaf + 1) * IBC_LEAF_ROWS; i++)
+            least = out->floors[i] < least ? out->floors[i] : least;
+        out->leaf_floors[leaf] = least;
+    }
+}
+
+static unsigned find_live_leaves(const ibc_worker *worker, int row_leaf)
+{
+    const space *s = worker->space;
+    const ibc_side *rows = &worker->rows, *columns = &worker->columns;
+    int32_t gaps[IBC_CLUSTER_LEAVES] = {0};
+    if (rows->block->boxes)
+        worker->plan->kernel->routines->box_gaps(
+            rows->block->boxes + rows->first / IBC_LEAF_ROWS + row_leaf,
+            columns->block->boxes + columns->first / IBC_LEAF_ROWS, gaps);
+    unsigned live = 0;
+    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+        int32_t best_score = -gaps[leaf] / 2 - 1;
+        live |= (unsigned)((best_score >= s->rows.leaf_floors[row_leaf]) |
+                           (best_score >= s->columns.leaf_floors[leaf]))
+                << leaf;
+    }
+    return live & ((1U << (worker->is_diagonal ? row_leaf + 1 : leaves_of(columns))) - 1);
+}
+
+/* Clears the bits of padding, and on the diagonal those of pairs that come twice. */
+static void trim_hits(const ibc_worker *worker, int row_leaf, int count)
+{
+    space *s = worker->space;
+    for (ibc_hit *hit = s->hits; hit < s->hits + count; hit++) {
+        int row = row_leaf * IBC_LEAF_ROWS + hit->row, first = hit->leaf * IBC_LEAF_ROWS;
+        int valid = row < worker->rows.count ? ibc_worker_column_end(worker, row) - first : 0;
+        if (valid < IBC_LEAF_ROWS)
+            hit->columns &= (1U << (valid > 0 ? valid : 0)) - 1;
+    }
+}
+
+static int list_candidates(const ibc_worker *worker, int row_leaf, int hit_count)
+{
+    space *s = worker->space;
+    if (worker->is_diagonal ||
+        ibc_min(worker->rows.count, worker->columns.count) < IBC_CLUSTER_ROWS)
+        trim_hits(worker, row_leaf, hit_count);
+    return worker->plan->kernel->routines->list_candidates(s->hits, hit_count,
+                                                           row_leaf * IBC_LEAF_ROWS, s->candidates);
+}
+
+/* Keeps the candidates that their fine sketches, as far as they are summed, cannot rule out. */
+static int keep_near(const ibc_worker *worker, int count)
+{
+    space *s = worker->space;
+    return worker->plan->kernel->routines->keep_within(s->rows.fine_limits, s->columns.fine_limits,
+                                                       s->candidates, s->fine_squares, count);
+}
+
+static int refine(const ibc_worker *worker, int count)
+{
+    space *s = worker->space;
+    const ibc_routines *routines = worker->plan->kernel->routines;
+    int stride = worker->plan->design.fine_depth, stage = worker->plan->design.fine_stage_depth;
+    const int16_t *rows = worker->rows.block->fines + worker->rows.first * stride;
+    const int16_t *columns = worker->columns.block->fines + worker->columns.first * stride;
+    routines->fine_distances(rows, columns, stride, stage, s->candidates, count, s->fine_squares);
+    count = keep_near(worker, count);
+    if (stage == stride)
+        return count;
+    routines->fine_distances(rows + stage, columns + stage, stride, stage, s->candidates, count,
+                             s->later_squares);
+    for (int i = 0; i < count; i++) {
+        ibc_candidate pair = s->candidates[i];
+        int residual = rows[(size_t)pair.row * stride] - columns[(size_t)pair.column * stride];
+        s->fine_squares[i] += s->later_squares[i] - (uint32_t)(residual * residual);
+    }
+    return keep_near(worker, count);
+}
+
+static void settle_trials(ibc_worker *worker, ibc_trial *trials, int count)
+{
+    space *s = worker->space;
+    count = ibc_worker_try(worker, trials, count);
+    for (int i = 0; i < count; i++) {
+        int row = trials[i].pair.row, column = trials[i].pair.column;
+        int tightened = ibc_worker_offer(worker, row, column, trials[i].distance);
+        if (tightened & IBC_ROW_TIGHTENED)
+            set_floors(worker, &worker->rows, &worker->columns, &s->rows, row, row + 1);
+        if (tightened & IBC_COLUMN_TIGHTENED)
+            set_floors(worker, &worker->columns, &worker->rows, &s->columns, column, column + 1);
+    }
+}
+
+static void settle_candidates(ibc_worker *worker, int count)
+{
+    space *s = worker->space;
+    bool has_fines = worker->rows.block->fines;
+    worker->tally.candidates += count;
+    if (has_fines)
+        count = refine(worker, count);
+    for (int next = 0; next < count;) {
+        ibc_trial trials[IBC_MAX_TRIALS];
+        int tried = 0;
+        for (; next < count && tried < IBC_MAX_TRIALS; next++) {
+            /* Reaches may have fallen since the candidate was kept. */
+            ibc_candidate pair = s->candidates[next];
+            float reach = ibc_worker_reach(worker, pair.row, pair.column);
+            trials[tried].pair = pair;
+            trials[tried].reach = reach;
+            tried += (reach >= 0) &
+                     (!has_fines || s->fine_squares[next] <= fine_limit_of(worker, reach));
+        }
+        settle_trials(worker, trials, tried);
+    }
+}
+
+static void scan_leaves(ibc_worker *worker, int row_leaf, unsigned column_leaves)
+{
+    if (!column_leaves)
+        return;
+    space *s = worker->space;
+    int first = row_leaf * IBC_LEAF_ROWS;
+    ibc_scan scan = {.rows = s->row_codes + first,
+                     .row_biases = s->rows.biases + first,
+                     .row_floors = s->rows.floors + first,
+                     .columns = s->packed,
+                     .column_biases = s->columns.biases,
+                     .column_floors = s->columns.floors,
+                     .live_leaves = column_leaves,
+                     .depth = (int)ibc_plan_depth(worker->plan)};
+    if (row_leaf + 1 < leaves_of(&worker->rows) && s->live_leaves[row_leaf + 1])
+        scan.next_rows = scan.rows + IBC_LEAF_ROWS;
+    int hit_count = ibc_plan_scanner(worker->plan)->scan(&scan, s->hits);
+    worker->tally.scanned +=
+        (int64_t)__builtin_popcount(column_leaves) * IBC_LEAF_ROWS * IBC_LEAF_ROWS;
+    if (hit_count)
+        settle_candidates(worker, list_candidates(worker, row_leaf, hit_count));
+}
+
+/* Takes each leaf against itself first, which gives every point a reach before the rest is read. */
+static void scan_own_leaves(ibc_worker *worker)
+{
+    space *s = worker->space;
+    for (int leaf = 0; leaf < leaves_of(&worker->rows); leaf++) {
+        scan_leaves(worker, leaf, s->live_leaves[leaf] & 1U << leaf);
+        s->live_leaves[leaf] &= ~(1U << leaf);
+    }
+    ibc_worker_set_rows(worker, worker->rows.block, worker->rows.first / IBC_CLUSTER_ROWS);
+    set_all_floors(worker, &worker->rows, &worker->columns, &s->rows);
+    set_all_floors(worker, &worker->columns, &worker->rows, &s->columns);
+}
+
+static void filter(ibc_worker *worker)
+{
+    space *s = worker->space;
+    int row_leaves = leaves_of(&worker->rows);
+    set_all_floors(worker, &worker->rows, &worker->columns, &s->rows);
+    set_all_floors(worker, &worker->columns, &worker->rows, &s->columns);
+    for (int leaf = 0; leaf < row_leaves; leaf++) {
+        s->live_leaves[leaf] = find_live_leaves(worker, leaf);
+        if (s->live_leaves[leaf])
+            take_row_leaf(worker, leaf);
+    }
+    if (worker->is_diagonal)
+        scan_own_leaves(worker);
+    for (int first = 0; first < IBC_CLUSTER_LEAVES; first += s->group)
+        for (int leaf = 0; leaf < row_leaves; leaf++)
+            scan_leaves(worker, leaf, s->live_leaves[leaf] & ((1U << s->group) - 1) << first);
+}
+
+const ibc_pair_filter ibc_filter_scan = {space_bytes, take_columns, filter};

@@ -1,0 +1,55 @@
+/* The distributed search, and what it finds. Units and row numbers are those of points.h. */
+#ifndef IBC_SEARCH_GRAPH_H
+#define IBC_SEARCH_GRAPH_H
+
+#include "dataset/points.h"
+
+enum { IBC_CLASS_MARGINS_MAX_CLASSES = 4096 };
+
+/* What to find. One pass serves all of it; the last three need labels. */
+typedef struct {
+    int k;                  /* neighbours of each point, below distinct_rows; may be 0 */
+    const uint8_t *anchors; /* NULL, or a flag for every row: only flagged points get neighbours */
+    int closest_pairs;      /* how many of the closest pairs of points with different labels */
+    bool other_class;       /* each point's distance to the nearest point with another label */
+    bool class_margins;     /* the least distance between each two classes */
+} ibc_request;
+
+typedef struct {
+    double distance;
+    int64_t row;
+} ibc_neighbor;
+
+typedef struct {
+    double distance;
+    double squared;  /* as summed, so exact for integer data */
+    int64_t rows[2]; /* ascending: the lowest rows of the two points whose labels differ */
+} ibc_close_pair;
+
+typedef struct {
+    /* This rank's rows. A duplicate has its point's entries; an entry not sought is {NaN, -1}. */
+    int k;
+    ibc_neighbor *neighbors;   /* own_rows x k, by (distance, row) */
+    ibc_neighbor *other_class; /* own_rows, or NULL. A conflict counts as another label to all. */
+    double waited_seconds;     /* spent waiting for other ranks */
+
+    /* The same on every rank. */
+    ibc_close_pair *pairs; /* by (distance, rows); fewer than asked for if there are no more */
+    int pair_count;
+    double *class_margins; /* classes x classes, or NULL; infinite where there is no pair */
+    ibc_record *notes;     /* how it ran: kernel, search, blas_core, threads, blocks and so on */
+} ibc_graph;
+
+/* Collective. IBC_STOPPED if it was asked to stop and has saved a checkpoint. */
+ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_graph **graph);
+
+/* Local. Accepts NULL. */
+void ibc_graph_free(ibc_graph *graph);
+
+/* Collective. Adds to `plan` how the search would run on `ranks` ranks (0: this team), and its
+ * time as estimated from a sample. Reads only that sample. */
+ibc_status ibc_graph_forecast(const ibc_team *team, ibc_source *source,
+                              const ibc_execution *execution, const ibc_request *request, int ranks,
+                              ibc_record *plan);
+
+#endif

@@ -1,0 +1,152 @@
+/* The plan for a search that is not run: chosen from a sample, and timed by this processor's pace.
+ */
+#include "search/graph.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/status.h"
+#include "kernel/blas.h"
+#include "parallel/reduce.h"
+#include "search/plan/pace.h"
+#include "search/ring/ring_search.h"
+#include "source/view.h"
+
+#include <stdlib.h>
+
+enum { SAMPLE_RUNS = 256, SAMPLE_ROWS = 12288, SAMPLE_BYTES = 512 << 20 };
+
+typedef struct {
+    ibc_hunt hunt;
+    ibc_source *source, *view;
+    ibc_job_size size;
+    double read_row_seconds;  /* on one rank */
+    double cycles_per_second; /* on one rank, all its threads together */
+} forecast;
+
+static int64_t row_bytes(const ibc_source *source)
+{
+    return source->features * (int64_t)ibc_element_bytes(source->element);
+}
+
+/* Short runs of rows from all over the data. */
+static ibc_status open_sample(forecast *f)
+{
+    int64_t total = f->source->rows;
+    int64_t count = ibc_min(
+        total, ibc_max(SAMPLE_RUNS, ibc_min(SAMPLE_ROWS, SAMPLE_BYTES / row_bytes(f->source))));
+    int64_t runs = ibc_min(count, SAMPLE_RUNS), *rows = ibc_allocate(count, sizeof *rows);
+    if (!rows)
+        return IBC_ERROR_MEMORY;
+    for (int64_t run = 0; run < runs; run++)
+        for (int64_t i = ibc_part_start(count, run, runs); i < ibc_part_start(count, run + 1, runs);
+             i++)
+            rows[i] = i + ibc_part_start(total - count, run, runs);
+    ibc_status status = ibc_view_select(f->source, rows, count, f->hunt.team->size, &f->view);
+    free(rows);
+    return status;
+}
+
+/* The sample's scattered reads would overstate the cost, so rank 0 times a few whole pieces. */
+static ibc_status time_reading(forecast *f)
+{
+    enum { PIECES = 4 };
+    ibc_source *source = f->source;
+    int64_t readable = source->shard_starts ? source->shard_starts[1] : source->rows;
+    int64_t rows = ibc_min(readable, PIECES * ibc_shard_piece_rows(source));
+    void *values = ibc_allocate_bulk(rows, (size_t)row_bytes(source));
+    if (!values)
+        return IBC_ERROR_MEMORY;
+    double start = ibc_clock_seconds();
+    ibc_status status = rows > 0 ? source->read(source, 0, rows, values) : IBC_OK;
+    f->read_row_seconds = (ibc_clock_seconds() - start) / (double)ibc_max(rows, 1);
+    free(values);
+    return status;
+}
+
+/* Threads beyond this rank's cores are taken to have cores of their own in the real job. */
+static ibc_status time_scanning(forecast *f)
+{
+    const ibc_scanner *scanner = f->hunt.plan.kernel->bytes;
+    int threads = f->hunt.points->execution.threads;
+    int timed = (int)ibc_max(1, ibc_min(threads, f->hunt.team->cores));
+    double rate = 0;
+    IBC_TRY(ibc_pace_scan(scanner, timed, 0.05, &rate));
+    f->cycles_per_second = rate / scanner->products_per_cycle * threads / timed;
+    return IBC_OK;
+}
+
+/* How often a rank sends each of its blocks, and reads it beyond the survey. */
+static void count_passes(const forecast *f, double *sends, double *reads)
+{
+    const ibc_layout *layout = &f->hunt.layout;
+    double panels = (double)ibc_divide_up(layout->blocks, layout->panel_blocks);
+    int whole_steps = (f->size.ranks - 1) / 2;
+    *sends = whole_steps * panels + (f->size.ranks % 2 == 0 ? (panels + 1) / 2 : 0);
+    *reads = layout->value_slots < layout->blocks ? *sends + (panels + 1) / 2 + whole_steps : 0;
+}
+
+static void describe(const forecast *f, ibc_record *plan)
+{
+    const ibc_hunt *hunt = &f->hunt;
+    double rows = (double)f->size.rows, shard_rows = (double)f->size.shard_rows, sends = 0,
+           reads = 0;
+    count_passes(f, &sends, &reads);
+    double searching =
+        rows * rows / 2 / f->size.ranks * hunt->plan.design.cycles_per_pair / f->cycles_per_second;
+    double reading = shard_rows * f->read_row_seconds;
+    int64_t parcel_bytes = ibc_block_bytes(&hunt->plan, &hunt->goal, f->size.shard_rows, true);
+    ibc_record_set_integer(plan, "ranks", f->size.ranks);
+    ibc_record_set_integer(plan, "shard_rows", f->size.shard_rows);
+    ibc_record_set_integer(plan, "shard_bytes", f->size.shard_rows * row_bytes(f->source));
+    ibc_hunt_describe(hunt, plan);
+    ibc_record_set_integer(plan, "memory_budget_bytes", hunt->points->execution.memory_bytes);
+    ibc_record_set_integer(plan, "memory_per_rank_bytes", hunt->layout.memory_bytes);
+    ibc_record_set_real(plan, "read_per_rank_bytes",
+                        (1 + reads) * shard_rows * (double)row_bytes(f->source));
+    ibc_record_set_real(plan, "sent_per_rank_bytes", sends * (double)parcel_bytes);
+    ibc_record_set_real(plan, "estimated_seconds", reading + fmax(searching, reads * reading));
+}
+
+static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc_request request,
+                                int ranks)
+{
+    ibc_hunt *hunt = &f->hunt;
+    const ibc_team *team = hunt->team;
+    IBC_TRY(ibc_agree(team, open_sample(f)));
+    IBC_TRY(ibc_points_survey(team, f->view, execution, &hunt->points));
+    request.anchors = NULL;
+    IBC_TRY(ibc_hunt_plan(hunt, &request, f->source->rows));
+    hunt->goal.class_margins = request.class_margins;
+    hunt->goal.classes = f->source->labels.count;
+    f->size = ibc_hunt_size(hunt);
+    f->size.rows = f->source->rows;
+    f->size.ranks = ranks > 0 ? ranks : team->size;
+    f->size.shard_rows = ibc_divide_up(f->size.rows, f->size.ranks);
+    f->size.sample_bytes = f->size.sample_bytes * team->size / f->size.ranks;
+    IBC_TRY(ibc_hunt_lay_out(hunt, &f->size));
+    ibc_status status = team->rank == 0 ? time_reading(f) : IBC_OK;
+    IBC_TRY(ibc_agree(team, status == IBC_OK ? time_scanning(f) : status));
+    ibc_team_broadcast(team, &f->read_row_seconds, sizeof f->read_row_seconds, 0);
+    ibc_reduce_reals(team, &f->cycles_per_second, 1, IBC_LEAST);
+    return IBC_OK;
+}
+
+ibc_status ibc_graph_forecast(const ibc_team *team, ibc_source *source,
+                              const ibc_execution *execution, const ibc_request *request, int ranks,
+                              ibc_record *plan)
+{
+    ibc_team quiet = *team;
+    quiet.progress = NULL;
+    forecast f = {.hunt.team = &quiet, .source = source};
+    int blas_threads = ibc_blas_set_threads(1);
+    ibc_status status = make_forecast(&f, execution, *request, ranks);
+    ibc_blas_set_threads(blas_threads);
+    if (status == IBC_OK) {
+        describe(&f, plan);
+        status = ibc_agree(team, ibc_record_status(plan));
+    }
+    ibc_hunt_release(&f.hunt);
+    ibc_points_free(f.hunt.points);
+    ibc_source_close(f.view);
+    return status;
+}

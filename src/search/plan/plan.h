@@ -1,0 +1,111 @@
+/* The plan: which filter rules pairs out, and the frame in which it measures. A plan decides only
+ * the time that a search takes. Every filter is a lower bound, whatever the numbers here. */
+#ifndef IBC_SEARCH_PLAN_PLAN_H
+#define IBC_SEARCH_PLAN_PLAN_H
+
+#include "dataset/row_type.h"
+
+#include <ibc/status.h>
+
+typedef enum {
+    IBC_FILTER_NONE,      /* direct differences for every pair */
+    IBC_FILTER_BYTES,     /* the scanner, on the rows themselves */
+    IBC_FILTER_BITS,      /* counts of shared bits, on two-valued rows */
+    IBC_FILTER_QUANTIZED, /* the scanner, on rows rounded to bytes */
+    IBC_FILTER_BLAS,      /* a float32 matrix product */
+    IBC_FILTER_SKETCH,    /* the scanner, on leading principal components; then a finer sketch */
+    IBC_FILTER_TREE       /* a tree of boxes over a few principal components */
+} ibc_filter;
+
+enum {
+    IBC_MAX_FINE_DEPTH = 256,
+    IBC_MAX_AXES = IBC_MAX_FINE_DEPTH - 2,
+    IBC_MAX_SLOTS = 128,
+    IBC_TREE_MAX_AXES = 32,
+    IBC_BITS_MAX_FEATURES = 65500, /* features and counts are 16-bit numbers */
+    IBC_SLOT_RESIDUAL = -1
+};
+
+/* What one byte of a sketch holds. A wide axis is spread over several, with weights whose squares
+ * sum to at most 1; an unused slot has weight 0. */
+typedef struct {
+    int axis; /* or IBC_SLOT_RESIDUAL */
+    float weight;
+} ibc_slot;
+
+/* A plain value, so that one rank can send it to the others. */
+typedef struct {
+    ibc_filter filter;
+    double gain;    /* a filter's lengths are the data's times this */
+    float per_unit; /* codes in one such length */
+    int axes;       /* rows of the basis */
+    double shrink;  /* the basis times this lengthens no vector */
+
+    int depth; /* slots in a sketch */
+    ibc_slot slots[IBC_MAX_SLOTS];
+    int sketch_axes;        /* the leading axes that the slots cover */
+    double residual_center; /* subtracted from the length of what those axes leave out */
+    /* A fine sketch is read in one or two stages. Each holds the residual that it leaves, then the
+     * next axes. */
+    int fine_depth;
+    int fine_stage_depth;
+    bool fine_residual;
+
+    double cycles_per_pair; /* the forecast on which the filter was chosen */
+} ibc_design;
+
+typedef struct {
+    ibc_storage storage;
+    const ibc_kernel *kernel;
+    ibc_design design;
+    double *center; /* one a feature */
+    float *basis;   /* axes x features */
+} ibc_plan;
+
+/* What a plan is chosen for. */
+typedef struct {
+    unsigned allowed; /* bit f for filter f; at least one must suit the storage */
+    int64_t points;
+    int k;
+    int threads;
+    int64_t basis_bytes; /* the most that the basis may take */
+    /* When rows are streamed, encodings larger than this for each row cannot be kept, and are made
+     * `passes` times. Otherwise `passes` is 1. */
+    int64_t spare_row_bytes;
+    double passes;
+    const uint8_t *sample; /* stored rows from all over the data; at least one */
+    int64_t sample_rows;
+} ibc_brief;
+
+/* Fills in a plan whose storage and kernel are set. */
+ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_brief *brief);
+
+/* Makes room for the centre and basis of a design that came from elsewhere. */
+ibc_status ibc_plan_allocate(ibc_plan *plan);
+
+void ibc_plan_release(ibc_plan *plan);
+
+const char *ibc_filter_name(ibc_filter filter);
+
+static inline bool ibc_filter_screens(ibc_filter filter)
+{
+    return filter == IBC_FILTER_SKETCH || filter == IBC_FILTER_TREE;
+}
+
+static inline bool ibc_storage_suits_bits(const ibc_storage *storage)
+{
+    return storage->two_value_gap > 0 && storage->features <= IBC_BITS_MAX_FEATURES;
+}
+
+static inline const ibc_scanner *ibc_plan_scanner(const ibc_plan *plan)
+{
+    return plan->design.filter == IBC_FILTER_SKETCH ? plan->kernel->sketches : plan->kernel->bytes;
+}
+
+/* The bytes of a row that the scanner reads. */
+static inline int64_t ibc_plan_depth(const ibc_plan *plan)
+{
+    return plan->design.filter == IBC_FILTER_SKETCH ? plan->design.depth : plan->storage.features;
+}
+
+#endif

@@ -1,0 +1,118 @@
+#include "search/ring/exchange.h"
+
+#include "base/numbers.h"
+#include "base/status.h"
+
+static int64_t list_bytes(const ibc_hunt *hunt, int64_t points)
+{
+    return points * ibc_goal_list_length(&hunt->goal) * (int64_t)sizeof(ibc_list_entry);
+}
+
+ibc_status ibc_exchange_start(ibc_exchange *exchange, ibc_hunt *hunt)
+{
+    int64_t rows = hunt->layout.parcel_rows;
+    exchange->hunt = hunt;
+    if (rows == 0)
+        return IBC_OK;
+    int64_t bytes = ibc_block_bytes(&hunt->plan, &hunt->goal, rows, true);
+    for (int i = 0; i < 2; i++) {
+        IBC_TRY(ibc_block_allocate(&exchange->incoming[i], &hunt->plan, &hunt->goal, rows, true));
+        IBC_TRY(ibc_block_allocate(&exchange->outgoing[i], &hunt->plan, &hunt->goal, rows, true));
+        IBC_TRY(ibc_transfer_allocate(&exchange->receiving[i], bytes));
+        IBC_TRY(ibc_transfer_allocate(&exchange->sending[i], bytes));
+        IBC_TRY(ibc_transfer_allocate(&exchange->replying[i], list_bytes(hunt, rows)));
+    }
+    return ibc_transfer_allocate(&exchange->collecting, list_bytes(hunt, rows));
+}
+
+void ibc_exchange_release(ibc_exchange *exchange)
+{
+    for (int i = 0; i < 2; i++) {
+        ibc_block_release(&exchange->incoming[i]);
+        ibc_block_release(&exchange->outgoing[i]);
+        ibc_transfer_release(&exchange->receiving[i]);
+        ibc_transfer_release(&exchange->sending[i]);
+        ibc_transfer_release(&exchange->replying[i]);
+    }
+    ibc_transfer_release(&exchange->collecting);
+}
+
+void ibc_exchange_nudge(ibc_exchange *exchange)
+{
+    for (int i = 0; i < 2; i++) {
+        ibc_transfer_nudge(&exchange->receiving[i]);
+        ibc_transfer_nudge(&exchange->sending[i]);
+        ibc_transfer_nudge(&exchange->replying[i]);
+    }
+    ibc_transfer_nudge(&exchange->collecting);
+}
+
+static void wait_for(ibc_exchange *exchange, ibc_transfer *transfer)
+{
+    exchange->hunt->waited_seconds += ibc_transfer_wait(transfer);
+}
+
+static void post_parcel(ibc_exchange *exchange, const ibc_trade *trade, int64_t parcel)
+{
+    const ibc_hunt *hunt = exchange->hunt;
+    int64_t turn = parcel % 2;
+    if (trade->from >= 0)
+        ibc_transfer_receive(&exchange->receiving[turn], hunt->team,
+                             exchange->incoming[turn].buffer, trade->from, IBC_TAG_PARCEL);
+    if (!trade->outgoing)
+        return;
+    wait_for(exchange, &exchange->sending[turn]);
+    int64_t bytes = ibc_block_extract(trade->outgoing, &hunt->plan, &hunt->goal,
+                                      parcel * hunt->layout.parcel_rows, &exchange->outgoing[turn]);
+    ibc_transfer_send(&exchange->sending[turn], hunt->team, exchange->outgoing[turn].buffer, bytes,
+                      trade->to, IBC_TAG_PARCEL);
+}
+
+/* A parcel brings its points' reaches but not their lists, which start empty here. */
+static void host_parcel(ibc_exchange *exchange, const ibc_trade *trade, int64_t turn, double share)
+{
+    const ibc_hunt *hunt = exchange->hunt;
+    ibc_block *parcel = &exchange->incoming[turn];
+    wait_for(exchange, &exchange->receiving[turn]);
+    wait_for(exchange, &exchange->replying[turn]);
+    ibc_lists_clear(parcel->lists, parcel->header->count * ibc_goal_list_length(&hunt->goal));
+    trade->visit(trade->user, parcel, share);
+    ibc_transfer_send(&exchange->replying[turn], hunt->team, parcel->lists,
+                      list_bytes(hunt, parcel->header->count), trade->from, IBC_TAG_LISTS);
+}
+
+static void collect_reply(ibc_exchange *exchange, ibc_block *block, int64_t parcel)
+{
+    const ibc_hunt *hunt = exchange->hunt;
+    int64_t first = parcel * hunt->layout.parcel_rows, length = ibc_goal_list_length(&hunt->goal);
+    int64_t end = ibc_min(first + hunt->layout.parcel_rows, block->header->count);
+    wait_for(exchange, &exchange->collecting);
+    for (int64_t at = first; at < end; at++) {
+        ibc_merge_list(&hunt->goal, block->lists + ibc_block_slot(block, at) * length,
+                       exchange->outgoing[0].lists + (at - first) * length);
+        ibc_reaches_from_list(block, &hunt->plan, &hunt->goal, at);
+    }
+}
+
+void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade)
+{
+    const ibc_hunt *hunt = exchange->hunt;
+    int64_t parcels = ibc_divide_up(hunt->layout.block_rows, hunt->layout.parcel_rows);
+    post_parcel(exchange, trade, 0);
+    for (int64_t parcel = 0; parcel <= parcels; parcel++) {
+        bool collects = trade->outgoing && parcel > 0;
+        if (collects)
+            ibc_transfer_receive(&exchange->collecting, hunt->team, exchange->outgoing[0].lists,
+                                 trade->to, IBC_TAG_LISTS);
+        if (parcel + 1 < parcels)
+            post_parcel(exchange, trade, parcel + 1);
+        if (parcel < parcels && trade->from >= 0)
+            host_parcel(exchange, trade, parcel % 2, 1 / (double)parcels);
+        if (collects)
+            collect_reply(exchange, trade->outgoing, parcel - 1);
+    }
+    for (int turn = 0; turn < 2; turn++) {
+        wait_for(exchange, &exchange->sending[turn]);
+        wait_for(exchange, &exchange->replying[turn]);
+    }
+}

@@ -1,0 +1,156 @@
+#include "search/ring/layout.h"
+
+#include "base/numbers.h"
+#include "base/status.h"
+#include "search/block/join.h"
+
+#include <math.h>
+
+enum {
+    MAX_BLOCK_ROWS = 1 << 27,
+    ROUND_SECONDS = 60, /* at most, between two chances to checkpoint */
+    LEAST_PARCELS = 6,
+    PARCEL_BYTES_PER_THREAD = 4 << 20,
+    ORDERING_ROW_BYTES = 64, /* while a block is being prepared; a tree is ordered in place */
+    /* Scratch space up to this counts with the libraries, so that a small budget stays usable. */
+    UNCOUNTED_BYTES = 12 << 20
+};
+
+static const double CYCLES_PER_SECOND = 3e9;
+
+typedef struct {
+    const ibc_plan *plan;
+    const ibc_goal *goal;
+    const ibc_job_size *size;
+    int64_t fixed_bytes;
+    int64_t pace_rows;
+} model;
+
+/* The time for a pair of blocks, the least step between checkpoints. Screens gain from large
+ * blocks. */
+static int pace_seconds(const model *m)
+{
+    return ibc_filter_screens(m->plan->design.filter) ? 8 : 2;
+}
+
+static int64_t rows_for_pace(const model *m, const ibc_execution *execution)
+{
+    double seconds = pace_seconds(m);
+    if (m->plan->design.filter == IBC_FILTER_TREE && !execution->checkpoint_directory)
+        return MAX_BLOCK_ROWS; /* every further block would be one more search for each point */
+    if (execution->checkpoint_directory)
+        seconds = fmin(seconds, execution->checkpoint_seconds);
+    double pairs = seconds * CYCLES_PER_SECOND * m->size->threads / m->plan->design.cycles_per_pair;
+    return (int64_t)fmin(MAX_BLOCK_ROWS, fmax(sqrt(pairs), 2 * IBC_CLUSTER_ROWS));
+}
+
+/* A power of two of clusters, so that a parcel is compact in space. */
+static int64_t parcel_rows_for(const model *m, int64_t block_rows)
+{
+    int64_t most =
+        ibc_min(block_rows / LEAST_PARCELS,
+                (int64_t)PARCEL_BYTES_PER_THREAD * m->size->threads / m->plan->storage.row_bytes);
+    int64_t rows = IBC_CLUSTER_ROWS;
+    while (2 * rows <= most)
+        rows *= 2;
+    return m->size->ranks == 1 ? 0 : ibc_min(rows, block_rows);
+}
+
+static int64_t list_bytes(const model *m, int64_t rows)
+{
+    return rows * ibc_goal_list_length(m->goal) * (int64_t)sizeof(ibc_list_entry);
+}
+
+/* Cuts the shards evenly, and leaves two slots beside the panel: for a visitor, and for the next
+ * block as it is read. */
+static ibc_layout lay_out(const model *m, int64_t most_rows, int64_t slots, bool keeps_encodings)
+{
+    ibc_layout layout = {.blocks = ibc_divide_up(m->size->shard_rows, most_rows)};
+    layout.block_rows = ibc_divide_up(m->size->shard_rows, layout.blocks);
+    layout.parcel_rows = parcel_rows_for(m, layout.block_rows);
+    layout.value_slots = ibc_min(slots, layout.blocks);
+    layout.pace_blocks = ibc_min(layout.blocks, m->pace_rows * m->pace_rows /
+                                                    (layout.block_rows * layout.block_rows));
+    layout.panel_blocks = ibc_min(ROUND_SECONDS / pace_seconds(m) * layout.pace_blocks,
+                                  slots >= layout.blocks ? layout.blocks : slots - 2);
+    layout.keeps_encodings = keeps_encodings || slots >= layout.blocks;
+    int64_t encoded = layout.keeps_encodings ? layout.blocks : layout.value_slots;
+    layout.memory_bytes =
+        m->fixed_bytes + encoded * ibc_block_bytes(m->plan, m->goal, layout.block_rows, false) +
+        layout.block_rows * (layout.value_slots * m->plan->storage.row_bytes +
+                             (m->plan->design.filter == IBC_FILTER_TREE ? 0 : ORDERING_ROW_BYTES)) +
+        4 * (ibc_block_bytes(m->plan, m->goal, layout.parcel_rows, true) +
+             list_bytes(m, layout.parcel_rows));
+    return layout;
+}
+
+static int64_t fixed_bytes(const model *m)
+{
+    const ibc_plan *plan = m->plan;
+    const ibc_goal *goal = m->goal;
+    int64_t scratch = m->size->threads * ibc_joiner_thread_bytes(plan) +
+                      plan->storage.features * (plan->design.axes + 2) * (int64_t)sizeof(float);
+    int64_t class_cells = goal->class_margins ? (int64_t)goal->classes * goal->classes : 0;
+    return m->size->rows * (int64_t)(sizeof *goal->repeat_gaps + sizeof *goal->labels) +
+           list_bytes(m, m->size->shard_rows) + m->size->sample_bytes +
+           class_cells * (int64_t)(sizeof(double) + sizeof(float)) +
+           ibc_max(0, scratch - UNCOUNTED_BYTES);
+}
+
+static bool fits(const model *m, int64_t rows, int64_t slots, bool keeps_encodings, int64_t budget)
+{
+    return lay_out(m, rows, slots, keeps_encodings).memory_bytes <= budget;
+}
+
+/* Whole clusters, or below one, whole leaves. */
+static int64_t smaller_block(int64_t rows)
+{
+    int64_t step = rows > IBC_CLUSTER_ROWS ? IBC_CLUSTER_ROWS : IBC_LEAF_ROWS;
+    return ibc_max(step, (rows - ibc_divide_up(rows, 32)) / step * step);
+}
+
+/* The larger the panel's share of the memory, the less is read. So blocks are made small enough for
+ * many slots, but not so small that tiles go to waste unless four would not fit otherwise. */
+static ibc_layout stream(const model *m, int64_t budget, bool keeps_encodings)
+{
+    enum { LEAST_SLOTS = 3, GOOD_SLOTS = 10, GOOD_ROWS = 2 * IBC_CLUSTER_ROWS };
+    int64_t rows = ibc_min(m->pace_rows, m->size->shard_rows), slots = LEAST_SLOTS;
+    while (rows > IBC_LEAF_ROWS &&
+           !fits(m, rows, rows > GOOD_ROWS ? GOOD_SLOTS : LEAST_SLOTS + 1, keeps_encodings, budget))
+        rows = smaller_block(rows);
+    while (slots * rows < m->size->shard_rows && fits(m, rows, slots + 1, keeps_encodings, budget))
+        slots++;
+    return lay_out(m, rows, slots, keeps_encodings);
+}
+
+ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
+                             const ibc_execution *execution, const ibc_job_size *size,
+                             ibc_layout *layout)
+{
+    model m = {.plan = plan, .goal = goal, .size = size};
+    m.fixed_bytes = fixed_bytes(&m);
+    int64_t budget = execution->memory_bytes;
+    m.pace_rows = execution->block_rows > 0 ? ibc_min(execution->block_rows, MAX_BLOCK_ROWS)
+                                            : rows_for_pace(&m, execution);
+    *layout = lay_out(&m, m.pace_rows, INT64_MAX, true);
+    if (layout->memory_bytes <= budget)
+        return IBC_OK;
+    /* Under a tiny budget, blocks still get a little room out of the libraries' allowance. */
+    int64_t room = ibc_max(budget, ibc_min(m.fixed_bytes + budget / 2, budget + UNCOUNTED_BYTES));
+    int64_t encodings = ibc_block_bytes(plan, goal, size->shard_rows, false);
+    *layout = stream(&m, room, encodings <= (room - m.fixed_bytes) / 2);
+    if (layout->memory_bytes <= budget + UNCOUNTED_BYTES)
+        return IBC_OK;
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: a rank needs at least %.0fM for its neighbour lists and smallest blocks, "
+                    "but has %.0fM; raise --memory or the job's memory, or use more nodes",
+                    size->name, ceil((double)layout->memory_bytes / 0x1p20),
+                    (double)budget / 0x1p20);
+}
+
+int64_t ibc_layout_block_start(const ibc_layout *layout, const int64_t *shard_starts, int rank,
+                               int64_t block)
+{
+    return shard_starts[rank] +
+           ibc_part_start(shard_starts[rank + 1] - shard_starts[rank], block, layout->blocks);
+}

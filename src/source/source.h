@@ -1,0 +1,50 @@
+/* A data set as rows that can be read by number: a file, a caller's memory, or a view of another
+ * source. Features are read on demand; the few numbers a row below are whole on every rank. */
+#ifndef IBC_SOURCE_SOURCE_H
+#define IBC_SOURCE_SOURCE_H
+
+#include "base/element.h"
+#include "base/record.h"
+
+enum { IBC_ROW_MAX_AXES = 8 };
+
+/* Each row's category, as a code. Every code from 0 to count - 1 is in use. */
+typedef struct {
+    int32_t *codes; /* one a row; NULL where the data have none */
+    int32_t count;
+    char **names; /* one a code: the user's own word or number */
+} ibc_categories;
+
+typedef struct ibc_source ibc_source;
+
+struct ibc_source {
+    char *name; /* the user's name for the data, for messages */
+    int64_t rows;
+    int64_t features;
+    ibc_element element;
+    double scale; /* distances are multiplied by this */
+    int row_axes; /* a row's shape before flattening, such as 28 x 28; 0 if not known */
+    int64_t row_shape[IBC_ROW_MAX_AXES];
+    int64_t first_row;  /* row 0's number in the user's file; add it in messages and results */
+    int64_t chunk_rows; /* reads aligned to this many rows are cheapest; 0 if any will do */
+    ibc_categories labels;
+    ibc_categories groups;
+    /* NULL if every rank can read every row. Otherwise ranks + 1 entries: rank r can read only
+     * the rows from shard_starts[r] up to shard_starts[r + 1]. */
+    int64_t *shard_starts;
+    ibc_record *notes; /* may be NULL; its keys, "warnings" among them, join the result */
+
+    /* Local. Writes count x features elements. Called from any thread, but by one at a time. */
+    ibc_status (*read)(ibc_source *source, int64_t first, int64_t count, void *out);
+    /* Local; may be NULL. A row's own name, such as its image's path. The caller frees it. */
+    ibc_status (*read_name)(ibc_source *source, int64_t row, char **name);
+    void (*release)(void *state); /* may be NULL */
+    void *state;
+};
+
+void ibc_categories_free(ibc_categories *categories);
+
+/* Frees an allocated source and all that it points to. Accepts NULL. */
+void ibc_source_close(ibc_source *source);
+
+#endif

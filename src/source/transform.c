@@ -1,0 +1,170 @@
+#include "source/transform.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/status.h"
+#include "source/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PARALLEL_VALUES = 1 << 14 };
+
+/* Noise on bytes between these sizes is over a thousand times its rounding to float32. */
+static const double LEAST_FLOAT32_NOISE = 1.0 / 64;
+static const double MOST_FLOAT32_NOISE = 1e6;
+
+typedef struct {
+    ibc_source before; /* a shallow copy, which owns only its state */
+    double amount;     /* the white level, or the noise's standard deviation */
+    uint64_t seed;
+    const char *purpose;
+    int threads;
+    double columns[]; /* the centers, then the units */
+} transform;
+
+static void release(void *state)
+{
+    transform *change = state;
+    if (change->before.release)
+        change->before.release(change->before.state);
+    free(change);
+}
+
+static ibc_status read_name(ibc_source *source, int64_t row, char **name)
+{
+    transform *change = source->state;
+    return change->before.read_name(&change->before, row, name);
+}
+
+static transform *wrap(ibc_source *source, int64_t column_values)
+{
+    transform *change = ibc_allocate(1, sizeof *change + (size_t)column_values * sizeof(double));
+    if (!change)
+        return NULL;
+    change->before = *source;
+    source->state = change;
+    source->release = release;
+    source->read_name = source->read_name ? read_name : NULL;
+    source->element = IBC_FLOAT64;
+    return change;
+}
+
+static ibc_status read_inverted_bytes(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    transform *change = source->state;
+    IBC_TRY(change->before.read(&change->before, first, count, out));
+    uint8_t *values = out;
+    uint8_t white = (uint8_t)change->amount;
+    int64_t total = count * source->features;
+#pragma omp simd
+    for (int64_t i = 0; i < total; i++)
+        values[i] = (uint8_t)(white - values[i]);
+    return IBC_OK;
+}
+
+static ibc_status read_inverted(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    transform *change = source->state;
+    double *values = out;
+    IBC_TRY(ibc_source_read_doubles(&change->before, first, count, values));
+    for (int64_t i = 0; i < count * source->features; i++)
+        values[i] = change->amount - values[i];
+    return IBC_OK;
+}
+
+ibc_status ibc_transform_invert(ibc_source *source, double white)
+{
+    bool bytes = source->element == IBC_UINT8 && white <= UINT8_MAX;
+    transform *change = wrap(source, 0);
+    if (!change)
+        return IBC_ERROR_MEMORY;
+    change->amount = white;
+    source->element = bytes ? IBC_UINT8 : IBC_FLOAT64;
+    source->read = bytes ? read_inverted_bytes : read_inverted;
+    return IBC_OK;
+}
+
+static ibc_status read_rescaled(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    transform *change = source->state;
+    int64_t features = source->features;
+    const double *centers = change->columns;
+    const double *units = centers + features;
+    IBC_TRY(ibc_source_read_doubles(&change->before, first, count, out));
+    for (int64_t row = 0; row < count; row++) {
+        double *values = (double *)out + row * features;
+        for (int64_t column = 0; column < features; column++)
+            values[column] = (values[column] - centers[column]) / units[column];
+    }
+    return IBC_OK;
+}
+
+ibc_status ibc_transform_columns(ibc_source *source, const double *centers, const double *units)
+{
+    transform *change = wrap(source, 2 * source->features);
+    if (!change)
+        return IBC_ERROR_MEMORY;
+    size_t bytes = (size_t)source->features * sizeof(double);
+    memcpy(change->columns, centers, bytes);
+    memcpy(change->columns + source->features, units, bytes);
+    source->read = read_rescaled;
+    return IBC_OK;
+}
+
+static ibc_random row_noise(const ibc_source *source, int64_t row)
+{
+    const transform *change = source->state;
+    return ibc_random_start(change->seed, change->purpose, (uint64_t)(source->first_row + row));
+}
+
+static ibc_status read_noisy_bytes(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    transform *change = source->state;
+    int64_t features = source->features;
+    IBC_TRY(change->before.read(&change->before, first, count, out));
+    const uint8_t *bytes = out;
+    float *values = out;
+    /* Widening from the end overwrites only bytes that have been used. */
+    for (int64_t i = count * features - 1; i >= 0; i--)
+        values[i] = bytes[i];
+#pragma omp parallel for num_threads(change->threads) if (count * features > PARALLEL_VALUES)
+    for (int64_t row = 0; row < count; row++) {
+        ibc_random random = row_noise(source, first + row);
+        for (int64_t i = row * features; i < (row + 1) * features; i++)
+            values[i] = (float)(values[i] + change->amount * ibc_random_gaussian(&random));
+    }
+    return IBC_OK;
+}
+
+static ibc_status read_noisy(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    transform *change = source->state;
+    int64_t features = source->features;
+    IBC_TRY(ibc_source_read_doubles(&change->before, first, count, out));
+#pragma omp parallel for num_threads(change->threads) if (count * features > PARALLEL_VALUES)
+    for (int64_t row = 0; row < count; row++) {
+        double *values = (double *)out + row * features;
+        ibc_random random = row_noise(source, first + row);
+        for (int64_t column = 0; column < features; column++)
+            values[column] += change->amount * ibc_random_gaussian(&random);
+    }
+    return IBC_OK;
+}
+
+ibc_status ibc_transform_noise(ibc_source *source, double deviation, uint64_t seed,
+                               const char *purpose, int threads)
+{
+    bool narrow = source->element == IBC_UINT8 && deviation >= LEAST_FLOAT32_NOISE &&
+                  deviation <= MOST_FLOAT32_NOISE;
+    transform *change = wrap(source, 0);
+    if (!change)
+        return IBC_ERROR_MEMORY;
+    change->amount = deviation;
+    change->seed = seed;
+    change->purpose = purpose;
+    change->threads = threads > 1 ? threads : 1;
+    source->element = narrow ? IBC_FLOAT32 : IBC_FLOAT64;
+    source->read = narrow ? read_noisy_bytes : read_noisy;
+    return IBC_OK;
+}

@@ -1,0 +1,274 @@
+#include "storage/results/file.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { PIECE_BYTES = 4 << 20 };
+
+const ibc_results_words IBC_RESULTS_WORDS[IBC_RESULTS_SECTIONS] = {
+    [IBC_RESULTS_TASKS] = {"tasks", "task"},
+    [IBC_RESULTS_MODELS] = {"models", "model"},
+};
+
+ibc_status ibc_results_file_reading(const ibc_results_file *file, ibc_status status)
+{
+    if (status == IBC_OK || status == IBC_ERROR_MEMORY)
+        return status;
+    return IBC_FAIL(status, "%s: cannot read this results file, which may be damaged: %s",
+                    file->path, ibc_error_message());
+}
+
+ibc_status ibc_results_file_writing(const ibc_results_file *file, ibc_status status)
+{
+    if (status == IBC_OK || status == IBC_ERROR_MEMORY)
+        return status;
+    return IBC_FAIL(status, "%s: cannot write: %s", file->path, ibc_error_message());
+}
+
+static ibc_status read_failure(const ibc_results_file *file)
+{
+    return ibc_results_file_reading(file, IBC_FAIL(IBC_ERROR_INPUT, "%s", ibc_hdf5_reason()));
+}
+
+static ibc_status write_failure(const ibc_results_file *file)
+{
+    return ibc_results_file_writing(file, IBC_FAIL(IBC_ERROR_SYSTEM, "%s", ibc_hdf5_reason()));
+}
+
+/* Leaves the version 0 if this is not a results file. */
+static ibc_status read_version(ibc_results_file *file)
+{
+    ibc_record *root = ibc_record_create();
+    ibc_status status = ibc_hdf5_read_attribute(file->file, "format", root);
+    const char *format = ibc_record_text(root, "format");
+    if (status == IBC_OK && format && strcmp(format, IBC_RESULTS_FORMAT_NAME) == 0) {
+        status = ibc_hdf5_read_attribute(file->file, "format_version", root);
+        file->version = ibc_record_integer(root, "format_version", 0);
+    }
+    ibc_record_free(root);
+    return ibc_results_file_reading(file, status);
+}
+
+/* Leaves `object` negative if there is no such link. */
+static ibc_status open_group(const ibc_results_file *file, hid_t parent, const char *name,
+                             hid_t *object)
+{
+    htri_t exists = parent > 0 ? H5Lexists(parent, name, H5P_DEFAULT) : 0;
+    *object = exists > 0 ? H5Gopen2(parent, name, H5P_DEFAULT) : H5I_INVALID_HID;
+    return exists != 0 && *object < 0 ? read_failure(file) : IBC_OK;
+}
+
+static ibc_status open_existing(ibc_results_file *file, const char *path, ibc_hdf5_mode mode)
+{
+    IBC_TRY(ibc_hdf5_open(path, file->path, mode, &file->file));
+    IBC_TRY(read_version(file));
+    if (file->version < 1)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: this is not a results file, such as 'ibc measure -o' and 'ibc run -o' "
+                        "write",
+                        file->path);
+    if (file->version > IBC_RESULTS_FORMAT_VERSION)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: this results file has format version %lld, and this ibc knows up to "
+                        "version %d; use a newer ibc",
+                        file->path, (long long)file->version, IBC_RESULTS_FORMAT_VERSION);
+    for (int i = 0; i < IBC_RESULTS_SECTIONS; i++)
+        IBC_TRY(open_group(file, file->file, IBC_RESULTS_WORDS[i].group, &file->sections[i]));
+    return IBC_OK;
+}
+
+ibc_status ibc_results_file_open(const char *path, ibc_results_file *file)
+{
+    *file = (ibc_results_file){.path = path};
+    return open_existing(file, path, IBC_HDF5_READ);
+}
+
+static ibc_status need_section(ibc_results_file *file, ibc_results_section section)
+{
+    if (file->sections[section] > 0)
+        return IBC_OK;
+    return ibc_results_file_writing(file, ibc_hdf5_create_group(file->file,
+                                                                IBC_RESULTS_WORDS[section].group,
+                                                                &file->sections[section]));
+}
+
+ibc_status ibc_results_file_change(const char *path, ibc_results_file *file)
+{
+    *file = (ibc_results_file){.path = path};
+    IBC_TRY(ibc_atomic_begin_update(path, &file->change));
+    struct stat draft;
+    if (stat(file->change.draft, &draft) != 0 || draft.st_size > 0)
+        return open_existing(file, file->change.draft, IBC_HDF5_UPDATE);
+
+    IBC_TRY(ibc_hdf5_open(file->change.draft, path, IBC_HDF5_CREATE, &file->file));
+    file->version = IBC_RESULTS_FORMAT_VERSION;
+    ibc_record *root = ibc_record_create();
+    ibc_record_set_text(root, "format", IBC_RESULTS_FORMAT_NAME);
+    ibc_record_set_integer(root, "format_version", file->version);
+    ibc_status status = ibc_results_file_writing(file, ibc_hdf5_write_record(file->file, root));
+    ibc_record_free(root);
+    return status == IBC_OK ? need_section(file, IBC_RESULTS_TASKS) : status;
+}
+
+ibc_status ibc_results_file_close(ibc_results_file *file, ibc_status status)
+{
+    for (int i = 0; i < IBC_RESULTS_SECTIONS; i++)
+        ibc_hdf5_close(file->sections[i]);
+    if (status == IBC_OK && file->change.draft)
+        status = ibc_hdf5_finish(file->file, file->path);
+    else
+        ibc_hdf5_close(file->file);
+    return ibc_atomic_end(&file->change, status);
+}
+
+ibc_status ibc_results_file_list(const ibc_results_file *file, ibc_results_section section,
+                                 ibc_record **listing)
+{
+    ibc_record *links = NULL;
+    ibc_record *names = ibc_record_create();
+    ibc_record_set_texts(names, "names", NULL, 0);
+    hid_t group = file->sections[section];
+    ibc_status status = group > 0 ? ibc_hdf5_list_links(group, &links) : IBC_OK;
+    int64_t count = 0;
+    const char *const *escaped = ibc_record_texts(links, "names", &count);
+    for (int64_t i = 0; status == IBC_OK && i < count; i++) {
+        char *name = ibc_text_copy(escaped[i]);
+        status = name ? IBC_OK : IBC_ERROR_MEMORY;
+        if (name) {
+            ibc_hdf5_unescape(name);
+            ibc_record_append_text(names, "names", "%s", name);
+        }
+        free(name);
+    }
+    ibc_record_free(links);
+    return ibc_record_hand_over(names, ibc_results_file_reading(file, status), listing);
+}
+
+ibc_status ibc_results_file_find(const ibc_results_file *file, ibc_results_section section,
+                                 const char *name, hid_t *group)
+{
+    *group = H5I_INVALID_HID;
+    char *link = ibc_hdf5_escape(name);
+    ibc_status status =
+        link ? open_group(file, file->sections[section], link, group) : IBC_ERROR_MEMORY;
+    free(link);
+    return status;
+}
+
+ibc_status ibc_results_file_get(const ibc_results_file *file, ibc_results_section section,
+                                const char *name, ibc_record **record)
+{
+    *record = NULL;
+    hid_t group = H5I_INVALID_HID;
+    IBC_TRY(ibc_results_file_find(file, section, name, &group));
+    if (group < 0)
+        return IBC_OK;
+    ibc_record *read = ibc_record_create();
+    ibc_status status = ibc_results_file_reading(file, ibc_hdf5_read_record(group, read));
+    ibc_hdf5_close(group);
+    /* The group's name counts, so a user may rename a result by moving its group. */
+    ibc_record_set_text(read, IBC_RESULTS_WORDS[section].key, name);
+    return ibc_record_hand_over(read, status, record);
+}
+
+static ibc_status fill_dataset(const ibc_results_file *file, hid_t dataset, hid_t space,
+                               const ibc_results_array *array)
+{
+    if (array->rows == 0 || array->columns == 0)
+        return IBC_OK;
+    int64_t row_bytes = array->columns * (int64_t)ibc_value_bytes(array->type);
+    int64_t piece_rows = ibc_min(ibc_max(PIECE_BYTES / row_bytes, 1), array->rows);
+    void *piece = ibc_allocate_bulk(piece_rows, (size_t)row_bytes);
+    ibc_status status = piece ? IBC_OK : IBC_ERROR_MEMORY;
+    for (int64_t first = 0; status == IBC_OK && first < array->rows; first += piece_rows) {
+        int64_t rows = ibc_min(piece_rows, array->rows - first);
+        status = array->fill(array->user, first, rows, piece);
+        const hsize_t start[2] = {(hsize_t)first, 0};
+        const hsize_t lengths[2] = {(hsize_t)rows, (hsize_t)array->columns};
+        hid_t memory = H5Screate_simple(2, lengths, NULL);
+        if (status == IBC_OK &&
+            (H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, lengths, NULL) < 0 ||
+             H5Dwrite(dataset, ibc_hdf5_number_type(array->type), memory, space, H5P_DEFAULT,
+                      piece) < 0))
+            status = write_failure(file);
+        ibc_hdf5_close(memory);
+    }
+    free(piece);
+    return status;
+}
+
+static ibc_status write_array(const ibc_results_file *file, hid_t group,
+                              const ibc_results_array *array)
+{
+    const hsize_t lengths[2] = {(hsize_t)array->rows, (hsize_t)array->columns};
+    hid_t space = H5Screate_simple(2, lengths, NULL);
+    hid_t creation = ibc_hdf5_timeless(H5P_DATASET_CREATE);
+    hid_t dataset = H5Dcreate2(group, array->name, ibc_hdf5_number_type(array->type), space,
+                               H5P_DEFAULT, creation, H5P_DEFAULT);
+    ibc_status status = dataset < 0 ? write_failure(file) : IBC_OK;
+    ibc_hdf5_close(creation);
+    ibc_record *mark = ibc_record_create();
+    ibc_record_set_integer(mark, IBC_HDF5_BULK_MARK, 1);
+    if (status == IBC_OK)
+        status = ibc_results_file_writing(file, ibc_hdf5_write_record(dataset, mark));
+    ibc_record_free(mark);
+    if (status == IBC_OK)
+        status = fill_dataset(file, dataset, space, array);
+    if (dataset >= 0 && H5Dclose(dataset) < 0 && status == IBC_OK)
+        status = write_failure(file);
+    ibc_hdf5_close(space);
+    return status;
+}
+
+ibc_status ibc_results_file_clash(const ibc_results_file *file, ibc_results_section section,
+                                  const char *name)
+{
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s already has a %s named '%s'; use another name or file, or add --force to "
+                    "replace it",
+                    file->path, IBC_RESULTS_WORDS[section].key, name);
+}
+
+static ibc_status create_result(ibc_results_file *file, ibc_results_section section,
+                                const char *name, bool replace, hid_t *group)
+{
+    IBC_TRY(need_section(file, section));
+    char *link = ibc_hdf5_escape(name);
+    if (!link)
+        return IBC_ERROR_MEMORY;
+    hid_t parent = file->sections[section];
+    ibc_status status = IBC_OK;
+    if (H5Lexists(parent, link, H5P_DEFAULT) > 0) {
+        if (!replace)
+            status = ibc_results_file_clash(file, section, name);
+        else if (H5Ldelete(parent, link, H5P_DEFAULT) < 0)
+            status = write_failure(file);
+    }
+    if (status == IBC_OK)
+        status = ibc_results_file_writing(file, ibc_hdf5_create_group(parent, link, group));
+    free(link);
+    return status;
+}
+
+ibc_status ibc_results_file_put(ibc_results_file *file, const ibc_record *record,
+                                const ibc_results_array *arrays, int array_count, bool replace)
+{
+    IBC_TRY(ibc_record_status(record));
+    ibc_results_section section =
+        ibc_record_text(record, "task") ? IBC_RESULTS_TASKS : IBC_RESULTS_MODELS;
+    const char *name = ibc_record_text(record, IBC_RESULTS_WORDS[section].key);
+    if (!name)
+        return IBC_FAIL(IBC_ERROR_USAGE, "%s: a result needs a name to be saved", file->path);
+    hid_t group = H5I_INVALID_HID;
+    IBC_TRY(create_result(file, section, name, replace, &group));
+    ibc_status status = ibc_results_file_writing(file, ibc_hdf5_write_record(group, record));
+    for (int i = 0; status == IBC_OK && i < array_count; i++)
+        status = write_array(file, group, &arrays[i]);
+    ibc_hdf5_close(group);
+    return status;
+}

@@ -1,0 +1,56 @@
+/* An open results file: what reading, adding and merging share. All calls are Local. */
+#ifndef IBC_STORAGE_RESULTS_FILE_H
+#define IBC_STORAGE_RESULTS_FILE_H
+
+#include "storage/atomic.h"
+#include "storage/hdf5/record.h"
+#include "storage/results/results.h"
+
+enum { IBC_RESULTS_SECTIONS = 2 };
+
+typedef struct {
+    const char *group; /* "tasks" */
+    const char *key;   /* "task" */
+} ibc_results_words;
+
+extern const ibc_results_words IBC_RESULTS_WORDS[IBC_RESULTS_SECTIONS];
+
+typedef struct {
+    const char *path; /* borrowed */
+    int64_t version;
+    hid_t file;
+    hid_t sections[IBC_RESULTS_SECTIONS]; /* not positive where the file has none */
+    ibc_atomic change;                    /* all zeros when only reading */
+} ibc_results_file;
+
+/* For reading, and for changing. Close the file even if they fail. */
+ibc_status ibc_results_file_open(const char *path, ibc_results_file *file);
+ibc_status ibc_results_file_change(const char *path, ibc_results_file *file);
+
+/* Changes take effect only if `status` is IBC_OK. Returns the first failure. */
+ibc_status ibc_results_file_close(ibc_results_file *file, ibc_status status);
+
+/* Put the file's name before the cause of a failure in HDF5, and return `status`. */
+ibc_status ibc_results_file_reading(const ibc_results_file *file, ibc_status status);
+ibc_status ibc_results_file_writing(const ibc_results_file *file, ibc_status status);
+
+/* A section's names, as the list "names" of a new record, in the order of their adding. */
+ibc_status ibc_results_file_list(const ibc_results_file *file, ibc_results_section section,
+                                 ibc_record **listing);
+
+/* Opens a result's group, which is negative if the file has none of that name. */
+ibc_status ibc_results_file_find(const ibc_results_file *file, ibc_results_section section,
+                                 const char *name, hid_t *group);
+
+/* The record is NULL if the file has none of that name. */
+ibc_status ibc_results_file_get(const ibc_results_file *file, ibc_results_section section,
+                                const char *name, ibc_record **record);
+
+ibc_status ibc_results_file_put(ibc_results_file *file, const ibc_record *record,
+                                const ibc_results_array *arrays, int array_count, bool replace);
+
+/* The refusal to replace a result. */
+ibc_status ibc_results_file_clash(const ibc_results_file *file, ibc_results_section section,
+                                  const char *name);
+
+#endif

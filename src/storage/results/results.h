@@ -1,0 +1,64 @@
+/* Results files. A record with the text `task` is kept as /tasks/NAME, and one with `model` as
+ * /models/NAME. Every change replaces the file atomically, under a lock, so a failure or a kill
+ * leaves it as it was and two writers lose nothing. All calls are Local: make them on one rank.
+ * Reading every record, and merging, are in <ibc/results.h>. */
+#ifndef IBC_STORAGE_RESULTS_RESULTS_H
+#define IBC_STORAGE_RESULTS_RESULTS_H
+
+#include "base/record.h"
+
+#include <ibc/results.h>
+
+#define IBC_RESULTS_FORMAT_NAME "ibc-results"
+enum { IBC_RESULTS_FORMAT_VERSION = 1 };
+
+typedef enum { IBC_RESULTS_TASKS, IBC_RESULTS_MODELS } ibc_results_section;
+
+/* For use before any work: `path` can be written, is none of `inputs`, and is either absent or a
+ * results file that, unless `replace` is set, holds none of `names`. */
+ibc_status ibc_results_check(const char *path, const char *const *inputs, int64_t input_count,
+                             ibc_results_section section, const char *const *names,
+                             int64_t name_count, bool replace);
+
+/* A rows x columns dataset too large to hold, such as the neighbours. It is merged with its task,
+ * but is not read back into the record. */
+typedef struct {
+    const char *name;
+    ibc_value_type type; /* integer or real */
+    int64_t rows;
+    int64_t columns;
+    /* Called for runs of rows in ascending order, one array after the other. After a failure of
+     * any kind the calls stop. */
+    ibc_status (*fill)(void *user, int64_t first_row, int64_t row_count, void *out);
+    void *user;
+} ibc_results_array;
+
+/* Adds a record, with any arrays, making the file if need be. */
+ibc_status ibc_results_add(const char *path, const ibc_record *record,
+                           const ibc_results_array *arrays, int array_count, bool replace);
+
+/* Adds several in one change. Each change copies the file, so this is far cheaper. */
+ibc_status ibc_results_add_all(const char *path, const ibc_record *const *records, int64_t count,
+                               bool replace);
+
+/* For saving as a job goes. A record is written at once, unless saving has lately taken over a
+ * twentieth of the time: then a copy waits for a later push or flush. Freeing does not flush. */
+typedef struct ibc_results_queue ibc_results_queue;
+ibc_status ibc_results_queue_create(const char *path, bool replace, ibc_results_queue **queue);
+ibc_status ibc_results_queue_push(ibc_results_queue *queue, const ibc_record *record);
+ibc_status ibc_results_queue_flush(ibc_results_queue *queue);
+void ibc_results_queue_free(ibc_results_queue *queue);
+
+/* Notes that the file holds part `part` (from 0) of `parts` of the campaign of this name: call it
+ * when the part starts and again when it has finished. Merging names the parts not finished. */
+ibc_status ibc_results_mark_part(const char *path, const char *campaign, int64_t part,
+                                 int64_t parts, bool finished);
+
+/* ibc_results_merge, with its options spelt out. */
+ibc_status ibc_results_join(const char *const *paths, int64_t path_count, const char *output,
+                            bool replace, ibc_record **summary);
+
+/* Whether this is a results file, of any version. Sets no message. */
+bool ibc_results_recognize(const char *path);
+
+#endif

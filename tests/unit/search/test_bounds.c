@@ -1,0 +1,149 @@
+/* No short form of two rows is farther apart, less its slack, than the rows are. The search's own
+ * test would notice a bound that is too high only where it hid a neighbour. */
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "search/filters/encode.h"
+#include "support/brute_force.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+enum { ROWS = 70, MOST_FEATURES = 600 };
+
+typedef struct {
+    ibc_plan plan;
+    ibc_projection projection;
+    const uint8_t *rows[ROWS];
+    double forms[ROWS][MOST_FEATURES]; /* in the filter's lengths */
+    double slacks[ROWS];
+} trial;
+
+/* Returns the mean share of the true distance that the bound reaches. */
+static double check_forms(const trial *t, int count)
+{
+    const ibc_storage *storage = &t->plan.storage;
+    double shares = 0, pairs = 0;
+    for (int a = 0; a < ROWS; a++)
+        for (int b = 0; b < a; b++) {
+            long double truth = 0, form = 0;
+            for (int f = 0; f < storage->features; f++) {
+                long double gap = (long double)ibc_stored_value(storage, t->rows[a], f) -
+                                  ibc_stored_value(storage, t->rows[b], f);
+                truth += gap * gap;
+            }
+            for (int i = 0; i < count; i++)
+                form += (t->forms[a][i] - t->forms[b][i]) * (t->forms[a][i] - t->forms[b][i]);
+            long double bound = sqrtl(form) - t->slacks[a] - t->slacks[b];
+            truth = sqrtl(truth) * t->plan.design.gain;
+            assert_true(bound <= truth);
+            shares += truth > 0 ? (double)(bound / truth) : 0;
+            pairs += truth > 0;
+        }
+    return shares / pairs;
+}
+
+static double check_codes(trial *t)
+{
+    const ibc_design *design = &t->plan.design;
+    int depth = (int)ibc_plan_depth(&t->plan);
+    for (int row = 0; row < ROWS; row++) {
+        uint8_t codes[MOST_FEATURES];
+        t->slacks[row] = design->filter == IBC_FILTER_QUANTIZED
+                             ? ibc_encode_quantized(&t->plan, t->rows[row], codes)
+                             : ibc_encode_sketch(
+                                   &t->plan, t->projection.coordinates + (size_t)row * design->axes,
+                                   t->projection.squares[row], codes);
+        for (int i = 0; i < depth; i++)
+            t->forms[row][i] = codes[i] / (double)design->per_unit;
+    }
+    return check_forms(t, depth);
+}
+
+static double check_fine(trial *t, int depth)
+{
+    const ibc_design *design = &t->plan.design;
+    for (int row = 0; row < ROWS; row++) {
+        int16_t fine[IBC_MAX_FINE_DEPTH];
+        t->slacks[row] =
+            ibc_encode_fine(&t->plan, t->projection.coordinates + (size_t)row * design->axes,
+                            t->projection.squares[row], fine);
+        if (depth > design->fine_stage_depth)
+            fine[0] = 0; /* the second stage's residual replaces the first's */
+        for (int i = 0; i < depth; i++)
+            t->forms[row][i] = fine[i] / (double)IBC_FINE_PER_UNIT;
+    }
+    return check_forms(t, depth);
+}
+
+static double check_filter(const data_recipe *recipe, ibc_filter filter)
+{
+    ibc_source *source = data_make(recipe);
+    trial *t = ibc_allocate(1, sizeof *t);
+    if (!t)
+        abort();
+    int64_t row_bytes = recipe->features * (int64_t)ibc_element_bytes(recipe->element);
+    ibc_stored_type type = recipe->element == IBC_UINT8 ? IBC_STORED_BYTES : IBC_STORED_FLOATS;
+    t->plan =
+        (ibc_plan){.storage = {type, recipe->features, row_bytes, 0}, .kernel = ibc_kernel_best()};
+    for (int row = 0; row < ROWS; row++)
+        t->rows[row] = (const uint8_t *)source->state + row * row_bytes;
+    /* Half of the rows are new to the plan. */
+    ibc_brief brief = {.allowed = 1U << filter,
+                       .points = 100000,
+                       .k = 5,
+                       .threads = 1,
+                       .basis_bytes = 1 << 30,
+                       .passes = 1,
+                       .sample = source->state,
+                       .sample_rows = ROWS / 2};
+    assert_int_equal(ibc_plan_choose(&t->plan, &brief), IBC_OK);
+    assert_int_equal(t->plan.design.filter, filter);
+    double share = 0;
+    if (filter == IBC_FILTER_SKETCH) {
+        ibc_project_rows(&t->plan, t->rows, ROWS, &t->projection);
+        check_fine(t, t->plan.design.fine_stage_depth);
+        check_codes(t);
+        share = check_fine(t, t->plan.design.fine_depth);
+    } else {
+        share = check_codes(t);
+    }
+    ibc_plan_release(&t->plan);
+    ibc_source_close(source);
+    free(t);
+    return share;
+}
+
+static void bounds_never_exceed_distances(void **state)
+{
+    (void)state;
+    static const int64_t FEATURES[] = {3, 40, MOST_FEATURES};
+    for (int kind = 0; kind < DATA_KINDS; kind++)
+        for (int i = 0; i < IBC_COUNT_OF(FEATURES); i++) {
+            data_recipe recipe = {(data_kind)kind, IBC_FLOAT32, ROWS, FEATURES[i], 3, (uint64_t)i};
+            check_filter(&recipe, IBC_FILTER_QUANTIZED);
+            recipe.element = (kind + i) % 3 ? IBC_FLOAT32 : IBC_UINT8;
+            check_filter(&recipe, IBC_FILTER_SKETCH);
+        }
+}
+
+/* A bound of 0 would pass the test above. */
+static void bounds_are_tight_on_a_manifold_far_from_the_origin(void **state)
+{
+    (void)state;
+    data_recipe recipe = {DATA_OFFSET, IBC_FLOAT32, ROWS, MOST_FEATURES, 3, 9};
+    assert_true(check_filter(&recipe, IBC_FILTER_QUANTIZED) > 0.95);
+    assert_true(check_filter(&recipe, IBC_FILTER_SKETCH) > 0.95);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bounds_never_exceed_distances),
+        cmocka_unit_test(bounds_are_tight_on_a_manifold_far_from_the_origin),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
