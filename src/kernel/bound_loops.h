@@ -14,7 +14,7 @@ static inline uint8_t excess(uint8_t a, uint8_t b)
 
 static void box_gaps(const ibc_box *box, const ibc_box *others, int32_t *out)
 {
-    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+    for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++) {
         int32_t sum = 0;
 #pragma omp simd reduction(+ : sum)
         for (int f = 0; f < IBC_BOX_CODES; f++) {
@@ -104,8 +104,8 @@ static uint32_t leaf_near_child(const float *leaf, const float *child, int axes,
 {
     const eight_floats *values = (const eight_floats *)leaf;
     eight_floats sums[LEAF_VECTORS] = {0};
-    for (int axis = 0; axis < axes; axis++, child += (ptrdiff_t)2 * IBC_CLUSTER_LEAVES) {
-        eight_floats low = eight_of(child[0]), high = eight_of(child[IBC_CLUSTER_LEAVES]);
+    for (int axis = 0; axis < axes; axis++, child += (ptrdiff_t)2 * IBC_BUCKET_LEAVES) {
+        eight_floats low = eight_of(child[0]), high = eight_of(child[IBC_BUCKET_LEAVES]);
 #pragma GCC unroll 4
         for (int v = 0; v < LEAF_VECTORS; v++, values++) {
             eight_floats gap = greater(low, *values) - lesser(high, *values);

@@ -50,7 +50,7 @@ typedef struct {
     const uint8_t *const *ahead; /* ROWS_FETCHED rows to bring into the cache meanwhile */
 } wide_tile;
 
-typedef uint16_t row_masks[IBC_CLUSTER_LEAVES * PANEL_VECTORS];
+typedef uint16_t row_masks[IBC_BUCKET_LEAVES * PANEL_VECTORS];
 
 ALWAYS_INLINE size_t vector_of(wide_tile t, int v)
 {

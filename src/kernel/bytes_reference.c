@@ -43,7 +43,7 @@ static int scan_leaves(const ibc_scan *scan, ibc_hit *hits)
 {
     int count = 0;
     for (int row = 0; row < IBC_LEAF_ROWS; row++)
-        for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+        for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++) {
             uint32_t found = scan->live_leaves >> leaf & 1 ? scan_row(scan, row, leaf) : 0;
             if (found)
                 hits[count++] = (ibc_hit){found, (uint16_t)row, (uint16_t)leaf};

@@ -61,18 +61,18 @@ static inline __m512i look_up_leaf(const uint32_t *limits, __m512i places)
                                      _mm512_loadu_si512(limits + IBC_LEAF_ROWS / 2));
 }
 
-static inline __m512i look_up_cluster(const uint32_t *limits, __m512i places)
+static inline __m512i look_up_bucket(const uint32_t *limits, __m512i places)
 {
-    __m512i found[IBC_CLUSTER_LEAVES];
+    __m512i found[IBC_BUCKET_LEAVES];
 #pragma GCC unroll 8
-    for (size_t leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++)
+    for (size_t leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++)
         found[leaf] = look_up_leaf(limits + leaf * IBC_LEAF_ROWS, places);
 #pragma GCC unroll 3
     for (int level = 0; level < 3; level++) {
         __mmask16 is_later =
             _mm512_test_epi32_mask(places, _mm512_set1_epi32(IBC_LEAF_ROWS << level));
 #pragma GCC unroll 4
-        for (int i = 0; i < IBC_CLUSTER_LEAVES; i += 2 << level)
+        for (int i = 0; i < IBC_BUCKET_LEAVES; i += 2 << level)
             found[i] = _mm512_mask_blend_epi32(is_later, found[i], found[i + (1 << level)]);
     }
     return found[0];
@@ -88,7 +88,7 @@ static int keep_within(const uint32_t *row_limits, const uint32_t *column_limits
         __m512i values = _mm512_maskz_loadu_epi32(used, squares + i);
         __m512i limits =
             _mm512_max_epu32(look_up_leaf(row_limits + first_row, both),
-                             look_up_cluster(column_limits, _mm512_srli_epi32(both, 8)));
+                             look_up_bucket(column_limits, _mm512_srli_epi32(both, 8)));
         __mmask16 within = _mm512_mask_cmple_epu32_mask(used, values, limits);
         _mm512_mask_storeu_epi32(squares + kept, used, _mm512_maskz_compress_epi32(within, values));
         _mm256_mask_storeu_epi16(pairs + kept, used,

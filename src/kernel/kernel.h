@@ -16,7 +16,7 @@ enum {
     IBC_SKETCH_MAX_DEPTH = 256
 };
 
-/* One leaf of rows against a cluster of columns. A pair's score is
+/* One leaf of rows against a bucket of columns. A pair's score is
  *     sum of row[f] * (column[f] - column_offset)  +  row_bias  +  column_bias.
  * The caller picks biases that make every score negative, and floors of at most 0. A pair is a hit
  * if its score reaches the floor of its row or of its column. */
@@ -25,14 +25,14 @@ typedef struct {
     const int32_t *row_biases;
     const int32_t *row_floors;
     const void *columns;          /* packed leaves, one after another */
-    const int32_t *column_biases; /* IBC_CLUSTER_ROWS of them */
+    const int32_t *column_biases; /* IBC_BUCKET_ROWS of them */
     const int32_t *column_floors;
     unsigned live_leaves; /* a bit for each leaf of columns to scan */
     int depth;
     const uint8_t *const *next_rows; /* the leaf likely to come next, to fetch early; or NULL */
 } ibc_scan;
 
-enum { IBC_SCAN_MAX_HITS = IBC_LEAF_ROWS * IBC_CLUSTER_LEAVES };
+enum { IBC_SCAN_MAX_HITS = IBC_LEAF_ROWS * IBC_BUCKET_LEAVES };
 
 typedef struct {
     int column_offset;

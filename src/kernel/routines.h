@@ -8,8 +8,8 @@
 
 enum {
     IBC_LEAF_ROWS = 32,
-    IBC_CLUSTER_LEAVES = 8,
-    IBC_CLUSTER_ROWS = IBC_LEAF_ROWS * IBC_CLUSTER_LEAVES,
+    IBC_BUCKET_LEAVES = 8,
+    IBC_BUCKET_ROWS = IBC_LEAF_ROWS * IBC_BUCKET_LEAVES,
     IBC_BOX_CODES = 32, /* leading codes of a sketch that a box bounds */
     IBC_FINE_STEP = 16, /* a fine sketch's length is a multiple of this */
     IBC_LIST_EXCESS = 8,
@@ -28,7 +28,7 @@ typedef struct {
     uint8_t low[IBC_BOX_CODES], high[IBC_BOX_CODES];
 } ibc_box;
 
-/* One feature of a cluster of two-valued rows: row r is bit r / 16 of lane r % 16. */
+/* One feature of a bucket of two-valued rows: row r is bit r / 16 of lane r % 16. */
 typedef struct {
     uint16_t lanes[16];
 } ibc_bit_slice;
@@ -44,7 +44,7 @@ typedef struct {
     uint16_t leaf;
 } ibc_hit;
 
-/* A row of one cluster and a column of another. */
+/* A row of one bucket and a column of another. */
 typedef struct {
     uint8_t row, column;
 } ibc_candidate;
@@ -100,11 +100,11 @@ typedef struct {
      */
     void (*fine_distances)(const int16_t *rows, const int16_t *columns, int stride, int depth,
                            const ibc_candidate *pairs, int count, uint32_t *out);
-    /* Squared distances from one box to each of a cluster's. */
+    /* Squared distances from one box to each of a bucket's. */
     void (*box_gaps)(const ibc_box *box, const ibc_box *others, int32_t *out);
 
     /* A leaf is [axis][IBC_LEAF_ROWS], a box [axis][low, high], and a node's boxes
-     * [axis][low, high][IBC_CLUSTER_LEAVES]. Each call returns a bit for the points or boxes whose
+     * [axis][low, high][IBC_BUCKET_LEAVES]. Each call returns a bit for the points or boxes whose
      * squared distance is within the limit. */
     uint32_t (*leaf_distances)(const float *point, const float *leaf, int axes, float limit,
                                float *out);
@@ -113,7 +113,7 @@ typedef struct {
     uint32_t (*leaf_near_child)(const float *leaf, const float *child, int axes,
                                 const float *limits);
 
-    /* For each row of a cluster, how many of the listed features it has set. */
+    /* For each row of a bucket, how many of the listed features it has set. */
     void (*count_shared_bits)(const ibc_bit_slice *slices, const uint16_t *features, int count,
                               uint16_t *shared);
 } ibc_routines;

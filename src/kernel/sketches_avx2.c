@@ -102,9 +102,9 @@ static inline void accumulate(leaf_lanes *sums, int32_t (*strip)[ROW_WORDS], con
 
 static int scan_leaves(const ibc_scan *scan, ibc_hit *restrict hits)
 {
-    leaf_lanes biases[IBC_CLUSTER_LEAVES], floors[IBC_CLUSTER_LEAVES];
+    leaf_lanes biases[IBC_BUCKET_LEAVES], floors[IBC_BUCKET_LEAVES];
     int32_t row_biases[IBC_LEAF_ROWS], row_floors[IBC_LEAF_ROWS];
-    for (size_t leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+    for (size_t leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++) {
         biases[leaf] = narrow_leaf(scan->column_biases + leaf * IBC_LEAF_ROWS, false);
         floors[leaf] = narrow_leaf(scan->column_floors + leaf * IBC_LEAF_ROWS, true);
     }

@@ -4,7 +4,7 @@
 
 #include "parallel/team.h"
 
-enum { IBC_TAG_ROWS = 7100, IBC_TAG_PARCEL, IBC_TAG_LISTS };
+enum { IBC_TAG_ROWS = 7100, IBC_TAG_PACKET, IBC_TAG_LISTS };
 
 /* Blocking. Both sides give the same size. */
 void ibc_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag);

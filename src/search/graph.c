@@ -108,10 +108,10 @@ static ibc_status take_lists(ibc_hunt *hunt, ibc_graph *graph)
 static ibc_status take_margins(ibc_hunt *hunt, ibc_graph *graph)
 {
     const ibc_goal *goal = &hunt->goal;
-    ibc_findings *findings = &hunt->findings;
+    ibc_nearest *nearest = &hunt->nearest;
     double unit = hunt->points->shard->conversion.unit;
-    for (int i = 0; i < goal->closest_pairs && findings->pairs[i].second_row >= 0; i++) {
-        ibc_found_pair pair = findings->pairs[i];
+    for (int i = 0; i < goal->closest_pairs && nearest->pairs[i].second_row >= 0; i++) {
+        ibc_found_pair pair = nearest->pairs[i];
         if (pair.first.squared == 0)
             return refuse_underflow(hunt, ibc_entry_row(pair.first), pair.second_row);
         graph->pairs[graph->pair_count++] =
@@ -120,8 +120,8 @@ static ibc_status take_margins(ibc_hunt *hunt, ibc_graph *graph)
                              {ibc_entry_row(pair.first), pair.second_row}};
     }
     if (goal->class_margins) {
-        graph->class_margins = findings->class_squares;
-        findings->class_squares = NULL;
+        graph->class_margins = nearest->class_squares;
+        nearest->class_squares = NULL;
         for (int i = 0; i < goal->classes * goal->classes; i++)
             graph->class_margins[i] = sqrt(graph->class_margins[i]) * unit;
     }
@@ -156,7 +156,7 @@ static ibc_status run(ibc_hunt *hunt, const ibc_request *request, ibc_graph *gra
     IBC_TRY(ibc_hunt_lay_out(hunt, &size));
     IBC_TRY(ibc_agree(team, ibc_hunt_start(hunt)));
     IBC_TRY(ibc_hunt_sweep(hunt));
-    IBC_TRY(ibc_hunt_share_findings(hunt));
+    IBC_TRY(ibc_hunt_share_nearest(hunt));
     IBC_TRY(fill_duplicates(hunt));
     ibc_tally tally = ibc_joiner_tally(&hunt->joiner);
     ibc_reduce_integers(team, (int64_t *)&tally, sizeof tally / sizeof(int64_t), IBC_SUM);

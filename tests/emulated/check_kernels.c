@@ -19,20 +19,20 @@ typedef struct {
 } trial;
 
 /* Unlike a row's end, the bytes after it are always random: a kernel must ignore them. */
-static uint8_t values[IBC_LEAF_ROWS + IBC_CLUSTER_ROWS][ROW_BYTES];
+static uint8_t values[IBC_LEAF_ROWS + IBC_BUCKET_ROWS][ROW_BYTES];
 static const uint8_t *rows[IBC_LEAF_ROWS];
-static const uint8_t *columns[IBC_CLUSTER_ROWS];
-static _Alignas(64) uint8_t packed[IBC_CLUSTER_ROWS * IBC_SCAN_MAX_DEPTH * MOST_PACKED_BYTES];
+static const uint8_t *columns[IBC_BUCKET_ROWS];
+static _Alignas(64) uint8_t packed[IBC_BUCKET_ROWS * IBC_SCAN_MAX_DEPTH * MOST_PACKED_BYTES];
 
 /* What the plain C scanner gives. */
-static int32_t products[IBC_CLUSTER_LEAVES][IBC_LEAF_ROWS * IBC_LEAF_ROWS];
-static uint32_t expected_hits[IBC_LEAF_ROWS][IBC_CLUSTER_LEAVES];
+static int32_t products[IBC_BUCKET_LEAVES][IBC_LEAF_ROWS * IBC_LEAF_ROWS];
+static uint32_t expected_hits[IBC_LEAF_ROWS][IBC_BUCKET_LEAVES];
 
 static int32_t row_sums[IBC_LEAF_ROWS];
 static int32_t row_biases[IBC_LEAF_ROWS];
 static int32_t row_floors[IBC_LEAF_ROWS];
-static int32_t column_biases[IBC_CLUSTER_ROWS];
-static int32_t column_floors[IBC_CLUSTER_ROWS];
+static int32_t column_biases[IBC_BUCKET_ROWS];
+static int32_t column_floors[IBC_BUCKET_ROWS];
 
 static void print(const char *text)
 {
@@ -75,7 +75,7 @@ static uint8_t *packed_leaf(const ibc_scanner *scanner, const trial *test, int l
 
 static void pack_all(const ibc_scanner *scanner, const trial *test)
 {
-    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++)
+    for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++)
         if (is_live(test, leaf))
             scanner->pack(columns + leaf * IBC_LEAF_ROWS, test->depth,
                           packed_leaf(scanner, test, leaf));
@@ -83,7 +83,7 @@ static void pack_all(const ibc_scanner *scanner, const trial *test)
 
 /* False if a hit is empty, out of range or given twice. */
 static bool scan_all(const ibc_scanner *scanner, const trial *test,
-                     uint32_t found[IBC_LEAF_ROWS][IBC_CLUSTER_LEAVES])
+                     uint32_t found[IBC_LEAF_ROWS][IBC_BUCKET_LEAVES])
 {
     int32_t biases[IBC_LEAF_ROWS];
     for (int row = 0; row < IBC_LEAF_ROWS; row++)
@@ -101,7 +101,7 @@ static bool scan_all(const ibc_scanner *scanner, const trial *test,
     memset(found, 0, sizeof expected_hits);
     for (int i = 0; i < count; i++) {
         ibc_hit hit = hits[i];
-        if (!hit.columns || hit.row >= IBC_LEAF_ROWS || hit.leaf >= IBC_CLUSTER_LEAVES ||
+        if (!hit.columns || hit.row >= IBC_LEAF_ROWS || hit.leaf >= IBC_BUCKET_LEAVES ||
             found[hit.row][hit.leaf])
             return false;
         found[hit.row][hit.leaf] = hit.columns;
@@ -130,14 +130,14 @@ static int prepare(const trial *test, ibc_random *random)
             row_sums[row] += rows[row][f];
         row_biases[row] = -255 * row_sums[row] - 1 - (int32_t)ibc_random_below(random, 100);
     }
-    for (int column = 0; column < IBC_CLUSTER_ROWS; column++) {
+    for (int column = 0; column < IBC_BUCKET_ROWS; column++) {
         if (is_live(test, column / IBC_LEAF_ROWS))
             columns[column] =
                 fill(values[IBC_LEAF_ROWS + column], test->depth, test->columns, random);
         column_biases[column] = -(int32_t)ibc_random_below(random, 100);
     }
     pack_all(plain, test);
-    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++)
+    for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++)
         if (is_live(test, leaf))
             plain->multiply(rows, packed_leaf(plain, test, leaf), test->depth, products[leaf]);
 
@@ -145,13 +145,13 @@ static int prepare(const trial *test, ibc_random *random)
     for (int row = 0; row < IBC_LEAF_ROWS; row++)
         row_floors[row] =
             floor_at(test, row, first_live + (int)ibc_random_below(random, IBC_LEAF_ROWS), random);
-    for (int column = 0; column < IBC_CLUSTER_ROWS; column++)
+    for (int column = 0; column < IBC_BUCKET_ROWS; column++)
         column_floors[column] =
             floor_at(test, (int)ibc_random_below(random, IBC_LEAF_ROWS), column, random);
     scan_all(plain, test, expected_hits);
     int count = 0;
     for (int row = 0; row < IBC_LEAF_ROWS; row++)
-        for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++)
+        for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++)
             count += __builtin_popcount(expected_hits[row][leaf]);
     return count;
 }
@@ -160,7 +160,7 @@ static int prepare(const trial *test, ibc_random *random)
 static const char *find_fault(const ibc_scanner *scanner, const trial *test)
 {
     pack_all(scanner, test);
-    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+    for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++) {
         if (!is_live(test, leaf))
             continue;
         int32_t sums[IBC_LEAF_ROWS * IBC_LEAF_ROWS];
@@ -169,11 +169,11 @@ static const char *find_fault(const ibc_scanner *scanner, const trial *test)
             if (sums[i] + scanner->column_offset * row_sums[i / IBC_LEAF_ROWS] != products[leaf][i])
                 return "multiply";
     }
-    uint32_t found[IBC_LEAF_ROWS][IBC_CLUSTER_LEAVES];
+    uint32_t found[IBC_LEAF_ROWS][IBC_BUCKET_LEAVES];
     if (!scan_all(scanner, test, found))
         return "scan";
     for (int row = 0; row < IBC_LEAF_ROWS; row++)
-        for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++)
+        for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++)
             if (found[row][leaf] != expected_hits[row][leaf])
                 return "scan";
     return scanner->spin(3) > 0 ? NULL : "spin";
@@ -184,7 +184,7 @@ static bool trial_at(int index, ibc_random *random, trial *test)
 {
     enum {
         SHORT_DEPTHS = 70,
-        ALL_LEAVES = (1 << IBC_CLUSTER_LEAVES) - 1,
+        ALL_LEAVES = (1 << IBC_BUCKET_LEAVES) - 1,
         LAST_LEAF = ALL_LEAVES / 2 + 1
     };
     static const trial LONG[] = {

@@ -153,8 +153,8 @@ static void long_rows_match_brute_force(void **state)
         try_every_way(&RECIPES[i], (ibc_request){.k = 3, .closest_pairs = 5}, &random);
 }
 
-/* Enough rows for many clusters, several parcels and a tree of three levels. */
-static void many_clusters_match_brute_force(void **state)
+/* Enough rows for many buckets, several packets and a tree of three levels. */
+static void many_buckets_match_brute_force(void **state)
 {
     (void)state;
     if (team.size > 3)
@@ -169,7 +169,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_cases_match_brute_force),
         cmocka_unit_test(long_rows_match_brute_force),
-        cmocka_unit_test(many_clusters_match_brute_force),
+        cmocka_unit_test(many_buckets_match_brute_force),
     };
     team = world_start();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

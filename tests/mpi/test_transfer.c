@@ -49,9 +49,9 @@ static void messages_over_two_gibibytes_arrive_whole(void **state)
 
     mark(data, 2);
     if (team.rank == 0)
-        ibc_transfer_send(&transfer, &team, data, BYTES, 1, IBC_TAG_PARCEL);
+        ibc_transfer_send(&transfer, &team, data, BYTES, 1, IBC_TAG_PACKET);
     else
-        ibc_transfer_receive(&transfer, &team, data, 0, IBC_TAG_PARCEL);
+        ibc_transfer_receive(&transfer, &team, data, 0, IBC_TAG_PACKET);
     ibc_transfer_wait(&transfer);
     check(data, 2);
 

@@ -1,4 +1,4 @@
-/* The memory of blocks and parcels. */
+/* The memory of blocks and packets. */
 #include "search/block/block.h"
 
 #include "base/memory.h"
@@ -34,17 +34,17 @@ static array_table list_arrays(const ibc_plan *plan, const ibc_goal *goal)
         {offsetof(ibc_block, labels), 1, word},
         {offsetof(ibc_block, reaches), 1, word}, /* after the labels: see ibc_block_scratch */
         {offsetof(ibc_block, other_reaches), 1, word * goal->other_class},
-        {offsetof(ibc_block, clusters), IBC_CLUSTER_ROWS, sizeof(ibc_cluster)},
+        {offsetof(ibc_block, buckets), IBC_BUCKET_ROWS, sizeof(ibc_bucket)},
         {offsetof(ibc_block, codes), 1, coded * ibc_block_code_stride(plan)},
         {offsetof(ibc_block, moments), 1, counted * (int64_t)sizeof(ibc_moments)},
         {offsetof(ibc_block, slacks), 1, coded * word},
         {offsetof(ibc_block, fines), 1, sketch * design->fine_depth * (int64_t)sizeof(int16_t)},
         {offsetof(ibc_block, fine_slacks), 1, sketch * word},
-        {offsetof(ibc_block, boxes), IBC_CLUSTER_ROWS,
-         sketch * IBC_CLUSTER_LEAVES * (int64_t)sizeof(ibc_box)},
+        {offsetof(ibc_block, boxes), IBC_BUCKET_ROWS,
+         sketch * IBC_BUCKET_LEAVES * (int64_t)sizeof(ibc_box)},
         {offsetof(ibc_block, coordinates), IBC_LEAF_ROWS,
          tree * IBC_LEAF_ROWS * design->axes * word},
-        {offsetof(ibc_block, slices), IBC_CLUSTER_ROWS,
+        {offsetof(ibc_block, slices), IBC_BUCKET_ROWS,
          bits * (plan->storage.features + 1) * (int64_t)sizeof(ibc_bit_slice)},
     }};
 }
@@ -61,12 +61,12 @@ static uint8_t *array_start(const ibc_block *block, array a)
     return start;
 }
 
-static int64_t parcel_row_bytes(const ibc_plan *plan)
+static int64_t packet_row_bytes(const ibc_plan *plan)
 {
     return plan->design.filter == IBC_FILTER_BITS ? 0 : plan->storage.row_bytes;
 }
 
-/* Returns where a parcel's values start, and points the arrays into the buffer if there is one. */
+/* Returns where a packet's values start, and points the arrays into the buffer if there is one. */
 static int64_t lay_out(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal)
 {
     array_table arrays = list_arrays(plan, goal);
@@ -80,24 +80,24 @@ static int64_t lay_out(ibc_block *block, const ibc_plan *plan, const ibc_goal *g
 }
 
 int64_t ibc_block_bytes(const ibc_plan *plan, const ibc_goal *goal, int64_t capacity,
-                        bool is_parcel)
+                        bool is_packet)
 {
     ibc_block empty = {.capacity = capacity};
-    return lay_out(&empty, plan, goal) + (is_parcel ? capacity * parcel_row_bytes(plan) : 0) +
+    return lay_out(&empty, plan, goal) + (is_packet ? capacity * packet_row_bytes(plan) : 0) +
            IBC_OVERREAD_BYTES;
 }
 
 ibc_status ibc_block_allocate(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
-                              int64_t capacity, bool is_parcel)
+                              int64_t capacity, bool is_packet)
 {
-    *block = (ibc_block){.is_parcel = is_parcel, .capacity = capacity};
-    block->buffer = ibc_allocate_bulk(ibc_block_bytes(plan, goal, capacity, is_parcel), 1);
+    *block = (ibc_block){.is_packet = is_packet, .capacity = capacity};
+    block->buffer = ibc_allocate_bulk(ibc_block_bytes(plan, goal, capacity, is_packet), 1);
     if (!block->buffer)
         return IBC_ERROR_MEMORY;
     block->header = (ibc_block_header *)block->buffer;
     *block->header = (ibc_block_header){0};
     int64_t used = lay_out(block, plan, goal);
-    if (!is_parcel)
+    if (!is_packet)
         return IBC_OK;
     block->values = block->buffer + used;
     block->lists = ibc_allocate(capacity * ibc_goal_list_length(goal), sizeof *block->lists);
@@ -106,29 +106,29 @@ ibc_status ibc_block_allocate(ibc_block *block, const ibc_plan *plan, const ibc_
 
 void ibc_block_release(ibc_block *block)
 {
-    if (block->is_parcel)
+    if (block->is_packet)
         free(block->lists);
     free(block->buffer);
     *block = (ibc_block){0};
 }
 
 int64_t ibc_block_extract(const ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
-                          int64_t first, ibc_block *parcel)
+                          int64_t first, ibc_block *packet)
 {
-    int64_t count = ibc_max(0, ibc_min(parcel->capacity, block->header->count - first));
-    *parcel->header = (ibc_block_header){count, block->header->first_row, first / IBC_CLUSTER_ROWS};
+    int64_t count = ibc_max(0, ibc_min(packet->capacity, block->header->count - first));
+    *packet->header = (ibc_block_header){count, block->header->first_row, first / IBC_BUCKET_ROWS};
     if (count == 0)
-        return sizeof *parcel->header;
+        return sizeof *packet->header;
     array_table arrays = list_arrays(plan, goal);
     for (int i = 0; i < ARRAY_COUNT; i++) {
         array a = arrays.at[i];
         if (a.bytes)
-            memcpy(array_start(parcel, a), array_start(block, a) + array_bytes(a, first),
+            memcpy(array_start(packet, a), array_start(block, a) + array_bytes(a, first),
                    (size_t)array_bytes(a, count));
     }
-    int64_t row_bytes = parcel_row_bytes(plan);
+    int64_t row_bytes = packet_row_bytes(plan);
     for (int64_t i = 0; i < count; i++)
-        memcpy(parcel->values + i * row_bytes, ibc_block_values(block, plan, first + i),
+        memcpy(packet->values + i * row_bytes, ibc_block_values(block, plan, first + i),
                (size_t)row_bytes);
-    return parcel->values - parcel->buffer + count * row_bytes;
+    return packet->values - packet->buffer + count * row_bytes;
 }

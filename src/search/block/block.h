@@ -1,5 +1,5 @@
 /* A block: the distinct points among a run of rows, ordered and encoded for the plan's filter.
- * A parcel is a copy of some of a block's clusters, in one buffer that can be sent as it is. */
+ * A packet is a copy of some of a block's buckets, in one buffer that can be sent as it is. */
 #ifndef IBC_SEARCH_BLOCK_BLOCK_H
 #define IBC_SEARCH_BLOCK_BLOCK_H
 
@@ -10,9 +10,9 @@
 #define IBC_NO_REACH (-1.0F)
 
 typedef struct {
-    int64_t count;         /* points */
-    int64_t first_row;     /* a point's row is this plus its offset */
-    int64_t first_cluster; /* a parcel's place in its block */
+    int64_t count;        /* points */
+    int64_t first_row;    /* a point's row is this plus its offset */
+    int64_t first_bucket; /* a packet's place in its block */
 } ibc_block_header;
 
 typedef struct {
@@ -23,10 +23,10 @@ typedef struct {
     float slack, fine_slack; /* the largest of its points' */
     int32_t label;           /* IBC_LABEL_MIXED unless all share one */
     uint8_t centroid[IBC_BOX_CODES];
-} ibc_cluster;
+} ibc_bucket;
 
 typedef struct {
-    bool is_parcel;
+    bool is_packet;
     int64_t capacity;
     uint8_t *buffer; /* holds the header and the arrays below; those not needed are NULL */
     ibc_block_header *header;
@@ -36,7 +36,7 @@ typedef struct {
     /* How far off a point may be, in the filter's lengths, and still enter this one's list. */
     float *reaches;
     float *other_reaches;
-    ibc_cluster *clusters;
+    ibc_bucket *buckets;
     uint8_t *codes;
     ibc_moments *moments;
     float *slacks;
@@ -44,9 +44,9 @@ typedef struct {
     float *fine_slacks;
     ibc_box *boxes;        /* one a leaf */
     float *coordinates;    /* [leaf][axis][point] */
-    ibc_bit_slice *slices; /* [cluster][features + 1] */
+    ibc_bit_slice *slices; /* [bucket][features + 1] */
 
-    /* A block borrows these, and indexes them by offset. A parcel has its own, by position. */
+    /* A block borrows these, and indexes them by offset. A packet has its own, by position. */
     uint8_t *values;
     ibc_list_entry *lists;
 } ibc_block;
@@ -58,7 +58,7 @@ static inline int64_t ibc_block_row(const ibc_block *block, int64_t position)
 
 static inline int64_t ibc_block_slot(const ibc_block *block, int64_t position)
 {
-    return block->is_parcel ? position : block->offsets[position];
+    return block->is_packet ? position : block->offsets[position];
 }
 
 static inline const uint8_t *ibc_block_values(const ibc_block *block, const ibc_plan *plan,
@@ -67,9 +67,9 @@ static inline const uint8_t *ibc_block_values(const ibc_block *block, const ibc_
     return block->values + ibc_block_slot(block, position) * plan->storage.row_bytes;
 }
 
-static inline int64_t ibc_block_clusters(const ibc_block *block)
+static inline int64_t ibc_block_buckets(const ibc_block *block)
 {
-    return (block->header->count + IBC_CLUSTER_ROWS - 1) / IBC_CLUSTER_ROWS;
+    return (block->header->count + IBC_BUCKET_ROWS - 1) / IBC_BUCKET_ROWS;
 }
 
 /* Bytes from one point's codes to the next's. */
@@ -86,19 +86,19 @@ static inline void *ibc_block_scratch(const ibc_block *block)
 
 /* The size of the buffer. */
 int64_t ibc_block_bytes(const ibc_plan *plan, const ibc_goal *goal, int64_t capacity,
-                        bool is_parcel);
+                        bool is_packet);
 
 ibc_status ibc_block_allocate(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
-                              int64_t capacity, bool is_parcel);
+                              int64_t capacity, bool is_packet);
 void ibc_block_release(ibc_block *block);
 
 /* Orders and encodes `row_count` rows. The block's values and lists must already point to them. */
 ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
                              int64_t first_row, int64_t row_count, int threads);
 
-/* Copies as many points as fit, from `first` on, which starts a cluster. Returns how many of the
- * parcel's bytes are in use. */
+/* Copies as many points as fit, from `first` on, which starts a bucket. Returns how many of the
+ * packet's bytes are in use. */
 int64_t ibc_block_extract(const ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
-                          int64_t first, ibc_block *parcel);
+                          int64_t first, ibc_block *packet);
 
 #endif

@@ -1,5 +1,5 @@
-/* A task is one of the visitor's clusters, as columns, against many of the hosts', as rows. Where
- * clusters have a place in space, each meets its nearest ones first, so that reaches are short
+/* A task is one of the visitor's buckets, as columns, against many of the residents', as rows.
+ * Where buckets have a place in space, each meets its nearest ones first, so that reaches are short
  * before most pairs are read.
  */
 #include "search/block/join.h"
@@ -12,17 +12,17 @@
 
 enum { NEAREST_KEPT = 32, TASKS_PER_THREAD = 16 };
 
-/* A near tier ends at a cluster's n-th nearest. Tier 0 is a cluster against itself. */
+/* A near tier ends at a bucket's n-th nearest. Tier 0 is a bucket against itself. */
 static const int TIER_ENDS[IBC_NEAR_TIERS] = {6, NEAREST_KEPT};
 
 typedef struct {
     ibc_joiner *joiner;
     ibc_block *visitor;
-    const ibc_host *hosts;
-    int host_count;
-    bool is_alone;        /* the visitor is its own host */
-    int64_t row_clusters; /* of all the hosts */
-    int64_t slices;       /* tasks for each cluster of columns */
+    const ibc_resident *residents;
+    int resident_count;
+    bool is_alone;       /* the visitor is its own resident */
+    int64_t row_buckets; /* of all the residents */
+    int64_t slices;      /* tasks for each bucket of columns */
     int64_t total, done;
 } meeting;
 
@@ -51,17 +51,17 @@ int64_t ibc_joiner_thread_bytes(const ibc_plan *plan)
 
 ibc_status ibc_joiner_start(ibc_joiner *joiner, int64_t capacity)
 {
-    const ibc_goal *goal = joiner->findings->goal;
+    const ibc_goal *goal = joiner->nearest->goal;
     joiner->filter = filter_for(joiner->plan);
     joiner->workers = ibc_allocate(joiner->threads, sizeof *joiner->workers);
     joiner->tier_limits =
-        ibc_allocate(ibc_divide_up(capacity, IBC_CLUSTER_ROWS), sizeof *joiner->tier_limits);
+        ibc_allocate(ibc_divide_up(capacity, IBC_BUCKET_ROWS), sizeof *joiner->tier_limits);
     if (!joiner->workers || !joiner->tier_limits)
         return IBC_ERROR_MEMORY;
     for (int i = 0; i < joiner->threads; i++) {
         ibc_worker *worker = &joiner->workers[i];
         worker->plan = joiner->plan;
-        worker->findings = joiner->findings;
+        worker->nearest = joiner->nearest;
         worker->space =
             ibc_allocate_bulk(joiner->filter ? joiner->filter->space_bytes(joiner->plan) : 0, 1);
         worker->column_classes =
@@ -105,26 +105,26 @@ static void count_step(meeting *m)
 static uint32_t separation(const meeting *m, int64_t column, int64_t row)
 {
     ibc_row_pair pair =
-        ibc_lone_pair(m->visitor->clusters[column].centroid, m->visitor->clusters[row].centroid);
+        ibc_lone_pair(m->visitor->buckets[column].centroid, m->visitor->buckets[row].centroid);
     return (uint32_t)m->joiner->plan->kernel->routines->byte_distance(&pair, IBC_BOX_CODES);
 }
 
 static void find_tier_limits(const meeting *m, int64_t column)
 {
-    uint32_t nearest[NEAREST_KEPT];
+    uint32_t least[NEAREST_KEPT];
     for (int i = 0; i < NEAREST_KEPT; i++)
-        nearest[i] = UINT32_MAX;
-    for (int64_t row = 0; row < ibc_block_clusters(m->visitor); row++) {
+        least[i] = UINT32_MAX;
+    for (int64_t row = 0; row < ibc_block_buckets(m->visitor); row++) {
         uint32_t squared = separation(m, column, row);
         int place = NEAREST_KEPT - 1;
-        if (squared >= nearest[place])
+        if (squared >= least[place])
             continue;
-        for (; place > 0 && nearest[place - 1] > squared; place--)
-            nearest[place] = nearest[place - 1];
-        nearest[place] = squared;
+        for (; place > 0 && least[place - 1] > squared; place--)
+            least[place] = least[place - 1];
+        least[place] = squared;
     }
     for (int tier = 0; tier < IBC_NEAR_TIERS; tier++)
-        m->joiner->tier_limits[column][tier] = nearest[TIER_ENDS[tier] - 1];
+        m->joiner->tier_limits[column][tier] = least[TIER_ENDS[tier] - 1];
 }
 
 static bool has_tiers(const meeting *m)
@@ -146,10 +146,11 @@ static int tier_of(const meeting *m, int64_t column, int64_t row)
     return tier + 1;
 }
 
-static bool is_own_share(const meeting *m, const ibc_host *host, int64_t column, int64_t row)
+static bool is_own_share(const meeting *m, const ibc_resident *resident, int64_t column,
+                         int64_t row)
 {
-    bool is_odd = (column + row + m->visitor->header->first_cluster) % 2;
-    return host->share == IBC_SHARE_ALL || is_odd == (host->share == IBC_SHARE_ODD);
+    bool is_odd = (column + row + m->visitor->header->first_bucket) % 2;
+    return resident->share == IBC_SHARE_ALL || is_odd == (resident->share == IBC_SHARE_ODD);
 }
 
 static void run_task(meeting *m, int tier, int64_t task)
@@ -157,20 +158,20 @@ static void run_task(meeting *m, int tier, int64_t task)
     ibc_worker *worker = &m->joiner->workers[omp_get_thread_num()];
     const ibc_pair_filter *filter = m->joiner->filter;
     int64_t column = task / m->slices, slice = task % m->slices;
-    int64_t first = m->is_alone ? column : 0, count = tier == 0 ? 1 : m->row_clusters - first;
+    int64_t first = m->is_alone ? column : 0, count = tier == 0 ? 1 : m->row_buckets - first;
     int64_t start = ibc_part_start(count, slice, m->slices), row = first + start;
-    const ibc_host *host = m->hosts;
+    const ibc_resident *resident = m->residents;
     bool is_set = false, is_taken = false;
     for (int64_t left = ibc_part_start(count, slice + 1, m->slices) - start; left > 0;
          left--, row++) {
-        while (row >= ibc_block_clusters(host->block))
-            row -= ibc_block_clusters(host++->block);
-        if (!is_own_share(m, host, column, row) || tier_of(m, column, row) != tier)
+        while (row >= ibc_block_buckets(resident->block))
+            row -= ibc_block_buckets(resident++->block);
+        if (!is_own_share(m, resident, column, row) || tier_of(m, column, row) != tier)
             continue;
         if (!is_set)
             ibc_worker_set_columns(worker, m->visitor, column);
         is_set = true;
-        if (ibc_worker_set_rows(worker, host->block, row)) {
+        if (ibc_worker_set_rows(worker, resident->block, row)) {
             if (!is_taken && filter->take_columns)
                 filter->take_columns(worker);
             is_taken = true;
@@ -180,18 +181,18 @@ static void run_task(meeting *m, int tier, int64_t task)
     }
 }
 
-static void join_clusters(meeting *m)
+static void join_buckets(meeting *m)
 {
-    int64_t columns = ibc_block_clusters(m->visitor);
-    for (int i = 0; i < m->host_count; i++) {
-        int64_t rows = ibc_block_clusters(m->hosts[i].block);
-        m->row_clusters += rows;
-        m->total += m->is_alone || m->hosts[i].share != IBC_SHARE_ALL ? columns * rows / 2 + 1
-                                                                      : columns * rows;
+    int64_t columns = ibc_block_buckets(m->visitor);
+    for (int i = 0; i < m->resident_count; i++) {
+        int64_t rows = ibc_block_buckets(m->residents[i].block);
+        m->row_buckets += rows;
+        m->total += m->is_alone || m->residents[i].share != IBC_SHARE_ALL ? columns * rows / 2 + 1
+                                                                          : columns * rows;
     }
     /* Each task packs its columns anew, so there are only as many as keep the threads even. */
     int64_t tasks = m->joiner->threads == 1 ? 1 : (int64_t)TASKS_PER_THREAD * m->joiner->threads;
-    m->slices = ibc_min(ibc_divide_up(tasks, columns), m->row_clusters);
+    m->slices = ibc_min(ibc_divide_up(tasks, columns), m->row_buckets);
 #pragma omp parallel num_threads(m->joiner->threads)
     {
         if (has_tiers(m)) {
@@ -214,37 +215,39 @@ static void serve_from_tree(meeting *m, ibc_block *seekers, ibc_block *targets)
         return;
     ibc_tree_build(&joiner->tree, targets);
 #pragma omp parallel for schedule(dynamic) num_threads(joiner->threads)
-    for (int64_t cluster = 0; cluster < ibc_block_clusters(seekers); cluster++) {
-        ibc_tree_serve(&joiner->tree, &joiner->workers[omp_get_thread_num()], seekers, cluster);
+    for (int64_t bucket = 0; bucket < ibc_block_buckets(seekers); bucket++) {
+        ibc_tree_serve(&joiner->tree, &joiner->workers[omp_get_thread_num()], seekers, bucket);
         count_step(m);
     }
 }
 
 /* A tree serves one side at a time, so a rank's share is the visitor's side. */
-static bool serves_host(const meeting *m, int host)
+static bool serves_resident(const meeting *m, int resident)
 {
-    return !m->is_alone && m->hosts[host].share == IBC_SHARE_ALL;
+    return !m->is_alone && m->residents[resident].share == IBC_SHARE_ALL;
 }
 
 static void join_trees(meeting *m)
 {
-    for (int i = 0; i < m->host_count; i++)
-        m->total += ibc_block_clusters(m->visitor) +
-                    (serves_host(m, i) ? ibc_block_clusters(m->hosts[i].block) : 0);
-    for (int i = 0; i < m->host_count; i++) {
-        serve_from_tree(m, m->visitor, m->hosts[i].block);
-        if (serves_host(m, i))
-            serve_from_tree(m, m->hosts[i].block, m->visitor);
+    for (int i = 0; i < m->resident_count; i++)
+        m->total += ibc_block_buckets(m->visitor) +
+                    (serves_resident(m, i) ? ibc_block_buckets(m->residents[i].block) : 0);
+    for (int i = 0; i < m->resident_count; i++) {
+        serve_from_tree(m, m->visitor, m->residents[i].block);
+        if (serves_resident(m, i))
+            serve_from_tree(m, m->residents[i].block, m->visitor);
     }
 }
 
-void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_host *hosts, int host_count)
+void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *residents,
+              int resident_count)
 {
-    if (host_count == 0 || visitor->header->count == 0)
+    if (resident_count == 0 || visitor->header->count == 0)
         return;
-    meeting m = {joiner, visitor, hosts, host_count, .is_alone = hosts[0].block == visitor};
+    meeting m = {joiner, visitor, residents, resident_count,
+                 .is_alone = residents[0].block == visitor};
     if (joiner->filter)
-        join_clusters(&m);
+        join_buckets(&m);
     else
         join_trees(&m);
 }

@@ -11,7 +11,7 @@ enum { IBC_NEAR_TIERS = 2 };
 
 typedef struct {
     const ibc_plan *plan;
-    ibc_findings *findings;
+    ibc_nearest *nearest;
     int threads;
     /* May be NULL. Called often during a join, by the thread that started it. */
     void (*tick)(void *user, double fraction_done);
@@ -20,7 +20,7 @@ typedef struct {
     const ibc_pair_filter *filter; /* NULL for the tree */
     ibc_worker *workers;
     ibc_tree tree;
-    uint32_t (*tier_limits)[IBC_NEAR_TIERS]; /* for each cluster of columns */
+    uint32_t (*tier_limits)[IBC_NEAR_TIERS]; /* for each bucket of columns */
 } ibc_joiner;
 
 /* The first five members are set and the rest are zero. `capacity` is the largest block's. */
@@ -33,11 +33,12 @@ int64_t ibc_joiner_thread_bytes(const ibc_plan *plan);
 typedef struct {
     ibc_block *block;
     ibc_share share;
-} ibc_host;
+} ibc_resident;
 
-/* Offers the findings every pair that matters between the visitor and the hosts. A block that is
- * its own host must be the only one. */
-void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_host *hosts, int host_count);
+/* Offers the nearest found every pair that matters between the visitor and the residents. A block
+ * that is its own resident must be the only one. */
+void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *residents,
+              int resident_count);
 
 ibc_tally ibc_joiner_tally(const ibc_joiner *joiner);
 

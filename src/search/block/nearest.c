@@ -27,38 +27,38 @@ static int64_t class_cells(const ibc_goal *goal)
     return goal->class_margins ? (int64_t)goal->classes * goal->classes : 0;
 }
 
-ibc_status ibc_findings_start(ibc_findings *findings, const ibc_plan *plan, const ibc_goal *goal)
+ibc_status ibc_nearest_start(ibc_nearest *nearest, const ibc_plan *plan, const ibc_goal *goal)
 {
-    findings->plan = plan;
-    findings->goal = goal;
-    omp_init_lock(&findings->shared_lock);
-    for (int i = 0; i < IBC_FINDINGS_LOCKS; i++)
-        omp_init_lock(&findings->row_locks[i]);
-    findings->pairs = ibc_allocate(goal->closest_pairs, sizeof *findings->pairs);
-    findings->class_squares = ibc_allocate(class_cells(goal), sizeof(double));
-    findings->class_reaches = ibc_allocate(class_cells(goal), sizeof(float));
-    if (!findings->pairs || !findings->class_squares || !findings->class_reaches)
+    nearest->plan = plan;
+    nearest->goal = goal;
+    omp_init_lock(&nearest->shared_lock);
+    for (int i = 0; i < IBC_NEAREST_LOCKS; i++)
+        omp_init_lock(&nearest->row_locks[i]);
+    nearest->pairs = ibc_allocate(goal->closest_pairs, sizeof *nearest->pairs);
+    nearest->class_squares = ibc_allocate(class_cells(goal), sizeof(double));
+    nearest->class_reaches = ibc_allocate(class_cells(goal), sizeof(float));
+    if (!nearest->pairs || !nearest->class_squares || !nearest->class_reaches)
         return IBC_ERROR_MEMORY;
     for (int i = 0; i < goal->closest_pairs; i++)
-        findings->pairs[i] = (ibc_found_pair){EMPTY, -1};
-    findings->pair_reach = goal->closest_pairs > 0 ? INFINITY : IBC_NO_REACH;
+        nearest->pairs[i] = (ibc_found_pair){EMPTY, -1};
+    nearest->pair_reach = goal->closest_pairs > 0 ? INFINITY : IBC_NO_REACH;
     for (int64_t i = 0; i < class_cells(goal); i++)
-        findings->class_squares[i] = INFINITY;
-    ibc_refresh_class_reaches(findings);
+        nearest->class_squares[i] = INFINITY;
+    ibc_refresh_class_reaches(nearest);
     return IBC_OK;
 }
 
-void ibc_findings_release(ibc_findings *findings)
+void ibc_nearest_release(ibc_nearest *nearest)
 {
-    if (!findings->goal)
+    if (!nearest->goal)
         return;
-    omp_destroy_lock(&findings->shared_lock);
-    for (int i = 0; i < IBC_FINDINGS_LOCKS; i++)
-        omp_destroy_lock(&findings->row_locks[i]);
-    free(findings->pairs);
-    free(findings->class_squares);
-    free(findings->class_reaches);
-    findings->goal = NULL;
+    omp_destroy_lock(&nearest->shared_lock);
+    for (int i = 0; i < IBC_NEAREST_LOCKS; i++)
+        omp_destroy_lock(&nearest->row_locks[i]);
+    free(nearest->pairs);
+    free(nearest->class_squares);
+    free(nearest->class_reaches);
+    nearest->goal = NULL;
 }
 
 void ibc_lists_clear(ibc_list_entry *lists, int64_t entries)
@@ -105,11 +105,11 @@ static bool is_beyond(const ibc_plan *plan, double squared, const float *reach)
     return limit < 0 || squared * plan->design.gain * plan->design.gain > limit * limit;
 }
 
-bool ibc_offer_neighbor(ibc_findings *findings, ibc_point point, ibc_point other,
+bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
                         ibc_list_entry distance)
 {
-    const ibc_plan *plan = findings->plan;
-    const ibc_goal *goal = findings->goal;
+    const ibc_plan *plan = nearest->plan;
+    const ibc_goal *goal = nearest->goal;
     ibc_block *block = point.block;
     int64_t at = point.position;
     bool as_neighbor = !is_beyond(plan, distance.squared, &block->reaches[at]);
@@ -120,7 +120,7 @@ bool ibc_offer_neighbor(ibc_findings *findings, ibc_point point, ibc_point other
         return false;
     distance.tie |= (uint64_t)ibc_block_row(other.block, other.position);
     ibc_list_entry *list = list_of(goal, point);
-    omp_lock_t *lock = &findings->row_locks[at % IBC_FINDINGS_LOCKS];
+    omp_lock_t *lock = &nearest->row_locks[at % IBC_NEAREST_LOCKS];
     omp_set_lock(lock);
     if (as_neighbor && insert(list, goal->k, distance))
         lower_reach(&block->reaches[at], reach_of(plan, list[goal->k - 1].squared));
@@ -137,10 +137,10 @@ static bool pair_precedes(ibc_found_pair a, ibc_found_pair b)
     return ibc_entry_precedes(a.first, b.first);
 }
 
-static void insert_pair(ibc_findings *findings, ibc_found_pair pair)
+static void insert_pair(ibc_nearest *nearest, ibc_found_pair pair)
 {
-    ibc_found_pair *pairs = findings->pairs;
-    int length = findings->goal->closest_pairs, place = length;
+    ibc_found_pair *pairs = nearest->pairs;
+    int length = nearest->goal->closest_pairs, place = length;
     while (place > 0 && pair_precedes(pair, pairs[place - 1]))
         place--;
     if (place == length || (place > 0 && !pair_precedes(pairs[place - 1], pair)))
@@ -148,7 +148,7 @@ static void insert_pair(ibc_findings *findings, ibc_found_pair pair)
     for (int i = length - 1; i > place; i--)
         pairs[i] = pairs[i - 1];
     pairs[place] = pair;
-    lower_reach(&findings->pair_reach, reach_of(findings->plan, pairs[length - 1].first.squared));
+    lower_reach(&nearest->pair_reach, reach_of(nearest->plan, pairs[length - 1].first.squared));
 }
 
 /* The lowest rows whose labels differ are among each point's first two labels. */
@@ -167,36 +167,36 @@ static ibc_found_pair name_pair(const ibc_goal *goal, const ibc_carried *a, cons
     return best;
 }
 
-static void offer_class_margin(ibc_findings *findings, int64_t a, int64_t b, double squared)
+static void offer_class_margin(ibc_nearest *nearest, int64_t a, int64_t b, double squared)
 {
-    int64_t cell = a * findings->goal->classes + b, mirror = b * findings->goal->classes + a;
-    if (is_beyond(findings->plan, squared, &findings->class_reaches[cell]))
+    int64_t cell = a * nearest->goal->classes + b, mirror = b * nearest->goal->classes + a;
+    if (is_beyond(nearest->plan, squared, &nearest->class_reaches[cell]))
         return;
-    omp_set_lock(&findings->shared_lock);
-    if (squared < findings->class_squares[cell]) {
-        findings->class_squares[cell] = findings->class_squares[mirror] = squared;
-        lower_reach(&findings->class_reaches[cell], reach_of(findings->plan, squared));
-        lower_reach(&findings->class_reaches[mirror], reach_of(findings->plan, squared));
+    omp_set_lock(&nearest->shared_lock);
+    if (squared < nearest->class_squares[cell]) {
+        nearest->class_squares[cell] = nearest->class_squares[mirror] = squared;
+        lower_reach(&nearest->class_reaches[cell], reach_of(nearest->plan, squared));
+        lower_reach(&nearest->class_reaches[mirror], reach_of(nearest->plan, squared));
     }
-    omp_unset_lock(&findings->shared_lock);
+    omp_unset_lock(&nearest->shared_lock);
 }
 
-void ibc_offer_pair(ibc_findings *findings, ibc_point a, ibc_point b, ibc_list_entry distance)
+void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_entry distance)
 {
-    const ibc_goal *goal = findings->goal;
-    bool as_pair = !is_beyond(findings->plan, distance.squared, &findings->pair_reach);
+    const ibc_goal *goal = nearest->goal;
+    bool as_pair = !is_beyond(nearest->plan, distance.squared, &nearest->pair_reach);
     if (!as_pair && !goal->class_margins)
         return;
     ibc_carried x = ibc_goal_carried(goal, ibc_block_row(a.block, a.position));
     ibc_carried y = ibc_goal_carried(goal, ibc_block_row(b.block, b.position));
     if (as_pair) {
-        omp_set_lock(&findings->shared_lock);
-        insert_pair(findings, name_pair(goal, &x, &y, distance));
-        omp_unset_lock(&findings->shared_lock);
+        omp_set_lock(&nearest->shared_lock);
+        insert_pair(nearest, name_pair(goal, &x, &y, distance));
+        omp_unset_lock(&nearest->shared_lock);
     }
     for (int64_t i = 0; goal->class_margins && i < x.count; i++)
         for (int64_t j = 0; j < y.count; j++)
-            offer_class_margin(findings, goal->labels[ibc_carried_row(&x, i)],
+            offer_class_margin(nearest, goal->labels[ibc_carried_row(&x, i)],
                                goal->labels[ibc_carried_row(&y, j)], distance.squared);
 }
 
@@ -208,28 +208,28 @@ void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_e
         insert(list + goal->k, 1, other[goal->k]);
 }
 
-void ibc_merge_pairs(ibc_findings *findings, const ibc_found_pair *pairs)
+void ibc_merge_pairs(ibc_nearest *nearest, const ibc_found_pair *pairs)
 {
-    for (int i = 0; i < findings->goal->closest_pairs; i++)
-        insert_pair(findings, pairs[i]);
+    for (int i = 0; i < nearest->goal->closest_pairs; i++)
+        insert_pair(nearest, pairs[i]);
 }
 
-void ibc_refresh_class_reaches(ibc_findings *findings)
+void ibc_refresh_class_reaches(ibc_nearest *nearest)
 {
-    for (int64_t i = 0; i < class_cells(findings->goal); i++)
-        findings->class_reaches[i] = i % (findings->goal->classes + 1) == 0
-                                         ? IBC_NO_REACH
-                                         : reach_of(findings->plan, findings->class_squares[i]);
+    for (int64_t i = 0; i < class_cells(nearest->goal); i++)
+        nearest->class_reaches[i] = i % (nearest->goal->classes + 1) == 0
+                                        ? IBC_NO_REACH
+                                        : reach_of(nearest->plan, nearest->class_squares[i]);
 }
 
-float ibc_class_reach(const ibc_findings *findings, ibc_point point, const int32_t *classes,
+float ibc_class_reach(const ibc_nearest *nearest, ibc_point point, const int32_t *classes,
                       int32_t count)
 {
-    const ibc_goal *goal = findings->goal;
+    const ibc_goal *goal = nearest->goal;
     ibc_carried carried = ibc_goal_carried(goal, ibc_block_row(point.block, point.position));
     float widest = IBC_NO_REACH;
     for (int64_t i = 0; i < carried.count; i++) {
-        const float *reaches = findings->class_reaches +
+        const float *reaches = nearest->class_reaches +
                                (int64_t)goal->labels[ibc_carried_row(&carried, i)] * goal->classes;
         for (int32_t c = 0; c < (classes ? count : goal->classes); c++)
             widest = ibc_wider(widest, ibc_reach_load(&reaches[classes ? classes[c] : c]));

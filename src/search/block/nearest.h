@@ -8,7 +8,7 @@
 
 #include <omp.h>
 
-enum { IBC_FINDINGS_LOCKS = 509 };
+enum { IBC_NEAREST_LOCKS = 509 };
 
 typedef struct {
     ibc_list_entry first; /* the distance, with the lower row */
@@ -25,8 +25,8 @@ typedef struct {
     float *class_reaches;
 
     omp_lock_t shared_lock;
-    omp_lock_t row_locks[IBC_FINDINGS_LOCKS];
-} ibc_findings;
+    omp_lock_t row_locks[IBC_NEAREST_LOCKS];
+} ibc_nearest;
 
 /* Reaches are read without a lock. They only fall, so a stale one is merely cautious. */
 static inline float ibc_reach_load(const float *reach)
@@ -41,8 +41,8 @@ static inline float ibc_wider(float a, float b)
     return a > b ? a : b;
 }
 
-ibc_status ibc_findings_start(ibc_findings *findings, const ibc_plan *plan, const ibc_goal *goal);
-void ibc_findings_release(ibc_findings *findings);
+ibc_status ibc_nearest_start(ibc_nearest *nearest, const ibc_plan *plan, const ibc_goal *goal);
+void ibc_nearest_release(ibc_nearest *nearest);
 
 void ibc_lists_clear(ibc_list_entry *lists, int64_t entries);
 void ibc_reaches_from_list(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
@@ -54,28 +54,28 @@ typedef struct {
 } ibc_point;
 
 /* Offers `other` to the lists of `point`. Returns whether a reach of that point may have fallen. */
-bool ibc_offer_neighbor(ibc_findings *findings, ibc_point point, ibc_point other,
+bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
                         ibc_list_entry distance);
 
 /* Offers two points with different labels as a closest pair and as a margin between classes. */
-void ibc_offer_pair(ibc_findings *findings, ibc_point a, ibc_point b, ibc_list_entry distance);
+void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_entry distance);
 
 /* Take in what was found elsewhere. Not for use while other threads make offers. */
 void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_entry *other);
-void ibc_merge_pairs(ibc_findings *findings, const ibc_found_pair *pairs);
-void ibc_refresh_class_reaches(ibc_findings *findings);
+void ibc_merge_pairs(ibc_nearest *nearest, const ibc_found_pair *pairs);
+void ibc_refresh_class_reaches(ibc_nearest *nearest);
 
 /* The margin so far between two labels; `widest` if either is mixed. */
-static inline float ibc_label_pair_reach(const ibc_findings *findings, int32_t a, int32_t b,
+static inline float ibc_label_pair_reach(const ibc_nearest *nearest, int32_t a, int32_t b,
                                          float widest)
 {
-    if (!findings->goal->class_margins || a == IBC_LABEL_MIXED || b == IBC_LABEL_MIXED)
+    if (!nearest->goal->class_margins || a == IBC_LABEL_MIXED || b == IBC_LABEL_MIXED)
         return widest;
-    return ibc_reach_load(&findings->class_reaches[(int64_t)a * findings->goal->classes + b]);
+    return ibc_reach_load(&nearest->class_reaches[(int64_t)a * nearest->goal->classes + b]);
 }
 
 /* The widest margin so far between a point's labels and the listed classes; all classes if NULL. */
-float ibc_class_reach(const ibc_findings *findings, ibc_point point, const int32_t *classes,
+float ibc_class_reach(const ibc_nearest *nearest, ibc_point point, const int32_t *classes,
                       int32_t count);
 
 #endif

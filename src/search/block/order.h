@@ -1,4 +1,4 @@
-/* Ordering points so that each leaf, cluster and aligned run of them is compact in space. */
+/* Ordering points so that each leaf, bucket and aligned run of them is compact in space. */
 #ifndef IBC_SEARCH_BLOCK_ORDER_H
 #define IBC_SEARCH_BLOCK_ORDER_H
 

@@ -30,7 +30,7 @@ static int compare_keys(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Two clusters have nothing to tell each other if neither seeks neighbours and they share a label.
+/* Two buckets have nothing to tell each other if neither seeks neighbours and they share a label.
  * So anchors are kept together, or where no point seeks neighbours, each half of the labels. */
 static bool comes_first(const ibc_goal *goal, int64_t row)
 {
@@ -71,19 +71,19 @@ static ibc_status order_by_label(job *j)
 
 static int gather_rows(const job *j, int64_t first, const uint8_t **rows)
 {
-    int count = (int)ibc_min(IBC_CLUSTER_ROWS, j->count - first);
+    int count = (int)ibc_min(IBC_BUCKET_ROWS, j->count - first);
     for (int i = 0; i < count; i++)
         rows[i] = ibc_block_values(j->block, j->plan, first + i);
     return count;
 }
 
 /* Encodes the rows from `first`, and leaves in `places` the coordinates that order them. */
-static void project_cluster(const job *j, int64_t first, ibc_projection *projection, float *places,
-                            int place_axes)
+static void project_bucket(const job *j, int64_t first, ibc_projection *projection, float *places,
+                           int place_axes)
 {
     const ibc_plan *plan = j->plan;
     ibc_block *block = j->block;
-    const uint8_t *rows[IBC_CLUSTER_ROWS] = {0};
+    const uint8_t *rows[IBC_BUCKET_ROWS] = {0};
     int count = gather_rows(j, first, rows), axes = plan->design.axes;
     int64_t stride = ibc_block_code_stride(plan);
     ibc_project_rows(plan, rows, count, projection);
@@ -141,8 +141,8 @@ static ibc_status project_and_order(job *j)
     ibc_status status = IBC_ERROR_MEMORY;
     if (places && projections) {
 #pragma omp parallel for schedule(dynamic) num_threads(j->threads)
-        for (int64_t first = 0; first < j->count; first += IBC_CLUSTER_ROWS)
-            project_cluster(j, first, &projections[omp_get_thread_num()], places, axes);
+        for (int64_t first = 0; first < j->count; first += IBC_BUCKET_ROWS)
+            project_bucket(j, first, &projections[omp_get_thread_num()], places, axes);
         for (int64_t i = 0; i < j->count; i++)
             placings[i].index = (int32_t)i;
         ibc_order_in_space(places, axes, placings, 0, j->leading, j->threads);
@@ -159,7 +159,7 @@ static void bound_sketches(const job *j, int64_t first, int count)
     ibc_box *boxes = j->block->boxes + first / IBC_LEAF_ROWS;
     int64_t stride = ibc_block_code_stride(j->plan);
     int sums[IBC_BOX_CODES] = {0};
-    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+    for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++) {
         memset(boxes[leaf].low, UINT8_MAX, IBC_BOX_CODES);
         memset(boxes[leaf].high, 0, IBC_BOX_CODES);
     }
@@ -173,7 +173,7 @@ static void bound_sketches(const job *j, int64_t first, int count)
         }
     }
     for (int f = 0; f < IBC_BOX_CODES; f++)
-        j->block->clusters[first / IBC_CLUSTER_ROWS].centroid[f] = (uint8_t)(sums[f] / count);
+        j->block->buckets[first / IBC_BUCKET_ROWS].centroid[f] = (uint8_t)(sums[f] / count);
 }
 
 /* A short leaf is filled up with its first point. */
@@ -193,16 +193,16 @@ static void transpose_leaves(const job *j, int64_t first, int count)
 
 static void slice_bits(const job *j, int64_t first)
 {
-    const uint8_t *rows[IBC_CLUSTER_ROWS] = {0};
+    const uint8_t *rows[IBC_BUCKET_ROWS] = {0};
     int count = gather_rows(j, first, rows);
     int64_t features = j->plan->storage.features;
-    ibc_bit_slice *slices = j->block->slices + first / IBC_CLUSTER_ROWS * (features + 1);
+    ibc_bit_slice *slices = j->block->slices + first / IBC_BUCKET_ROWS * (features + 1);
     ibc_encode_bits(j->plan, rows, count, slices);
     enum { RUN = 32 * IBC_BITS_BATCH };
     for (int i = 0; i < count; i++)
         j->block->moments[first + i].squares = 0;
     for (int64_t start = 0; start < features; start += RUN) {
-        uint16_t listed[RUN], set_bits[IBC_CLUSTER_ROWS];
+        uint16_t listed[RUN], set_bits[IBC_BUCKET_ROWS];
         for (int f = 0; f < RUN; f++)
             listed[f] = (uint16_t)ibc_min(start + f, features);
         j->plan->kernel->routines->count_shared_bits(slices, listed, RUN, set_bits);
@@ -225,12 +225,12 @@ static void count_codes(const job *j, int64_t first, int count)
     }
 }
 
-static void finish_cluster(const job *j, int64_t first)
+static void finish_bucket(const job *j, int64_t first)
 {
     ibc_block *block = j->block;
-    int count = (int)ibc_min(IBC_CLUSTER_ROWS, j->count - first);
-    ibc_cluster *cluster = &block->clusters[first / IBC_CLUSTER_ROWS];
-    *cluster = (ibc_cluster){.label = ibc_goal_label(j->goal, ibc_block_row(block, first))};
+    int count = (int)ibc_min(IBC_BUCKET_ROWS, j->count - first);
+    ibc_bucket *bucket = &block->buckets[first / IBC_BUCKET_ROWS];
+    *bucket = (ibc_bucket){.label = ibc_goal_label(j->goal, ibc_block_row(block, first))};
     if (block->slices)
         slice_bits(j, first);
     else if (block->moments)
@@ -241,12 +241,12 @@ static void finish_cluster(const job *j, int64_t first)
         transpose_leaves(j, first, count);
     for (int64_t at = first; at < first + count; at++) {
         block->labels[at] = ibc_goal_label(j->goal, ibc_block_row(block, at));
-        if (block->labels[at] != cluster->label)
-            cluster->label = IBC_LABEL_MIXED;
-        if (block->slacks && block->slacks[at] > cluster->slack)
-            cluster->slack = block->slacks[at];
-        if (block->fine_slacks && block->fine_slacks[at] > cluster->fine_slack)
-            cluster->fine_slack = block->fine_slacks[at];
+        if (block->labels[at] != bucket->label)
+            bucket->label = IBC_LABEL_MIXED;
+        if (block->slacks && block->slacks[at] > bucket->slack)
+            bucket->slack = block->slacks[at];
+        if (block->fine_slacks && block->fine_slacks[at] > bucket->fine_slack)
+            bucket->fine_slack = block->fine_slacks[at];
         ibc_reaches_from_list(block, j->plan, j->goal, at);
     }
 }
@@ -258,7 +258,7 @@ ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_g
     list_points(&j, first_row, row_count);
     IBC_TRY(ibc_filter_screens(plan->design.filter) ? project_and_order(&j) : order_by_label(&j));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (int64_t first = 0; first < j.count; first += IBC_CLUSTER_ROWS)
-        finish_cluster(&j, first);
+    for (int64_t first = 0; first < j.count; first += IBC_BUCKET_ROWS)
+        finish_bucket(&j, first);
     return IBC_OK;
 }

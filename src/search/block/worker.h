@@ -1,4 +1,4 @@
-/* One thread's view of a cluster of rows against a cluster of columns, shared by the filters. */
+/* One thread's view of a bucket of rows against a bucket of columns, shared by the filters. */
 #ifndef IBC_SEARCH_BLOCK_WORKER_H
 #define IBC_SEARCH_BLOCK_WORKER_H
 
@@ -8,15 +8,15 @@ typedef struct {
     ibc_block *block;
     int64_t first; /* position in the block */
     int count;
-    const ibc_cluster *cluster;
+    const ibc_bucket *bucket;
     const int32_t *labels;
 
     /* Each point's reach: for a point of its own label; for one of another; for the margins between
      * its class and those of the other side, which only rows have; and the widest of them. */
-    float own_reaches[IBC_CLUSTER_ROWS];
-    float cross_reaches[IBC_CLUSTER_ROWS];
-    float class_reaches[IBC_CLUSTER_ROWS];
-    float reaches[IBC_CLUSTER_ROWS];
+    float own_reaches[IBC_BUCKET_ROWS];
+    float cross_reaches[IBC_BUCKET_ROWS];
+    float class_reaches[IBC_BUCKET_ROWS];
+    float reaches[IBC_BUCKET_ROWS];
 } ibc_side;
 
 typedef struct {
@@ -27,9 +27,9 @@ typedef struct {
 
 typedef struct {
     const ibc_plan *plan;
-    ibc_findings *findings;
+    ibc_nearest *nearest;
     ibc_side rows, columns;
-    bool is_diagonal; /* the two are one cluster, so only columns before the row count */
+    bool is_diagonal; /* the two are one bucket, so only columns before the row count */
     bool labels_may_differ;
     int32_t *column_classes; /* for class margins */
     int32_t column_class_count;
@@ -38,7 +38,7 @@ typedef struct {
     char apart[64]; /* keeps two threads' workers off one cache line */
 } ibc_worker;
 
-/* A filter offers every pair of the worker's two clusters that it cannot rule out. */
+/* A filter offers every pair of the worker's two buckets that it cannot rule out. */
 typedef struct {
     int64_t (*space_bytes)(const ibc_plan *plan);
     void (*take_columns)(ibc_worker *worker); /* may be NULL; called when the columns change */
@@ -48,10 +48,10 @@ typedef struct {
 extern const ibc_pair_filter ibc_filter_none, ibc_filter_scan, ibc_filter_wide, ibc_filter_bits,
     ibc_filter_blas;
 
-void ibc_worker_set_columns(ibc_worker *worker, ibc_block *block, int64_t cluster);
+void ibc_worker_set_columns(ibc_worker *worker, ibc_block *block, int64_t bucket);
 
 /* Also reads both sides' reaches afresh. False if neither side seeks anything from the other. */
-bool ibc_worker_set_rows(ibc_worker *worker, ibc_block *block, int64_t cluster);
+bool ibc_worker_set_rows(ibc_worker *worker, ibc_block *block, int64_t bucket);
 
 /* The columns that a row is paired with are those below this. */
 static inline int ibc_worker_column_end(const ibc_worker *worker, int row)
@@ -66,7 +66,7 @@ static inline float ibc_worker_reach(const ibc_worker *worker, int row, int colu
     int32_t a = rows->labels[row], b = columns->labels[column];
     float own = ibc_wider(rows->own_reaches[row], columns->own_reaches[column]);
     float cross = ibc_wider(ibc_wider(rows->cross_reaches[row], columns->cross_reaches[column]),
-                            ibc_label_pair_reach(worker->findings, a, b, rows->class_reaches[row]));
+                            ibc_label_pair_reach(worker->nearest, a, b, rows->class_reaches[row]));
     return ibc_labels_differ(a, b) ? cross : own;
 }
 
@@ -77,17 +77,17 @@ enum { IBC_ROW_TIGHTENED = 1, IBC_COLUMN_TIGHTENED = 2 };
 int ibc_worker_offer(ibc_worker *worker, int row, int column, ibc_list_entry distance);
 int ibc_worker_settle(ibc_worker *worker, int row, int column);
 
-enum { IBC_MAX_TRIALS = 32 };
+enum { IBC_MAX_SURVIVORS = 32 };
 
 typedef struct {
     ibc_candidate pair;
     float reach;
     ibc_list_entry distance;
-} ibc_trial;
+} ibc_survivor;
 
-/* Keeps the trials whose distance is within their reach, with that distance, and returns how many.
- * No branch waits for a distance, so that the work on one pair overlaps the next. */
-int ibc_worker_try(ibc_worker *worker, ibc_trial *trials, int count);
+/* Keeps the survivors whose distance is within their reach, with that distance, and returns how
+ * many. No branch waits for a distance, so that the work on one pair overlaps the next. */
+int ibc_worker_try(ibc_worker *worker, ibc_survivor *survivors, int count);
 
 /* The bytes that a scanner reads for a point; past the side's end, its first point's. */
 const uint8_t *ibc_side_codes(const ibc_side *side, const ibc_plan *plan, int index);

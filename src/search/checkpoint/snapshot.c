@@ -107,12 +107,12 @@ ibc_status ibc_snapshots_save(ibc_snapshots *snapshots)
 {
     ibc_hunt *hunt = snapshots->hunt;
     const ibc_team *team = hunt->team;
-    IBC_TRY(ibc_hunt_share_findings(hunt));
+    IBC_TRY(ibc_hunt_share_nearest(hunt));
     contents x = {.header = {snapshots->generation + 1, team->size, snapshots->ledger.blocks},
                   .seals = ibc_allocate(team->size, sizeof *x.seals),
                   .ledger = snapshots->ledger,
-                  .pairs = hunt->findings.pairs,
-                  .class_squares = hunt->findings.class_squares};
+                  .pairs = hunt->nearest.pairs,
+                  .class_squares = hunt->nearest.class_squares};
     char *path = part_path(snapshots, x.header.generation, team->rank);
     ibc_span lists = {hunt->lists, list_bytes(&hunt->goal, hunt->points->own_rows)};
     uint64_t seal = 0;
@@ -200,10 +200,10 @@ static void take_up(ibc_snapshots *snapshots, const contents *x)
     ibc_hunt *hunt = snapshots->hunt;
     snapshots->generation = x->header.generation;
     hunt->resumed_share = ibc_ledger_inherit(&snapshots->ledger, &x->ledger);
-    ibc_merge_pairs(&hunt->findings, x->pairs);
+    ibc_merge_pairs(&hunt->nearest, x->pairs);
     for (int64_t i = 0; i < class_cells(&hunt->goal); i++)
-        hunt->findings.class_squares[i] = x->class_squares[i];
-    ibc_refresh_class_reaches(&hunt->findings);
+        hunt->nearest.class_squares[i] = x->class_squares[i];
+    ibc_refresh_class_reaches(&hunt->nearest);
     ibc_team_notice(hunt->team,
                     "resuming from the checkpoint in %s, with %.0f%% of the search done",
                     directory_of(snapshots), 100 * hunt->resumed_share);

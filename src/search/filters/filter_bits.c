@@ -9,26 +9,26 @@
 enum { LANES = 16, LINE_SLICES = 64 / sizeof(ibc_bit_slice) };
 
 typedef struct {
-    int64_t starts[IBC_CLUSTER_ROWS + 1];
+    int64_t starts[IBC_BUCKET_ROWS + 1];
     uint16_t features[];
 } space;
 
 static int64_t space_bytes(const ibc_plan *plan)
 {
     return (int64_t)sizeof(space) + ibc_round_up(plan->storage.features, IBC_BITS_BATCH) *
-                                        IBC_CLUSTER_ROWS * (int64_t)sizeof(uint16_t);
+                                        IBC_BUCKET_ROWS * (int64_t)sizeof(uint16_t);
 }
 
 static const ibc_bit_slice *slices_of(const ibc_side *side, const ibc_plan *plan)
 {
-    return side->block->slices + side->first / IBC_CLUSTER_ROWS * (plan->storage.features + 1);
+    return side->block->slices + side->first / IBC_BUCKET_ROWS * (plan->storage.features + 1);
 }
 
 static void take_columns(ibc_worker *worker)
 {
     space *s = worker->space;
     const ibc_side *side = &worker->columns;
-    int64_t ends[IBC_CLUSTER_ROWS] = {0}, features = worker->plan->storage.features;
+    int64_t ends[IBC_BUCKET_ROWS] = {0}, features = worker->plan->storage.features;
     s->starts[0] = 0;
     for (int i = 0; i < side->count; i++) {
         ends[i] = s->starts[i];
@@ -52,8 +52,8 @@ static void take_columns(ibc_worker *worker)
 }
 
 typedef struct {
-    uint16_t set_bits[IBC_CLUSTER_ROWS];
-    uint16_t limits[IBC_CLUSTER_ROWS];
+    uint16_t set_bits[IBC_BUCKET_ROWS];
+    uint16_t limits[IBC_BUCKET_ROWS];
 } row_counts;
 
 /* The most bits in which a pair within the reach can differ. */
@@ -67,9 +67,9 @@ static void offer_column(ibc_worker *worker, int column, row_counts *counts, con
     const ibc_side *rows = &worker->rows, *columns = &worker->columns;
     double gap = worker->plan->storage.two_value_gap;
     uint16_t own_bits = (uint16_t)columns->block->moments[columns->first + column].squares;
-    uint16_t limit = limit_of(columns->reaches[column]), differing[IBC_CLUSTER_ROWS];
-    uint8_t passes[IBC_CLUSTER_ROWS];
-    for (int row = 0; row < IBC_CLUSTER_ROWS; row++) {
+    uint16_t limit = limit_of(columns->reaches[column]), differing[IBC_BUCKET_ROWS];
+    uint8_t passes[IBC_BUCKET_ROWS];
+    for (int row = 0; row < IBC_BUCKET_ROWS; row++) {
         differing[row] = (uint16_t)(counts->set_bits[row] + own_bits - 2 * shared[row]);
         passes[row] = (differing[row] <= limit) | (differing[row] <= counts->limits[row]);
     }
@@ -97,13 +97,13 @@ static void filter(ibc_worker *worker)
         counts.limits[row] = limit_of(rows->reaches[row]);
     }
     const ibc_bit_slice *slices = slices_of(rows, worker->plan);
-    int64_t stride = worker->plan->storage.features + 1, share = stride / IBC_CLUSTER_ROWS;
-    bool has_next = rows->first + IBC_CLUSTER_ROWS < rows->block->header->count;
+    int64_t stride = worker->plan->storage.features + 1, share = stride / IBC_BUCKET_ROWS;
+    bool has_next = rows->first + IBC_BUCKET_ROWS < rows->block->header->count;
     for (int column = 0; column < worker->columns.count; column++) {
-        /* The next cluster of rows is fetched meanwhile, a share for each column. */
+        /* The next bucket of rows is fetched meanwhile, a share for each column. */
         for (int64_t f = column * share; has_next && f < (column + 1) * share; f += LINE_SLICES)
             __builtin_prefetch(slices + stride + f, 0, 2);
-        uint16_t shared[IBC_CLUSTER_ROWS];
+        uint16_t shared[IBC_BUCKET_ROWS];
         worker->plan->kernel->routines->count_shared_bits(
             slices, s->features + s->starts[column],
             (int)(s->starts[column + 1] - s->starts[column]), shared);

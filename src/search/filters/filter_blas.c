@@ -10,13 +10,13 @@
 enum { RUN = 1024 };
 
 typedef struct {
-    float values[IBC_CLUSTER_ROWS * RUN];
-    double squares[IBC_CLUSTER_ROWS];
+    float values[IBC_BUCKET_ROWS * RUN];
+    double squares[IBC_BUCKET_ROWS];
 } centered;
 
 typedef struct {
     centered rows, columns;
-    float products[IBC_CLUSTER_ROWS][IBC_CLUSTER_ROWS];
+    float products[IBC_BUCKET_ROWS][IBC_BUCKET_ROWS];
 } space;
 
 static int64_t space_bytes(const ibc_plan *plan)
@@ -55,7 +55,7 @@ static void multiply(ibc_worker *worker)
         ibc_blas_multiply(worker->rows.count, worker->columns.count, width,
                           (ibc_factor){s->rows.values, width, false},
                           (ibc_factor){s->columns.values, width, true}, first > 0, s->products[0],
-                          IBC_CLUSTER_ROWS);
+                          IBC_BUCKET_ROWS);
     }
 }
 
@@ -66,7 +66,7 @@ static void filter(ibc_worker *worker)
     /* The first factor covers the product's rounding and the second, with it, the centring's. */
     double trusted = 1 - (double)(worker->plan->storage.features + 16) * 0x1p-23;
     const float widening = 1 + 0x1p-10F;
-    float column_terms[IBC_CLUSTER_ROWS] = {0}, bounds[IBC_CLUSTER_ROWS] = {0};
+    float column_terms[IBC_BUCKET_ROWS] = {0}, bounds[IBC_BUCKET_ROWS] = {0};
     for (int column = 0; column < worker->columns.count; column++)
         column_terms[column] = (float)(trusted * s->columns.squares[column]);
     for (int row = 0; row < worker->rows.count; row++) {

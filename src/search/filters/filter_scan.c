@@ -11,22 +11,22 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { MAX_CANDIDATES = IBC_LEAF_ROWS * IBC_CLUSTER_ROWS };
+enum { MAX_CANDIDATES = IBC_LEAF_ROWS * IBC_BUCKET_ROWS };
 
 static const float FINE_SQUARED = (float)IBC_FINE_PER_UNIT * IBC_FINE_PER_UNIT;
 
 typedef struct {
-    int32_t biases[IBC_CLUSTER_ROWS];
-    int32_t floors[IBC_CLUSTER_ROWS];
-    int32_t leaf_floors[IBC_CLUSTER_LEAVES];
-    uint32_t fine_limits[IBC_CLUSTER_ROWS];
+    int32_t biases[IBC_BUCKET_ROWS];
+    int32_t floors[IBC_BUCKET_ROWS];
+    int32_t leaf_floors[IBC_BUCKET_LEAVES];
+    uint32_t fine_limits[IBC_BUCKET_ROWS];
 } scores;
 
 typedef struct {
     scores rows, columns;
-    const uint8_t *row_codes[IBC_CLUSTER_ROWS];
-    unsigned live_leaves[IBC_CLUSTER_LEAVES]; /* for each leaf of rows */
-    int group;                                /* leaves of columns scanned at a time */
+    const uint8_t *row_codes[IBC_BUCKET_ROWS];
+    unsigned live_leaves[IBC_BUCKET_LEAVES]; /* for each leaf of rows */
+    int group;                               /* leaves of columns scanned at a time */
     ibc_hit hits[IBC_SCAN_MAX_HITS + 1];
     ibc_candidate candidates[MAX_CANDIDATES + IBC_LIST_EXCESS];
     uint32_t fine_squares[MAX_CANDIDATES];
@@ -41,7 +41,7 @@ static int64_t leaf_bytes(const ibc_plan *plan)
 
 static int64_t space_bytes(const ibc_plan *plan)
 {
-    return (int64_t)sizeof(space) + IBC_CLUSTER_LEAVES * leaf_bytes(plan);
+    return (int64_t)sizeof(space) + IBC_BUCKET_LEAVES * leaf_bytes(plan);
 }
 
 static int leaves_of(const ibc_side *side)
@@ -61,7 +61,7 @@ static int cached_leaves(const ibc_plan *plan)
 #ifdef _SC_LEVEL2_CACHE_SIZE
     cache_bytes = ibc_max(cache_bytes, sysconf(_SC_LEVEL2_CACHE_SIZE));
 #endif
-    int leaves = IBC_CLUSTER_LEAVES;
+    int leaves = IBC_BUCKET_LEAVES;
     while (leaves > 1 && leaves * leaf_bytes(plan) > cache_bytes * 2 / 5)
         leaves /= 2;
     return leaves;
@@ -72,9 +72,9 @@ static void take_columns(ibc_worker *worker)
     const ibc_plan *plan = worker->plan;
     const ibc_side *side = &worker->columns;
     space *s = worker->space;
-    const uint8_t *codes[IBC_CLUSTER_ROWS];
+    const uint8_t *codes[IBC_BUCKET_ROWS];
     s->group = cached_leaves(plan);
-    for (int i = 0; i < IBC_CLUSTER_ROWS; i++) {
+    for (int i = 0; i < IBC_BUCKET_ROWS; i++) {
         int64_t position = side->first + (i < side->count ? i : 0);
         codes[i] = ibc_side_codes(side, plan, i);
         s->columns.biases[i] = minus_half(side->block->moments[position].squares) - 1;
@@ -107,7 +107,7 @@ static inline int32_t floor_of(float reach, float slack, float per_unit)
 /* The greatest square between fine sketches that a pair within the reach can have. */
 static inline uint32_t fine_limit_of(const ibc_worker *worker, float reach)
 {
-    float limit = reach + (worker->rows.cluster->fine_slack + worker->columns.cluster->fine_slack);
+    float limit = reach + (worker->rows.bucket->fine_slack + worker->columns.bucket->fine_slack);
     float square = limit * limit * FINE_SQUARED;
     return square < 0x1p31F ? (uint32_t)(int32_t)square : UINT32_MAX;
 }
@@ -115,7 +115,7 @@ static inline uint32_t fine_limit_of(const ibc_worker *worker, float reach)
 static void set_floors(const ibc_worker *worker, const ibc_side *side, const ibc_side *other,
                        scores *out, int first, int end)
 {
-    float slack = other->cluster->slack, per_unit = worker->plan->design.per_unit;
+    float slack = other->bucket->slack, per_unit = worker->plan->design.per_unit;
     if (!side->block->slacks) {
         for (int i = first; i < end; i++)
             out->floors[i] = floor_of(side->reaches[i], 0, per_unit);
@@ -132,9 +132,9 @@ static void set_all_floors(const ibc_worker *worker, const ibc_side *side, const
                            scores *out)
 {
     set_floors(worker, side, other, out, 0, side->count);
-    for (int i = side->count; i < IBC_CLUSTER_ROWS; i++)
+    for (int i = side->count; i < IBC_BUCKET_ROWS; i++)
         out->floors[i] = 0;
-    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+    for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++) {
         int32_t least = 0;
         for (int i = leaf * IBC_LEAF_ROWS; i < (leaf + 1) * IBC_LEAF_ROWS; i++)
             least = out->floors[i] < least ? out->floors[i] : least;
@@ -146,13 +146,13 @@ static unsigned find_live_leaves(const ibc_worker *worker, int row_leaf)
 {
     const space *s = worker->space;
     const ibc_side *rows = &worker->rows, *columns = &worker->columns;
-    int32_t gaps[IBC_CLUSTER_LEAVES] = {0};
+    int32_t gaps[IBC_BUCKET_LEAVES] = {0};
     if (rows->block->boxes)
         worker->plan->kernel->routines->box_gaps(
             rows->block->boxes + rows->first / IBC_LEAF_ROWS + row_leaf,
             columns->block->boxes + columns->first / IBC_LEAF_ROWS, gaps);
     unsigned live = 0;
-    for (int leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++) {
+    for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++) {
         int32_t best_score = -gaps[leaf] / 2 - 1;
         live |= (unsigned)((best_score >= s->rows.leaf_floors[row_leaf]) |
                            (best_score >= s->columns.leaf_floors[leaf]))
@@ -176,8 +176,7 @@ static void trim_hits(const ibc_worker *worker, int row_leaf, int count)
 static int list_candidates(const ibc_worker *worker, int row_leaf, int hit_count)
 {
     space *s = worker->space;
-    if (worker->is_diagonal ||
-        ibc_min(worker->rows.count, worker->columns.count) < IBC_CLUSTER_ROWS)
+    if (worker->is_diagonal || ibc_min(worker->rows.count, worker->columns.count) < IBC_BUCKET_ROWS)
         trim_hits(worker, row_leaf, hit_count);
     return worker->plan->kernel->routines->list_candidates(s->hits, hit_count,
                                                            row_leaf * IBC_LEAF_ROWS, s->candidates);
@@ -212,13 +211,13 @@ static int refine(const ibc_worker *worker, int count)
     return keep_near(worker, count);
 }
 
-static void settle_trials(ibc_worker *worker, ibc_trial *trials, int count)
+static void settle_survivors(ibc_worker *worker, ibc_survivor *survivors, int count)
 {
     space *s = worker->space;
-    count = ibc_worker_try(worker, trials, count);
+    count = ibc_worker_try(worker, survivors, count);
     for (int i = 0; i < count; i++) {
-        int row = trials[i].pair.row, column = trials[i].pair.column;
-        int tightened = ibc_worker_offer(worker, row, column, trials[i].distance);
+        int row = survivors[i].pair.row, column = survivors[i].pair.column;
+        int tightened = ibc_worker_offer(worker, row, column, survivors[i].distance);
         if (tightened & IBC_ROW_TIGHTENED)
             set_floors(worker, &worker->rows, &worker->columns, &s->rows, row, row + 1);
         if (tightened & IBC_COLUMN_TIGHTENED)
@@ -234,18 +233,18 @@ static void settle_candidates(ibc_worker *worker, int count)
     if (has_fines)
         count = refine(worker, count);
     for (int next = 0; next < count;) {
-        ibc_trial trials[IBC_MAX_TRIALS];
+        ibc_survivor survivors[IBC_MAX_SURVIVORS];
         int tried = 0;
-        for (; next < count && tried < IBC_MAX_TRIALS; next++) {
+        for (; next < count && tried < IBC_MAX_SURVIVORS; next++) {
             /* Reaches may have fallen since the candidate was kept. */
             ibc_candidate pair = s->candidates[next];
             float reach = ibc_worker_reach(worker, pair.row, pair.column);
-            trials[tried].pair = pair;
-            trials[tried].reach = reach;
+            survivors[tried].pair = pair;
+            survivors[tried].reach = reach;
             tried += (reach >= 0) &
                      (!has_fines || s->fine_squares[next] <= fine_limit_of(worker, reach));
         }
-        settle_trials(worker, trials, tried);
+        settle_survivors(worker, survivors, tried);
     }
 }
 
@@ -280,7 +279,7 @@ static void scan_own_leaves(ibc_worker *worker)
         scan_leaves(worker, leaf, s->live_leaves[leaf] & 1U << leaf);
         s->live_leaves[leaf] &= ~(1U << leaf);
     }
-    ibc_worker_set_rows(worker, worker->rows.block, worker->rows.first / IBC_CLUSTER_ROWS);
+    ibc_worker_set_rows(worker, worker->rows.block, worker->rows.first / IBC_BUCKET_ROWS);
     set_all_floors(worker, &worker->rows, &worker->columns, &s->rows);
     set_all_floors(worker, &worker->columns, &worker->rows, &s->columns);
 }
@@ -298,7 +297,7 @@ static void filter(ibc_worker *worker)
     }
     if (worker->is_diagonal)
         scan_own_leaves(worker);
-    for (int first = 0; first < IBC_CLUSTER_LEAVES; first += s->group)
+    for (int first = 0; first < IBC_BUCKET_LEAVES; first += s->group)
         for (int leaf = 0; leaf < row_leaves; leaf++)
             scan_leaves(worker, leaf, s->live_leaves[leaf] & ((1U << s->group) - 1) << first);
 }

@@ -9,7 +9,7 @@
 enum { RUN = 1024, TILE = IBC_LEAF_ROWS * IBC_LEAF_ROWS };
 
 typedef struct {
-    int64_t products[IBC_CLUSTER_LEAVES][IBC_CLUSTER_LEAVES][TILE];
+    int64_t products[IBC_BUCKET_LEAVES][IBC_BUCKET_LEAVES][TILE];
     _Alignas(64) uint8_t packed[2 * RUN * IBC_LEAF_ROWS];
 } space;
 
@@ -23,8 +23,8 @@ static void multiply_run(ibc_worker *worker, int64_t first, int depth)
 {
     space *s = worker->space;
     const ibc_scanner *scanner = worker->plan->kernel->bytes;
-    const uint8_t *rows[IBC_CLUSTER_ROWS], *columns[IBC_CLUSTER_ROWS];
-    for (int i = 0; i < IBC_CLUSTER_ROWS; i++) {
+    const uint8_t *rows[IBC_BUCKET_ROWS], *columns[IBC_BUCKET_ROWS];
+    for (int i = 0; i < IBC_BUCKET_ROWS; i++) {
         rows[i] = ibc_side_codes(&worker->rows, worker->plan, i) + first;
         columns[i] = ibc_side_codes(&worker->columns, worker->plan, i) + first;
     }

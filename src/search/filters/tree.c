@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FAN = IBC_CLUSTER_LEAVES };
+enum { FAN = IBC_BUCKET_LEAVES };
 
 ibc_status ibc_tree_allocate(ibc_tree *tree, const ibc_plan *plan, int64_t capacity)
 {

@@ -23,12 +23,12 @@ void ibc_tree_build(ibc_tree *tree, ibc_block *block);
 
 static inline float *ibc_tree_boxes(const ibc_tree *tree, int level, int64_t node)
 {
-    return tree->boxes + (tree->first_nodes[level] + node) * tree->axes * 2 * IBC_CLUSTER_LEAVES;
+    return tree->boxes + (tree->first_nodes[level] + node) * tree->axes * 2 * IBC_BUCKET_LEAVES;
 }
 
 static inline int32_t *ibc_tree_labels(const ibc_tree *tree, int level, int64_t node)
 {
-    return tree->labels + (tree->first_nodes[level] + node) * IBC_CLUSTER_LEAVES;
+    return tree->labels + (tree->first_nodes[level] + node) * IBC_BUCKET_LEAVES;
 }
 
 static inline const float *ibc_tree_leaf(const ibc_tree *tree, const ibc_block *block, int64_t leaf)
@@ -41,10 +41,10 @@ static inline int ibc_tree_count_inside(const ibc_tree *tree, int level, int64_t
 {
     if (level == 0)
         return (int)ibc_min(IBC_LEAF_ROWS, tree->block->header->count - child * IBC_LEAF_ROWS);
-    return (int)ibc_min(IBC_CLUSTER_LEAVES, tree->children[level - 1] - child * IBC_CLUSTER_LEAVES);
+    return (int)ibc_min(IBC_BUCKET_LEAVES, tree->children[level - 1] - child * IBC_BUCKET_LEAVES);
 }
 
-/* Finds in the tree all that the points of one cluster seek. */
-void ibc_tree_serve(const ibc_tree *tree, ibc_worker *worker, ibc_block *block, int64_t cluster);
+/* Finds in the tree all that the points of one bucket seek. */
+void ibc_tree_serve(const ibc_tree *tree, ibc_worker *worker, ibc_block *block, int64_t bucket);
 
 #endif

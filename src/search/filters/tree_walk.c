@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { FAN = IBC_CLUSTER_LEAVES };
+enum { FAN = IBC_BUCKET_LEAVES };
 
 typedef struct {
     const ibc_tree *tree;
@@ -42,10 +42,10 @@ static float limit_of(const party *p, int member, float reach)
 
 static void read_limits(party *p, int member)
 {
-    const ibc_findings *findings = p->worker->findings;
+    const ibc_nearest *nearest = p->worker->nearest;
     int64_t position = p->first + member;
     float own = ibc_reach_load(&p->block->reaches[position]);
-    float cross = ibc_wider(own, ibc_reach_load(&findings->pair_reach));
+    float cross = ibc_wider(own, ibc_reach_load(&nearest->pair_reach));
     if (p->block->other_reaches)
         cross = ibc_wider(cross, ibc_reach_load(&p->block->other_reaches[position]));
     float widest = ibc_wider(cross, p->class_reaches[member]);
@@ -60,7 +60,7 @@ static float limit_for_label(const party *p, int member, int32_t label)
     int32_t own = p->block->labels[p->first + member];
     if (!ibc_labels_differ(own, label))
         return p->own_limits[member];
-    float reach = ibc_label_pair_reach(p->worker->findings, own, label, p->class_reaches[member]);
+    float reach = ibc_label_pair_reach(p->worker->nearest, own, label, p->class_reaches[member]);
     return ibc_wider(p->cross_limits[member], limit_of(p, member, reach));
 }
 
@@ -84,9 +84,9 @@ static void settle(party *p, int member, ibc_point other)
                                       ibc_block_values(other.block, plan, other.position));
     ibc_list_entry distance = ibc_stored_distance(&plan->storage, p->routines, &rows);
     p->worker->tally.settled++;
-    ibc_offer_neighbor(p->worker->findings, point, other, distance);
+    ibc_offer_neighbor(p->worker->nearest, point, other, distance);
     if (ibc_labels_differ(point.block->labels[point.position], other.block->labels[other.position]))
-        ibc_offer_pair(p->worker->findings, point, other, distance);
+        ibc_offer_pair(p->worker->nearest, point, other, distance);
     read_limits(p, member);
 }
 
@@ -168,7 +168,7 @@ static void search_node(party *p, int level, int64_t node)
 static void gather_party(party *p)
 {
     const ibc_plan *plan = p->worker->plan;
-    const ibc_findings *findings = p->worker->findings;
+    const ibc_nearest *nearest = p->worker->nearest;
     double error = ibc_projection_error(plan, p->tree->axes);
     p->choosy = 0;
     p->stretch = (float)(1 + 0x1p-20 + 2 * error);
@@ -188,19 +188,19 @@ static void gather_party(party *p)
         const uint8_t *values = ibc_block_values(p->block, plan, p->first + member);
         p->slacks[member] = (float)(error * ibc_centered_length(plan, values));
         p->class_reaches[member] =
-            findings->goal->class_margins
-                ? ibc_class_reach(findings, (ibc_point){p->block, p->first + member}, NULL, 0)
+            nearest->goal->class_margins
+                ? ibc_class_reach(nearest, (ibc_point){p->block, p->first + member}, NULL, 0)
                 : IBC_NO_REACH;
         read_limits(p, member);
     }
 }
 
-void ibc_tree_serve(const ibc_tree *tree, ibc_worker *worker, ibc_block *block, int64_t cluster)
+void ibc_tree_serve(const ibc_tree *tree, ibc_worker *worker, ibc_block *block, int64_t bucket)
 {
     party p = {
         .tree = tree, .routines = worker->plan->kernel->routines, .worker = worker, .block = block};
-    int64_t end = ibc_min((cluster + 1) * IBC_CLUSTER_ROWS, block->header->count);
-    for (p.first = cluster * IBC_CLUSTER_ROWS; p.first < end; p.first += IBC_LEAF_ROWS) {
+    int64_t end = ibc_min((bucket + 1) * IBC_BUCKET_ROWS, block->header->count);
+    for (p.first = bucket * IBC_BUCKET_ROWS; p.first < end; p.first += IBC_LEAF_ROWS) {
         p.count = (int)ibc_min(IBC_LEAF_ROWS, end - p.first);
         p.leaf = ibc_tree_leaf(tree, block, p.first / IBC_LEAF_ROWS);
         p.own_leaf = block == tree->block ? p.first / IBC_LEAF_ROWS : -1;

@@ -94,7 +94,7 @@ static void describe(const forecast *f, ibc_record *plan)
     double searching =
         rows * rows / 2 / f->size.ranks * hunt->plan.design.cycles_per_pair / f->cycles_per_second;
     double reading = shard_rows * f->read_row_seconds;
-    int64_t parcel_bytes = ibc_block_bytes(&hunt->plan, &hunt->goal, f->size.shard_rows, true);
+    int64_t packet_bytes = ibc_block_bytes(&hunt->plan, &hunt->goal, f->size.shard_rows, true);
     ibc_record_set_integer(plan, "ranks", f->size.ranks);
     ibc_record_set_integer(plan, "shard_rows", f->size.shard_rows);
     ibc_record_set_integer(plan, "shard_bytes", f->size.shard_rows * row_bytes(f->source));
@@ -103,7 +103,7 @@ static void describe(const forecast *f, ibc_record *plan)
     ibc_record_set_integer(plan, "memory_per_rank_bytes", hunt->layout.memory_bytes);
     ibc_record_set_real(plan, "read_per_rank_bytes",
                         (1 + reads) * shard_rows * (double)row_bytes(f->source));
-    ibc_record_set_real(plan, "sent_per_rank_bytes", sends * (double)parcel_bytes);
+    ibc_record_set_real(plan, "sent_per_rank_bytes", sends * (double)packet_bytes);
     ibc_record_set_real(plan, "estimated_seconds", reading + fmax(searching, reads * reading));
 }
 

@@ -23,14 +23,14 @@ double ibc_pace_peak(const ibc_scanner *scanner, int threads, double seconds)
 ibc_status ibc_pace_scan(const ibc_scanner *scanner, int threads, double seconds, double *rate)
 {
     static const uint8_t ROW[DEPTH + IBC_OVERREAD_BYTES] = {0};
-    static const int32_t ZEROS[IBC_CLUSTER_ROWS] = {0};
-    void *columns = ibc_allocate(IBC_CLUSTER_LEAVES, ibc_packed_leaf_bytes(scanner, DEPTH));
+    static const int32_t ZEROS[IBC_BUCKET_ROWS] = {0};
+    void *columns = ibc_allocate(IBC_BUCKET_LEAVES, ibc_packed_leaf_bytes(scanner, DEPTH));
     if (!columns)
         return IBC_ERROR_MEMORY;
     const uint8_t *rows[IBC_LEAF_ROWS];
     for (int i = 0; i < IBC_LEAF_ROWS; i++)
         rows[i] = ROW;
-    ibc_scan scan = {rows,  ZEROS, ZEROS, columns, ZEROS, ZEROS, (1U << IBC_CLUSTER_LEAVES) - 1,
+    ibc_scan scan = {rows,  ZEROS, ZEROS, columns, ZEROS, ZEROS, (1U << IBC_BUCKET_LEAVES) - 1,
                      DEPTH, NULL};
     double scans = 0, start = ibc_clock_seconds();
 #pragma omp parallel num_threads(threads) reduction(+ : scans)
@@ -39,7 +39,7 @@ ibc_status ibc_pace_scan(const ibc_scanner *scanner, int threads, double seconds
         scanner->scan(&scan, hits);
         scans++;
     } while (ibc_clock_seconds() - start < seconds);
-    *rate = scans * IBC_LEAF_ROWS * IBC_CLUSTER_ROWS * DEPTH / (ibc_clock_seconds() - start);
+    *rate = scans * IBC_LEAF_ROWS * IBC_BUCKET_ROWS * DEPTH / (ibc_clock_seconds() - start);
     free(columns);
     return IBC_OK;
 }

@@ -19,10 +19,10 @@ enum { ONE_STAGE_AXES = 128, SHORT_ROW_AXES = 190, SHORT_ROW_BYTES = 1500, SKETC
 
 typedef struct {
     ibc_plan *plan;
-    const ibc_brief *brief;
-    const uint8_t **rows; /* those that the basis is fitted to, then the probe's */
+    const ibc_workload *workload;
+    const uint8_t **rows; /* those that the basis is fitted to, then the trial's */
     int row_count, fit_count;
-    ibc_trial *probe;
+    ibc_trial *trial;
     ibc_design best;
 } planner;
 
@@ -38,7 +38,7 @@ static double scan_cost(const ibc_scanner *scanner, int64_t depth)
 
 static double per_pair(const planner *p, double cycles_per_row)
 {
-    return 2 * cycles_per_row / (double)p->brief->points;
+    return 2 * cycles_per_row / (double)p->workload->points;
 }
 
 static double projection_cost(const planner *p, int axes)
@@ -50,27 +50,27 @@ static double projection_cost(const planner *p, int axes)
 static double encoding_cost(const planner *p, int axes, int64_t row_bytes)
 {
     return projection_cost(p, axes) *
-           (row_bytes > p->brief->spare_row_bytes ? p->brief->passes : 1);
+           (row_bytes > p->workload->spare_row_bytes ? p->workload->passes : 1);
 }
 
 /* Pairs met in no order enter a list about k ln n times. A screen meets the near ones first. */
 static double listing_cost(const planner *p, ibc_filter filter)
 {
     double insertions =
-        p->brief->k * (ibc_filter_screens(filter) ? 3 : log((double)p->brief->points));
+        p->workload->k * (ibc_filter_screens(filter) ? 3 : log((double)p->workload->points));
     return per_pair(p, insertions * (INSERTION_CYCLES + exact_cost(p->plan)));
 }
 
-static bool is_allowed(const ibc_brief *brief, ibc_filter filter)
+static bool is_allowed(const ibc_workload *workload, ibc_filter filter)
 {
-    return brief->allowed >> filter & 1;
+    return workload->allowed >> filter & 1;
 }
 
 static void offer(planner *p, ibc_design design, ibc_filter filter, double cycles_per_pair)
 {
     design.filter = filter;
     design.cycles_per_pair = cycles_per_pair + listing_cost(p, filter);
-    if (is_allowed(p->brief, filter) && design.cycles_per_pair < p->best.cycles_per_pair)
+    if (is_allowed(p->workload, filter) && design.cycles_per_pair < p->best.cycles_per_pair)
         p->best = design;
 }
 
@@ -81,7 +81,7 @@ static void offer_unframed_filters(planner *p)
     offer(p, plain, IBC_FILTER_NONE, exact_cost(p->plan));
     if (storage->type == IBC_STORED_BYTES)
         offer(p, plain, IBC_FILTER_BYTES, scan_cost(p->plan->kernel->bytes, storage->features));
-    if (ibc_storage_suits_bits(storage) && is_allowed(p->brief, IBC_FILTER_BITS)) {
+    if (ibc_storage_suits_bits(storage) && is_allowed(p->workload, IBC_FILTER_BITS)) {
         plain.gain = 1.0 / storage->two_value_gap;
         double set_bits = ibc_frame_fit_background(p->plan, p->rows, p->row_count);
         offer(p, plain, IBC_FILTER_BITS, 2.5 + set_bits / 130);
@@ -92,51 +92,52 @@ static void offer_unframed_filters(planner *p)
 static void offer_quantized(planner *p)
 {
     static const float FINENESS[] = {1, 1.2F, 1.4F, 1.7F};
-    ibc_plan trial = *p->plan;
-    trial.design.filter = IBC_FILTER_QUANTIZED;
-    double scanning = scan_cost(trial.kernel->bytes, trial.storage.features), least = INFINITY;
+    ibc_plan candidate = *p->plan;
+    candidate.design.filter = IBC_FILTER_QUANTIZED;
+    double scanning = scan_cost(candidate.kernel->bytes, candidate.storage.features),
+           least = INFINITY;
     for (int i = 0; i < IBC_COUNT_OF(FINENESS); i++) {
-        trial.design.per_unit = p->plan->design.per_unit * FINENESS[i];
-        double settling = ibc_probe_share_of_codes(p->probe, &trial) * exact_cost(&trial);
+        candidate.design.per_unit = p->plan->design.per_unit * FINENESS[i];
+        double settling = ibc_trial_share_of_codes(p->trial, &candidate) * exact_cost(&candidate);
         if (settling >= least)
             break;
         least = settling;
-        offer(p, trial.design, IBC_FILTER_QUANTIZED, scanning + settling);
+        offer(p, candidate.design, IBC_FILTER_QUANTIZED, scanning + settling);
     }
 }
 
 static void offer_full_filters(planner *p)
 {
     const ibc_plan *plan = p->plan;
-    if (plan->storage.type != IBC_STORED_BYTES && is_allowed(p->brief, IBC_FILTER_QUANTIZED))
+    if (plan->storage.type != IBC_STORED_BYTES && is_allowed(p->workload, IBC_FILTER_QUANTIZED))
         offer_quantized(p);
     offer(p, plan->design, IBC_FILTER_BLAS,
           (double)plan->storage.features / BLAS_PRODUCTS_PER_CYCLE + 2 +
-              ibc_probe_share_within_reach(p->probe) * exact_cost(plan));
+              ibc_trial_share_within_reach(p->trial) * exact_cost(plan));
 }
 
 /* A residual that is small beside a row's reach adds more slack than it adds distance. */
-static bool residual_helps(const ibc_trial *probe, int axes)
+static bool residual_helps(const ibc_trial *trial, int axes)
 {
-    return ibc_probe_residual(probe, axes) > fmax(0.03, 0.1 * probe->typical_reach);
+    return ibc_trial_residual(trial, axes) > fmax(0.03, 0.1 * trial->typical_reach);
 }
 
 /* The widest values take the even slots, which have the wider range. */
-static void lay_out_sketch(const ibc_trial *probe, int depth, ibc_design *design)
+static void lay_out_sketch(const ibc_trial *trial, int depth, ibc_design *design)
 {
     int half = depth / 2, used = 0, axis = 0;
-    double even_spread = probe->spreads[0] / 2; /* the first axis may take four slots */
-    double odd_spread = half - 4 < design->axes ? probe->spreads[half - 4] : 0;
-    double unit = fmax(probe->typical_reach / REACH_IN_CODES,
+    double even_spread = trial->spreads[0] / 2; /* the first axis may take four slots */
+    double odd_spread = half - 4 < design->axes ? trial->spreads[half - 4] : 0;
+    double unit = fmax(trial->typical_reach / REACH_IN_CODES,
                        SPREADS_IN_RANGE * fmax(even_spread / IBC_SKETCH_EVEN_LIMIT,
                                                0.7 * odd_spread / IBC_SKETCH_ODD_LIMIT));
     design->depth = depth;
     design->per_unit = (float)(1 / unit);
     ibc_slot slots[IBC_MAX_SLOTS] = {0};
-    if (residual_helps(probe, (int)ibc_min(design->axes, depth)))
+    if (residual_helps(trial, (int)ibc_min(design->axes, depth)))
         slots[used++] = (ibc_slot){IBC_SLOT_RESIDUAL, 1};
     for (; axis < design->axes && used < depth; axis++) {
-        double excess = SPREADS_IN_RANGE * probe->spreads[axis] / (IBC_SKETCH_EVEN_LIMIT * unit);
+        double excess = SPREADS_IN_RANGE * trial->spreads[axis] / (IBC_SKETCH_EVEN_LIMIT * unit);
         int copies = used + 4 <= half ? (int)fmin(4, fmax(1, round(excess * excess))) : 1;
         for (int copy = 0; copy < copies; copy++)
             slots[used++] = (ibc_slot){axis, (float)((1 - 0x1p-20) / sqrt(copies))};
@@ -144,51 +145,52 @@ static void lay_out_sketch(const ibc_trial *probe, int depth, ibc_design *design
     for (int i = 0; i < depth; i++)
         design->slots[i] = slots[i / 2 + i % 2 * half];
     design->sketch_axes = axis;
-    design->residual_center = ibc_probe_residual(probe, axis);
+    design->residual_center = ibc_trial_residual(trial, axis);
 }
 
-/* Gives the trial a fine sketch of `axes`, and returns what it costs to make and what it leaves to
- * be settled. */
-static double try_fine_axes(const planner *p, int axes, ibc_plan *trial)
+/* Gives the candidate a fine sketch of `axes`, and returns what it costs to make and what it leaves
+ * to be settled. */
+static double try_fine_axes(const planner *p, int axes, ibc_plan *candidate)
 {
-    ibc_design *design = &trial->design;
+    ibc_design *design = &candidate->design;
     int stages = axes < ONE_STAGE_AXES ? 1 : 2;
     design->axes = axes;
     design->fine_stage_depth = (int)ibc_round_up(ibc_divide_up(axes, stages) + 1, IBC_FINE_STEP);
     design->fine_depth = stages * design->fine_stage_depth;
-    design->fine_residual = residual_helps(p->probe, axes);
-    return ibc_probe_share_of_fine(p->probe, trial) * exact_cost(trial) +
+    design->fine_residual = residual_helps(p->trial, axes);
+    return ibc_trial_share_of_fine(p->trial, candidate) * exact_cost(candidate) +
            encoding_cost(p, axes, design->fine_depth * (int64_t)sizeof(int16_t) + SKETCH_ROW_BYTES);
 }
 
-static double choose_fine_axes(const planner *p, ibc_plan *trial)
+static double choose_fine_axes(const planner *p, ibc_plan *candidate)
 {
     static const int AXES[] = {31, 63, ONE_STAGE_AXES - 1, SHORT_ROW_AXES};
     int best = p->plan->design.axes;
-    double least = try_fine_axes(p, best, trial);
+    double least = try_fine_axes(p, best, candidate);
     for (int i = IBC_COUNT_OF(AXES) - 1; i >= 0; i--) {
-        double cost = AXES[i] < best ? try_fine_axes(p, AXES[i], trial) : INFINITY;
+        double cost = AXES[i] < best ? try_fine_axes(p, AXES[i], candidate) : INFINITY;
         if (cost < least) {
             least = cost;
             best = AXES[i];
         }
     }
-    return try_fine_axes(p, best, trial);
+    return try_fine_axes(p, best, candidate);
 }
 
 static void offer_sketches(planner *p)
 {
     static const int DEPTHS[] = {16, 32, 48, 64, 96, IBC_MAX_SLOTS};
-    ibc_plan trial = *p->plan;
-    ibc_design *design = &trial.design;
+    ibc_plan candidate = *p->plan;
+    ibc_design *design = &candidate.design;
     design->filter = IBC_FILTER_SKETCH;
-    double settling = choose_fine_axes(p, &trial);
+    double settling = choose_fine_axes(p, &candidate);
     for (int i = 0; i < IBC_COUNT_OF(DEPTHS); i++) {
-        double cost = settling + scan_cost(trial.kernel->sketches, DEPTHS[i]);
+        double cost = settling + scan_cost(candidate.kernel->sketches, DEPTHS[i]);
         if (cost >= p->best.cycles_per_pair)
             break;
-        lay_out_sketch(p->probe, DEPTHS[i], design);
-        cost += ibc_probe_share_of_codes(p->probe, &trial) * (16 + design->fine_stage_depth / 7.0);
+        lay_out_sketch(p->trial, DEPTHS[i], design);
+        cost +=
+            ibc_trial_share_of_codes(p->trial, &candidate) * (16 + design->fine_stage_depth / 7.0);
         offer(p, *design, IBC_FILTER_SKETCH, cost);
     }
 }
@@ -198,15 +200,16 @@ static void offer_tree(planner *p)
 {
     ibc_design design = p->plan->design;
     int most = (int)ibc_min(design.axes, IBC_TREE_MAX_AXES);
-    double negligible = 0.15 * p->probe->typical_reach, points = (double)p->brief->points;
+    double negligible = 0.15 * p->trial->typical_reach, points = (double)p->workload->points;
     design.axes = 1;
-    while (design.axes < most && ibc_probe_residual(p->probe, design.axes) > negligible)
+    while (design.axes < most && ibc_trial_residual(p->trial, design.axes) > negligible)
         design.axes++;
     double lost = design.axes == p->plan->storage.features
                       ? 0
-                      : ibc_probe_residual(p->probe, design.axes) / p->probe->typical_reach;
-    double leaves = fmin(points / IBC_LEAF_ROWS, 2.5 * pow(1.7, fmin(p->probe->dimension, 64)));
-    double settled = (10 + 3.0 * p->brief->k) * pow(1 + 8 * lost * lost, p->probe->dimension / 2);
+                      : ibc_trial_residual(p->trial, design.axes) / p->trial->typical_reach;
+    double leaves = fmin(points / IBC_LEAF_ROWS, 2.5 * pow(1.7, fmin(p->trial->dimension, 64)));
+    double settled =
+        (10 + 3.0 * p->workload->k) * pow(1 + 8 * lost * lost, p->trial->dimension / 2);
     double cycles = leaves * (30 + 6.0 * design.axes) + fmin(settled, points) * exact_cost(p->plan);
     offer(p, design, IBC_FILTER_TREE,
           per_pair(p, cycles) +
@@ -218,18 +221,18 @@ static int count_axes(const planner *p)
 {
     const ibc_storage *storage = &p->plan->storage;
     int64_t axes = storage->row_bytes > SHORT_ROW_BYTES ? IBC_MAX_AXES : SHORT_ROW_AXES;
-    axes = ibc_min(axes, p->brief->basis_bytes / (storage->features * (int64_t)sizeof(float)));
+    axes = ibc_min(axes, p->workload->basis_bytes / (storage->features * (int64_t)sizeof(float)));
     return (int)ibc_min(ibc_max(axes, 8), storage->features);
 }
 
 static bool screening_may_pay(const planner *p)
 {
-    if (!is_allowed(p->brief, IBC_FILTER_SKETCH) && !is_allowed(p->brief, IBC_FILTER_TREE))
+    if (!is_allowed(p->workload, IBC_FILTER_SKETCH) && !is_allowed(p->workload, IBC_FILTER_TREE))
         return false;
-    double fit_share = 5.0 * p->fit_count / (double)p->brief->points;
-    double probe_cycles = 2e7 / (double)p->brief->points;
+    double fit_share = 5.0 * p->fit_count / (double)p->workload->points;
+    double trial_cycles = 2e7 / (double)p->workload->points;
     return p->best.cycles_per_pair - listing_cost(p, p->best.filter) >
-           (1.5 + fit_share) * projection_cost(p, count_axes(p)) + per_pair(p, probe_cycles);
+           (1.5 + fit_share) * projection_cost(p, count_axes(p)) + per_pair(p, trial_cycles);
 }
 
 static ibc_status weigh_filters(planner *p)
@@ -238,12 +241,12 @@ static ibc_status weigh_filters(planner *p)
     if (isfinite(p->best.cycles_per_pair) && !screening_may_pay(p))
         return IBC_OK;
     IBC_TRY(ibc_frame_fit_center(p->plan, p->rows, p->row_count));
-    ibc_probe_measure(p->probe, p->plan, p->brief);
+    ibc_trial_measure(p->trial, p->plan, p->workload);
     offer_full_filters(p);
     if (screening_may_pay(p)) {
-        IBC_TRY(
-            ibc_frame_fit_basis(p->plan, p->rows, p->fit_count, count_axes(p), p->brief->threads));
-        IBC_TRY(ibc_probe_project(p->probe, p->plan));
+        IBC_TRY(ibc_frame_fit_basis(p->plan, p->rows, p->fit_count, count_axes(p),
+                                    p->workload->threads));
+        IBC_TRY(ibc_trial_project(p->trial, p->plan));
         offer_tree(p);
         offer_sketches(p);
     }
@@ -252,37 +255,37 @@ static ibc_status weigh_filters(planner *p)
     return IBC_OK;
 }
 
-/* The probe's rows are kept from the fit, which would flatter them. */
-static void deal_sample(planner *p)
+/* The trial's rows are kept from the fit, which would flatter them. */
+static void split_sample(planner *p)
 {
-    const ibc_brief *brief = p->brief;
-    int count = p->row_count, held = (int)ibc_min(IBC_PROBE_MAX_ROWS, (count + 2) / 3);
+    const ibc_workload *workload = p->workload;
+    int count = p->row_count, held = (int)ibc_min(IBC_TRIAL_MAX_ROWS, (count + 2) / 3);
     int fit_place = 0, held_place = count - held;
     for (int64_t row = 0; row < count; row++) {
         bool is_held = (row + 1) * held / count > row * held / count;
         p->rows[is_held ? held_place++ : fit_place++] =
-            brief->sample + row * p->plan->storage.row_bytes;
+            workload->sample + row * p->plan->storage.row_bytes;
     }
     p->fit_count = (int)ibc_max(fit_place, 1);
-    p->probe->rows = p->rows + fit_place;
-    p->probe->count = held;
+    p->trial->rows = p->rows + fit_place;
+    p->trial->count = held;
 }
 
-ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_brief *brief)
+ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_workload *workload)
 {
-    planner p = {.plan = plan, .brief = brief, .row_count = (int)brief->sample_rows};
+    planner p = {.plan = plan, .workload = workload, .row_count = (int)workload->sample_rows};
     p.best.cycles_per_pair = INFINITY;
     p.rows = ibc_allocate(p.row_count, sizeof *p.rows);
-    p.probe = ibc_probe_create(&plan->storage);
+    p.trial = ibc_trial_create(&plan->storage);
     plan->center = ibc_allocate(plan->storage.features, sizeof *plan->center);
     ibc_status status = IBC_ERROR_MEMORY;
-    if (p.rows && p.probe && plan->center) {
-        deal_sample(&p);
+    if (p.rows && p.trial && plan->center) {
+        split_sample(&p);
         status = weigh_filters(&p);
     }
     plan->design = p.best;
     free(p.rows);
-    free(p.probe);
+    free(p.trial);
     return status;
 }
 

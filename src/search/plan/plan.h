@@ -75,10 +75,10 @@ typedef struct {
     double passes;
     const uint8_t *sample; /* stored rows from all over the data; at least one */
     int64_t sample_rows;
-} ibc_brief;
+} ibc_workload;
 
 /* Fills in a plan whose storage and kernel are set. */
-ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_brief *brief);
+ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_workload *workload);
 
 /* Makes room for the centre and basis of a design that came from elsewhere. */
 ibc_status ibc_plan_allocate(ibc_plan *plan);

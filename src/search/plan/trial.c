@@ -15,9 +15,9 @@ enum {
     LOOSENESS = 3
 };
 
-static int query_row(const ibc_trial *probe, int query)
+static int query_row(const ibc_trial *trial, int query)
 {
-    return query * probe->count / probe->queries;
+    return query * trial->count / trial->queries;
 }
 
 /* Fills `nearest` with the least distances that are not 0, and returns how many there are. */
@@ -35,148 +35,148 @@ static int find_nearest(const float *distances, int count, double *nearest)
     return found;
 }
 
-ibc_trial *ibc_probe_create(const ibc_storage *storage)
+ibc_trial *ibc_trial_create(const ibc_storage *storage)
 {
     int64_t depth =
         ibc_max(IBC_MAX_SLOTS, storage->type == IBC_STORED_BYTES ? 0 : storage->features);
-    return ibc_allocate((int64_t)sizeof(ibc_trial) + (IBC_PROBE_QUERIES + 1) * depth, 1);
+    return ibc_allocate((int64_t)sizeof(ibc_trial) + (IBC_TRIAL_QUERIES + 1) * depth, 1);
 }
 
-void ibc_probe_measure(ibc_trial *probe, const ibc_plan *plan, const ibc_brief *brief)
+void ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workload *workload)
 {
-    probe->queries = (int)ibc_min(IBC_PROBE_QUERIES, probe->count);
-#pragma omp parallel for num_threads(brief->threads)
-    for (int row = 0; row < probe->count; row++)
-        for (int query = 0; query < probe->queries; query++) {
+    trial->queries = (int)ibc_min(IBC_TRIAL_QUERIES, trial->count);
+#pragma omp parallel for num_threads(workload->threads)
+    for (int row = 0; row < trial->count; row++)
+        for (int query = 0; query < trial->queries; query++) {
             ibc_row_pair pair =
-                ibc_lone_pair(probe->rows[query_row(probe, query)], probe->rows[row]);
+                ibc_lone_pair(trial->rows[query_row(trial, query)], trial->rows[row]);
             ibc_list_entry entry =
                 ibc_stored_distance(&plan->storage, plan->kernel->routines, &pair);
             double distance = sqrt(entry.squared) * plan->design.gain;
-            probe->distances[query][row] = (float)fmin(distance, 0x1p60);
+            trial->distances[query][row] = (float)fmin(distance, 0x1p60);
         }
     int terms = 0;
-    double logs = 0, sorted[IBC_PROBE_QUERIES];
-    for (int query = 0; query < probe->queries; query++) {
+    double logs = 0, sorted[IBC_TRIAL_QUERIES];
+    for (int query = 0; query < trial->queries; query++) {
         double nearest[NEAREST];
-        int found = find_nearest(probe->distances[query], probe->count, nearest);
-        probe->reaches[query] = found ? nearest[found - 1] : 1;
+        int found = find_nearest(trial->distances[query], trial->count, nearest);
+        trial->reaches[query] = found ? nearest[found - 1] : 1;
         for (int i = 0; i + 1 < found; i++, terms++)
             logs += log(nearest[found - 1] / nearest[i]);
     }
-    probe->dimension = logs > 0 ? fmax(1, terms / logs) : (double)plan->storage.features;
+    trial->dimension = logs > 0 ? fmax(1, terms / logs) : (double)plan->storage.features;
     /* In m dimensions, the count within a distance grows as its m-th power. */
-    double wanted = LOOSENESS * fmax(brief->k, 1) * probe->count / (double)brief->points;
-    for (int query = 0; query < probe->queries; query++) {
-        probe->reaches[query] *= pow(wanted / NEAREST, 1 / probe->dimension);
-        sorted[query] = probe->reaches[query];
+    double wanted = LOOSENESS * fmax(workload->k, 1) * trial->count / (double)workload->points;
+    for (int query = 0; query < trial->queries; query++) {
+        trial->reaches[query] *= pow(wanted / NEAREST, 1 / trial->dimension);
+        sorted[query] = trial->reaches[query];
     }
-    probe->typical_reach = fmax(ibc_quantile(sorted, probe->queries, 0.5), 0x1p-30);
+    trial->typical_reach = fmax(ibc_quantile(sorted, trial->queries, 0.5), 0x1p-30);
 }
 
-ibc_status ibc_probe_project(ibc_trial *probe, const ibc_plan *plan)
+ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan)
 {
     ibc_projection *projection = ibc_allocate(1, sizeof *projection);
     if (!projection)
         return IBC_ERROR_MEMORY;
     int axes = plan->design.axes;
-    for (int first = 0; first < probe->count; first += IBC_PROJECT_ROWS) {
-        int count = (int)ibc_min(IBC_PROJECT_ROWS, probe->count - first);
-        ibc_project_rows(plan, probe->rows + first, count, projection);
+    for (int first = 0; first < trial->count; first += IBC_PROJECT_ROWS) {
+        int count = (int)ibc_min(IBC_PROJECT_ROWS, trial->count - first);
+        ibc_project_rows(plan, trial->rows + first, count, projection);
         for (int row = 0; row < count; row++) {
             const float *coordinates = projection->coordinates + (size_t)row * axes;
-            memcpy(probe->coordinates[first + row], coordinates, (size_t)axes * sizeof(float));
-            probe->squares[first + row] = projection->squares[row];
-            double weight = 16 / fmax(16, projection->squares[row]) / probe->count;
+            memcpy(trial->coordinates[first + row], coordinates, (size_t)axes * sizeof(float));
+            trial->squares[first + row] = projection->squares[row];
+            double weight = 16 / fmax(16, projection->squares[row]) / trial->count;
             for (int axis = 0; axis < axes; axis++)
-                probe->spreads[axis] += weight * coordinates[axis] * coordinates[axis];
+                trial->spreads[axis] += weight * coordinates[axis] * coordinates[axis];
         }
     }
     for (int axis = 0; axis < axes; axis++)
-        probe->spreads[axis] = sqrt(probe->spreads[axis]);
+        trial->spreads[axis] = sqrt(trial->spreads[axis]);
     free(projection);
     return IBC_OK;
 }
 
-double ibc_probe_residual(const ibc_trial *probe, int axes)
+double ibc_trial_residual(const ibc_trial *trial, int axes)
 {
-    double lengths[IBC_PROBE_QUERIES];
-    for (int query = 0; query < probe->queries; query++) {
-        int row = query_row(probe, query);
-        lengths[query] = ibc_residual_length(probe->coordinates[row], axes, probe->squares[row]);
+    double lengths[IBC_TRIAL_QUERIES];
+    for (int query = 0; query < trial->queries; query++) {
+        int row = query_row(trial, query);
+        lengths[query] = ibc_residual_length(trial->coordinates[row], axes, trial->squares[row]);
     }
-    return ibc_quantile(lengths, probe->queries, 0.5);
+    return ibc_quantile(lengths, trial->queries, 0.5);
 }
 
-/* A pair passes on the reach of either of its rows, and the probe tries only the query's. */
-static double share_of(const ibc_trial *probe, int passed)
+/* A pair passes on the reach of either of its rows, and the trial tries only the query's. */
+static double share_of(const ibc_trial *trial, int passed)
 {
-    double share = (double)passed / (probe->queries * probe->count);
+    double share = (double)passed / (trial->queries * trial->count);
     return share * (2 - share);
 }
 
-double ibc_probe_share_within_reach(const ibc_trial *probe)
+double ibc_trial_share_within_reach(const ibc_trial *trial)
 {
     int passed = 0;
-    for (int query = 0; query < probe->queries; query++)
-        for (int row = 0; row < probe->count; row++) {
-            float distance = probe->distances[query][row];
-            passed += distance > 0 && distance <= probe->reaches[query];
+    for (int query = 0; query < trial->queries; query++)
+        for (int row = 0; row < trial->count; row++) {
+            float distance = trial->distances[query][row];
+            passed += distance > 0 && distance <= trial->reaches[query];
         }
-    return share_of(probe, passed);
+    return share_of(trial, passed);
 }
 
-static float encode(const ibc_trial *probe, const ibc_plan *plan, int row, uint8_t *codes)
+static float encode(const ibc_trial *trial, const ibc_plan *plan, int row, uint8_t *codes)
 {
     return plan->design.filter == IBC_FILTER_SKETCH
-               ? ibc_encode_sketch(plan, probe->coordinates[row], probe->squares[row], codes)
-               : ibc_encode_quantized(plan, probe->rows[row], codes);
+               ? ibc_encode_sketch(plan, trial->coordinates[row], trial->squares[row], codes)
+               : ibc_encode_quantized(plan, trial->rows[row], codes);
 }
 
-double ibc_probe_share_of_codes(ibc_trial *probe, const ibc_plan *plan)
+double ibc_trial_share_of_codes(ibc_trial *trial, const ibc_plan *plan)
 {
     int64_t depth = ibc_plan_depth(plan);
-    uint8_t *codes = probe->codes + probe->queries * depth;
-    for (int query = 0; query < probe->queries; query++)
-        encode(probe, plan, query_row(probe, query), probe->codes + query * depth);
+    uint8_t *codes = trial->codes + trial->queries * depth;
+    for (int query = 0; query < trial->queries; query++)
+        encode(trial, plan, query_row(trial, query), trial->codes + query * depth);
     int passed = 0;
-    for (int row = 0; row < probe->count; row++) {
-        float slack = encode(probe, plan, row, codes);
-        for (int query = 0; query < probe->queries; query++) {
-            double limit = (probe->reaches[query] + 2 * slack) * plan->design.per_unit;
-            ibc_row_pair pair = ibc_lone_pair(probe->codes + query * depth, codes);
+    for (int row = 0; row < trial->count; row++) {
+        float slack = encode(trial, plan, row, codes);
+        for (int query = 0; query < trial->queries; query++) {
+            double limit = (trial->reaches[query] + 2 * slack) * plan->design.per_unit;
+            ibc_row_pair pair = ibc_lone_pair(trial->codes + query * depth, codes);
             uint64_t squared = plan->kernel->routines->byte_distance(&pair, depth);
-            passed += probe->distances[query][row] > 0 && (double)squared <= limit * limit;
+            passed += trial->distances[query][row] > 0 && (double)squared <= limit * limit;
         }
     }
-    return share_of(probe, passed);
+    return share_of(trial, passed);
 }
 
-double ibc_probe_share_of_fine(const ibc_trial *probe, const ibc_plan *plan)
+double ibc_trial_share_of_fine(const ibc_trial *trial, const ibc_plan *plan)
 {
     int depth = plan->design.fine_depth, passed = 0;
     int stage = plan->design.fine_stage_depth;
-    int16_t queries[IBC_PROBE_QUERIES * IBC_MAX_FINE_DEPTH], fine[IBC_MAX_FINE_DEPTH];
-    ibc_candidate pairs[IBC_PROBE_QUERIES];
-    for (int query = 0; query < probe->queries; query++) {
-        int row = query_row(probe, query);
-        ibc_encode_fine(plan, probe->coordinates[row], probe->squares[row],
+    int16_t queries[IBC_TRIAL_QUERIES * IBC_MAX_FINE_DEPTH], fine[IBC_MAX_FINE_DEPTH];
+    ibc_candidate pairs[IBC_TRIAL_QUERIES];
+    for (int query = 0; query < trial->queries; query++) {
+        int row = query_row(trial, query);
+        ibc_encode_fine(plan, trial->coordinates[row], trial->squares[row],
                         queries + (size_t)query * depth);
         if (stage < depth)
             queries[(size_t)query * depth] = 0; /* the second residual replaces the first */
         pairs[query] = (ibc_candidate){(uint8_t)query, 0};
     }
-    for (int row = 0; row < probe->count; row++) {
-        uint32_t squared[IBC_PROBE_QUERIES];
-        float slack = ibc_encode_fine(plan, probe->coordinates[row], probe->squares[row], fine);
+    for (int row = 0; row < trial->count; row++) {
+        uint32_t squared[IBC_TRIAL_QUERIES];
+        float slack = ibc_encode_fine(plan, trial->coordinates[row], trial->squares[row], fine);
         if (stage < depth)
             fine[0] = 0;
-        plan->kernel->routines->fine_distances(queries, fine, depth, depth, pairs, probe->queries,
+        plan->kernel->routines->fine_distances(queries, fine, depth, depth, pairs, trial->queries,
                                                squared);
-        for (int query = 0; query < probe->queries; query++) {
-            double limit = (probe->reaches[query] + 2 * slack) * IBC_FINE_PER_UNIT;
-            passed += probe->distances[query][row] > 0 && squared[query] <= limit * limit;
+        for (int query = 0; query < trial->queries; query++) {
+            double limit = (trial->reaches[query] + 2 * slack) * IBC_FINE_PER_UNIT;
+            passed += trial->distances[query][row] > 0 && squared[query] <= limit * limit;
         }
     }
-    return share_of(probe, passed);
+    return share_of(trial, passed);
 }

@@ -10,7 +10,7 @@ static int64_t list_bytes(const ibc_hunt *hunt, int64_t points)
 
 ibc_status ibc_exchange_start(ibc_exchange *exchange, ibc_hunt *hunt)
 {
-    int64_t rows = hunt->layout.parcel_rows;
+    int64_t rows = hunt->layout.packet_rows;
     exchange->hunt = hunt;
     if (rows == 0)
         return IBC_OK;
@@ -52,40 +52,41 @@ static void wait_for(ibc_exchange *exchange, ibc_transfer *transfer)
     exchange->hunt->waited_seconds += ibc_transfer_wait(transfer);
 }
 
-static void post_parcel(ibc_exchange *exchange, const ibc_trade *trade, int64_t parcel)
+static void post_packet(ibc_exchange *exchange, const ibc_trade *trade, int64_t packet)
 {
     const ibc_hunt *hunt = exchange->hunt;
-    int64_t turn = parcel % 2;
+    int64_t turn = packet % 2;
     if (trade->from >= 0)
         ibc_transfer_receive(&exchange->receiving[turn], hunt->team,
-                             exchange->incoming[turn].buffer, trade->from, IBC_TAG_PARCEL);
+                             exchange->incoming[turn].buffer, trade->from, IBC_TAG_PACKET);
     if (!trade->outgoing)
         return;
     wait_for(exchange, &exchange->sending[turn]);
     int64_t bytes = ibc_block_extract(trade->outgoing, &hunt->plan, &hunt->goal,
-                                      parcel * hunt->layout.parcel_rows, &exchange->outgoing[turn]);
+                                      packet * hunt->layout.packet_rows, &exchange->outgoing[turn]);
     ibc_transfer_send(&exchange->sending[turn], hunt->team, exchange->outgoing[turn].buffer, bytes,
-                      trade->to, IBC_TAG_PARCEL);
+                      trade->to, IBC_TAG_PACKET);
 }
 
-/* A parcel brings its points' reaches but not their lists, which start empty here. */
-static void host_parcel(ibc_exchange *exchange, const ibc_trade *trade, int64_t turn, double share)
+/* A packet brings its points' reaches but not their lists, which start empty here. */
+static void resident_packet(ibc_exchange *exchange, const ibc_trade *trade, int64_t turn,
+                            double share)
 {
     const ibc_hunt *hunt = exchange->hunt;
-    ibc_block *parcel = &exchange->incoming[turn];
+    ibc_block *packet = &exchange->incoming[turn];
     wait_for(exchange, &exchange->receiving[turn]);
     wait_for(exchange, &exchange->replying[turn]);
-    ibc_lists_clear(parcel->lists, parcel->header->count * ibc_goal_list_length(&hunt->goal));
-    trade->visit(trade->user, parcel, share);
-    ibc_transfer_send(&exchange->replying[turn], hunt->team, parcel->lists,
-                      list_bytes(hunt, parcel->header->count), trade->from, IBC_TAG_LISTS);
+    ibc_lists_clear(packet->lists, packet->header->count * ibc_goal_list_length(&hunt->goal));
+    trade->visit(trade->user, packet, share);
+    ibc_transfer_send(&exchange->replying[turn], hunt->team, packet->lists,
+                      list_bytes(hunt, packet->header->count), trade->from, IBC_TAG_LISTS);
 }
 
-static void collect_reply(ibc_exchange *exchange, ibc_block *block, int64_t parcel)
+static void collect_reply(ibc_exchange *exchange, ibc_block *block, int64_t packet)
 {
     const ibc_hunt *hunt = exchange->hunt;
-    int64_t first = parcel * hunt->layout.parcel_rows, length = ibc_goal_list_length(&hunt->goal);
-    int64_t end = ibc_min(first + hunt->layout.parcel_rows, block->header->count);
+    int64_t first = packet * hunt->layout.packet_rows, length = ibc_goal_list_length(&hunt->goal);
+    int64_t end = ibc_min(first + hunt->layout.packet_rows, block->header->count);
     wait_for(exchange, &exchange->collecting);
     for (int64_t at = first; at < end; at++) {
         ibc_merge_list(&hunt->goal, block->lists + ibc_block_slot(block, at) * length,
@@ -97,19 +98,19 @@ static void collect_reply(ibc_exchange *exchange, ibc_block *block, int64_t parc
 void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade)
 {
     const ibc_hunt *hunt = exchange->hunt;
-    int64_t parcels = ibc_divide_up(hunt->layout.block_rows, hunt->layout.parcel_rows);
-    post_parcel(exchange, trade, 0);
-    for (int64_t parcel = 0; parcel <= parcels; parcel++) {
-        bool collects = trade->outgoing && parcel > 0;
+    int64_t packets = ibc_divide_up(hunt->layout.block_rows, hunt->layout.packet_rows);
+    post_packet(exchange, trade, 0);
+    for (int64_t packet = 0; packet <= packets; packet++) {
+        bool collects = trade->outgoing && packet > 0;
         if (collects)
             ibc_transfer_receive(&exchange->collecting, hunt->team, exchange->outgoing[0].lists,
                                  trade->to, IBC_TAG_LISTS);
-        if (parcel + 1 < parcels)
-            post_parcel(exchange, trade, parcel + 1);
-        if (parcel < parcels && trade->from >= 0)
-            host_parcel(exchange, trade, parcel % 2, 1 / (double)parcels);
+        if (packet + 1 < packets)
+            post_packet(exchange, trade, packet + 1);
+        if (packet < packets && trade->from >= 0)
+            resident_packet(exchange, trade, packet % 2, 1 / (double)packets);
         if (collects)
-            collect_reply(exchange, trade->outgoing, parcel - 1);
+            collect_reply(exchange, trade->outgoing, packet - 1);
     }
     for (int turn = 0; turn < 2; turn++) {
         wait_for(exchange, &exchange->sending[turn]);

@@ -1,4 +1,4 @@
-/* Sends a block round the ring in parcels. While a rank searches one parcel the next is on its way,
+/* Sends a block round the ring in packets. While a rank searches one packet the next is on its way,
  * and what was found for the last one is on its way back. */
 #ifndef IBC_SEARCH_RING_EXCHANGE_H
 #define IBC_SEARCH_RING_EXCHANGE_H
@@ -21,7 +21,7 @@ typedef struct {
     ibc_block *outgoing; /* NULL if rank `to` wants nothing */
     int to;
     int from; /* negative if this rank wants nothing */
-    void (*visit)(void *user, ibc_block *parcel, double share_of_block);
+    void (*visit)(void *user, ibc_block *packet, double share_of_block);
     void *user;
 } ibc_trade;
 

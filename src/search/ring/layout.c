@@ -9,8 +9,8 @@
 enum {
     MAX_BLOCK_ROWS = 1 << 27,
     ROUND_SECONDS = 60, /* at most, between two chances to checkpoint */
-    LEAST_PARCELS = 6,
-    PARCEL_BYTES_PER_THREAD = 4 << 20,
+    LEAST_PACKETS = 6,
+    PACKET_BYTES_PER_THREAD = 4 << 20,
     ORDERING_ROW_BYTES = 64, /* while a block is being prepared; a tree is ordered in place */
     /* Scratch space up to this counts with the libraries, so that a small budget stays usable. */
     UNCOUNTED_BYTES = 12 << 20
@@ -41,16 +41,16 @@ static int64_t rows_for_pace(const model *m, const ibc_execution *execution)
     if (execution->checkpoint_directory)
         seconds = fmin(seconds, execution->checkpoint_seconds);
     double pairs = seconds * CYCLES_PER_SECOND * m->size->threads / m->plan->design.cycles_per_pair;
-    return (int64_t)fmin(MAX_BLOCK_ROWS, fmax(sqrt(pairs), 2 * IBC_CLUSTER_ROWS));
+    return (int64_t)fmin(MAX_BLOCK_ROWS, fmax(sqrt(pairs), 2 * IBC_BUCKET_ROWS));
 }
 
-/* A power of two of clusters, so that a parcel is compact in space. */
-static int64_t parcel_rows_for(const model *m, int64_t block_rows)
+/* A power of two of buckets, so that a packet is compact in space. */
+static int64_t packet_rows_for(const model *m, int64_t block_rows)
 {
     int64_t most =
-        ibc_min(block_rows / LEAST_PARCELS,
-                (int64_t)PARCEL_BYTES_PER_THREAD * m->size->threads / m->plan->storage.row_bytes);
-    int64_t rows = IBC_CLUSTER_ROWS;
+        ibc_min(block_rows / LEAST_PACKETS,
+                (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads / m->plan->storage.row_bytes);
+    int64_t rows = IBC_BUCKET_ROWS;
     while (2 * rows <= most)
         rows *= 2;
     return m->size->ranks == 1 ? 0 : ibc_min(rows, block_rows);
@@ -67,7 +67,7 @@ static ibc_layout lay_out(const model *m, int64_t most_rows, int64_t slots, bool
 {
     ibc_layout layout = {.blocks = ibc_divide_up(m->size->shard_rows, most_rows)};
     layout.block_rows = ibc_divide_up(m->size->shard_rows, layout.blocks);
-    layout.parcel_rows = parcel_rows_for(m, layout.block_rows);
+    layout.packet_rows = packet_rows_for(m, layout.block_rows);
     layout.value_slots = ibc_min(slots, layout.blocks);
     layout.pace_blocks = ibc_min(layout.blocks, m->pace_rows * m->pace_rows /
                                                     (layout.block_rows * layout.block_rows));
@@ -79,8 +79,8 @@ static ibc_layout lay_out(const model *m, int64_t most_rows, int64_t slots, bool
         m->fixed_bytes + encoded * ibc_block_bytes(m->plan, m->goal, layout.block_rows, false) +
         layout.block_rows * (layout.value_slots * m->plan->storage.row_bytes +
                              (m->plan->design.filter == IBC_FILTER_TREE ? 0 : ORDERING_ROW_BYTES)) +
-        4 * (ibc_block_bytes(m->plan, m->goal, layout.parcel_rows, true) +
-             list_bytes(m, layout.parcel_rows));
+        4 * (ibc_block_bytes(m->plan, m->goal, layout.packet_rows, true) +
+             list_bytes(m, layout.packet_rows));
     return layout;
 }
 
@@ -102,10 +102,10 @@ static bool fits(const model *m, int64_t rows, int64_t slots, bool keeps_encodin
     return lay_out(m, rows, slots, keeps_encodings).memory_bytes <= budget;
 }
 
-/* Whole clusters, or below one, whole leaves. */
+/* Whole buckets, or below one, whole leaves. */
 static int64_t smaller_block(int64_t rows)
 {
-    int64_t step = rows > IBC_CLUSTER_ROWS ? IBC_CLUSTER_ROWS : IBC_LEAF_ROWS;
+    int64_t step = rows > IBC_BUCKET_ROWS ? IBC_BUCKET_ROWS : IBC_LEAF_ROWS;
     return ibc_max(step, (rows - ibc_divide_up(rows, 32)) / step * step);
 }
 
@@ -113,7 +113,7 @@ static int64_t smaller_block(int64_t rows)
  * many slots, but not so small that tiles go to waste unless four would not fit otherwise. */
 static ibc_layout stream(const model *m, int64_t budget, bool keeps_encodings)
 {
-    enum { LEAST_SLOTS = 3, GOOD_SLOTS = 10, GOOD_ROWS = 2 * IBC_CLUSTER_ROWS };
+    enum { LEAST_SLOTS = 3, GOOD_SLOTS = 10, GOOD_ROWS = 2 * IBC_BUCKET_ROWS };
     int64_t rows = ibc_min(m->pace_rows, m->size->shard_rows), slots = LEAST_SLOTS;
     while (rows > IBC_LEAF_ROWS &&
            !fits(m, rows, rows > GOOD_ROWS ? GOOD_SLOTS : LEAST_SLOTS + 1, keeps_encodings, budget))

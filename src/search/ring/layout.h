@@ -9,7 +9,7 @@
 typedef struct {
     int64_t blocks;       /* in each shard */
     int64_t block_rows;   /* at most */
-    int64_t parcel_rows;  /* 0 on a single rank */
+    int64_t packet_rows;  /* 0 on a single rank */
     int64_t panel_blocks; /* a visitor meets this many of a rank's blocks at a time */
     int64_t pace_blocks;  /* or within a shard, this many: a few seconds' work */
     int64_t value_slots;  /* blocks whose rows are in memory; fewer than `blocks` when streaming */

@@ -1,4 +1,4 @@
-/* What the ranks of a search settle between them: the plan before, and the findings after. */
+/* What the ranks of a search settle between them: the plan before, and the nearest found after. */
 #include "search/ring/ring_search.h"
 
 #include "base/memory.h"
@@ -51,15 +51,15 @@ static void gather_sample(const ibc_hunt *hunt, uint8_t *sample)
     }
 }
 
-static void allow_for_streaming(const ibc_hunt *hunt, ibc_brief *brief)
+static void allow_for_streaming(const ibc_hunt *hunt, ibc_workload *workload)
 {
     int64_t budget = hunt->points->execution.memory_bytes;
-    int64_t shard_rows = ibc_divide_up(brief->points, hunt->team->size);
+    int64_t shard_rows = ibc_divide_up(workload->points, hunt->team->size);
     double panels =
         (double)shard_rows * (double)hunt->plan.storage.row_bytes / (0.6 * (double)budget);
-    brief->passes = panels > 1.5 ? 1 + panels * hunt->team->size / 2 : 1;
-    brief->spare_row_bytes =
-        (budget / 8 * 7 / shard_rows - (brief->k + 1) * (int64_t)sizeof(ibc_list_entry)) / 2;
+    workload->passes = panels > 1.5 ? 1 + panels * hunt->team->size / 2 : 1;
+    workload->spare_row_bytes =
+        (budget / 8 * 7 / shard_rows - (workload->k + 1) * (int64_t)sizeof(ibc_list_entry)) / 2;
 }
 
 static ibc_status choose_plan(ibc_hunt *hunt, int64_t point_count)
@@ -73,15 +73,17 @@ static ibc_status choose_plan(ibc_hunt *hunt, int64_t point_count)
     ibc_status status = ibc_agree(team, sample ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK) {
         gather_sample(hunt, sample);
-        ibc_brief brief = {.allowed = ibc_execution_filters(team, execution, &hunt->plan.storage),
-                           .points = point_count,
-                           .k = hunt->goal.k,
-                           .threads = execution->threads,
-                           .basis_bytes = execution->memory_bytes / 8,
-                           .sample = sample,
-                           .sample_rows = shard->sample_rows};
-        allow_for_streaming(hunt, &brief);
-        status = ibc_agree(team, team->rank == 0 ? ibc_plan_choose(&hunt->plan, &brief) : IBC_OK);
+        ibc_workload workload = {.allowed =
+                                     ibc_execution_filters(team, execution, &hunt->plan.storage),
+                                 .points = point_count,
+                                 .k = hunt->goal.k,
+                                 .threads = execution->threads,
+                                 .basis_bytes = execution->memory_bytes / 8,
+                                 .sample = sample,
+                                 .sample_rows = shard->sample_rows};
+        allow_for_streaming(hunt, &workload);
+        status =
+            ibc_agree(team, team->rank == 0 ? ibc_plan_choose(&hunt->plan, &workload) : IBC_OK);
     }
     free(sample);
     return status;
@@ -178,41 +180,41 @@ ibc_status ibc_hunt_start(ibc_hunt *hunt)
     if (!hunt->lists)
         return IBC_ERROR_MEMORY;
     ibc_lists_clear(hunt->lists, entries);
-    return ibc_findings_start(&hunt->findings, &hunt->plan, &hunt->goal);
+    return ibc_nearest_start(&hunt->nearest, &hunt->plan, &hunt->goal);
 }
 
 void ibc_hunt_release(ibc_hunt *hunt)
 {
     ibc_joiner_release(&hunt->joiner);
-    ibc_findings_release(&hunt->findings);
+    ibc_nearest_release(&hunt->nearest);
     ibc_plan_release(&hunt->plan);
     free(hunt->lists);
 }
 
-ibc_status ibc_hunt_share_findings(ibc_hunt *hunt)
+ibc_status ibc_hunt_share_nearest(ibc_hunt *hunt)
 {
     const ibc_team *team = hunt->team;
     const ibc_goal *goal = &hunt->goal;
-    ibc_findings *findings = &hunt->findings;
-    int64_t bytes = goal->closest_pairs * (int64_t)sizeof *findings->pairs;
+    ibc_nearest *nearest = &hunt->nearest;
+    int64_t bytes = goal->closest_pairs * (int64_t)sizeof *nearest->pairs;
     ibc_found_pair *others = ibc_allocate(bytes, 1);
     ibc_status status = ibc_agree(team, others ? IBC_OK : IBC_ERROR_MEMORY);
     /* A binomial tree towards rank 0. */
     for (int step = 1; status == IBC_OK && step < team->size && team->rank % step == 0; step *= 2) {
         if (team->rank % (2 * step) != 0) {
-            ibc_send(team, findings->pairs, bytes, team->rank - step, IBC_TAG_LISTS);
+            ibc_send(team, nearest->pairs, bytes, team->rank - step, IBC_TAG_LISTS);
         } else if (team->rank + step < team->size) {
             ibc_receive(team, others, bytes, team->rank + step, IBC_TAG_LISTS);
-            ibc_merge_pairs(findings, others);
+            ibc_merge_pairs(nearest, others);
         }
     }
     free(others);
     IBC_TRY(status);
-    ibc_team_broadcast(team, findings->pairs, bytes, 0);
+    ibc_team_broadcast(team, nearest->pairs, bytes, 0);
     if (goal->class_margins) {
-        ibc_reduce_reals(team, findings->class_squares, (int64_t)goal->classes * goal->classes,
+        ibc_reduce_reals(team, nearest->class_squares, (int64_t)goal->classes * goal->classes,
                          IBC_LEAST);
-        ibc_refresh_class_reaches(findings);
+        ibc_refresh_class_reaches(nearest);
     }
     return IBC_OK;
 }

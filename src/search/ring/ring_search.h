@@ -14,7 +14,7 @@ typedef struct {
     ibc_plan plan;
     ibc_layout layout;
     ibc_list_entry *lists; /* of this rank's rows */
-    ibc_findings findings;
+    ibc_nearest nearest;
     ibc_joiner joiner;
     double waited_seconds;
     double resumed_share; /* of the work, which a checkpoint had done */
@@ -33,7 +33,7 @@ ibc_status ibc_hunt_lay_out(ibc_hunt *hunt, const ibc_job_size *size);
 /* Local. Records the plan and the layout. */
 void ibc_hunt_describe(const ibc_hunt *hunt, ibc_record *notes);
 
-/* Local. Lets go of rows that are to be streamed, then starts the lists and findings, empty. */
+/* Local. Lets go of rows that are to be streamed, then starts the lists and nearest, empty. */
 ibc_status ibc_hunt_start(ibc_hunt *hunt);
 
 /* Local. Leaves the points alone. */
@@ -43,6 +43,6 @@ void ibc_hunt_release(ibc_hunt *hunt);
 ibc_status ibc_hunt_sweep(ibc_hunt *hunt);
 
 /* Collective. Gives every rank the closest pairs and class margins that any has found. */
-ibc_status ibc_hunt_share_findings(ibc_hunt *hunt);
+ibc_status ibc_hunt_share_nearest(ibc_hunt *hunt);
 
 #endif

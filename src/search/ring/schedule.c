@@ -1,7 +1,8 @@
-/* The order in which blocks meet. At step s each rank hosts the blocks of the rank s places on, so
- * steps 0 to ranks / 2 bring every two shards together once. Step 0 is a shard against itself. With
- * an even number of ranks the last step brings two shards together on both their ranks, and each
- * takes half. All ranks go through the same rounds, and so can stop or save between any two. */
+/* The order in which blocks meet. At step s each rank residents the blocks of the rank s places on,
+ * so steps 0 to ranks / 2 bring every two shards together once. Step 0 is a shard against itself.
+ * With an even number of ranks the last step brings two shards together on both their ranks, and
+ * each takes half. All ranks go through the same rounds, and so can stop or save between any two.
+ */
 #include "search/ring/ring_search.h"
 
 #include "base/memory.h"
@@ -29,8 +30,8 @@ typedef struct {
     ibc_exchange exchange;
     ibc_snapshots snapshots;
     round_plan round;
-    ibc_host *hosts; /* this round's homes, less any that are already done */
-    int host_count;
+    ibc_resident *residents; /* this round's homes, less any that are already done */
+    int resident_count;
     double round_work;
 
     /* In pairs of whole blocks. */
@@ -82,21 +83,21 @@ static bool exists(const sweep *s, round_plan r)
     return 2 * r.step <= s->hunt->team->size;
 }
 
-static int64_t visitor_number(const sweep *s, round_plan r, int host)
+static int64_t visitor_number(const sweep *s, round_plan r, int resident)
 {
-    return (host + r.step) % s->hunt->team->size * s->hunt->layout.blocks + r.visitor;
+    return (resident + r.step) % s->hunt->team->size * s->hunt->layout.blocks + r.visitor;
 }
 
-static bool is_open(const sweep *s, round_plan r, int host, int64_t home)
+static bool is_open(const sweep *s, round_plan r, int resident, int64_t home)
 {
-    return !ibc_ledger_is_done(&s->snapshots.ledger, host * s->hunt->layout.blocks + home,
-                               visitor_number(s, r, host));
+    return !ibc_ledger_is_done(&s->snapshots.ledger, resident * s->hunt->layout.blocks + home,
+                               visitor_number(s, r, resident));
 }
 
-static bool has_work(const sweep *s, round_plan r, int host)
+static bool has_work(const sweep *s, round_plan r, int resident)
 {
     for (int64_t home = r.home_first; home < r.home_end; home++)
-        if (is_open(s, r, host, home))
+        if (is_open(s, r, resident, home))
             return true;
     return false;
 }
@@ -120,19 +121,19 @@ static void visit(void *user, ibc_block *visitor, double share_of_block)
 {
     sweep *s = user;
     s->current_work = s->round_work * share_of_block;
-    ibc_join(&s->hunt->joiner, visitor, s->hosts, s->host_count);
+    ibc_join(&s->hunt->joiner, visitor, s->residents, s->resident_count);
     s->done_work += s->current_work;
 }
 
-static ibc_status add_host(sweep *s, int64_t home)
+static ibc_status add_resident(sweep *s, int64_t home)
 {
-    ibc_host *host = &s->hosts[s->host_count++];
+    ibc_resident *resident = &s->residents[s->resident_count++];
     bool is_half = is_shared_step(s, s->round.step) && home == s->round.visitor;
-    host->share = IBC_SHARE_ALL;
+    resident->share = IBC_SHARE_ALL;
     if (is_half && s->round.step > 0)
-        host->share = s->hunt->team->rank < s->round.step ? IBC_SHARE_EVEN : IBC_SHARE_ODD;
+        resident->share = s->hunt->team->rank < s->round.step ? IBC_SHARE_EVEN : IBC_SHARE_ODD;
     s->round_work += is_half ? 0.5 : 1;
-    return ibc_store_get(&s->store, home, &host->block);
+    return ibc_store_get(&s->store, home, &resident->block);
 }
 
 static int receiver(const sweep *s)
@@ -145,11 +146,11 @@ static ibc_status fetch_blocks(sweep *s, ibc_block **outgoing)
 {
     round_plan r = s->round, next = next_round(s, r);
     ibc_store_pin(&s->store, r.panel_first, r.panel_end, r.visitor);
-    s->host_count = 0;
+    s->resident_count = 0;
     s->round_work = 0;
     for (int64_t home = r.home_first; home < r.home_end; home++)
         if (is_open(s, r, s->hunt->team->rank, home))
-            IBC_TRY(add_host(s, home));
+            IBC_TRY(add_resident(s, home));
     if (!has_work(s, r, receiver(s)))
         return IBC_OK;
     IBC_TRY(ibc_store_get(&s->store, r.visitor, outgoing));
@@ -181,9 +182,9 @@ static ibc_status play_round(sweep *s)
     }
     IBC_TRY(agree(s, status));
     /* The closest pairs on any rank bound the closest pairs of all. */
-    double pair_reach = s->hunt->findings.pair_reach;
+    double pair_reach = s->hunt->nearest.pair_reach;
     ibc_reduce_reals(team, &pair_reach, 1, IBC_LEAST);
-    s->hunt->findings.pair_reach = (float)pair_reach;
+    s->hunt->nearest.pair_reach = (float)pair_reach;
     int from = has_work(s, s->round, team->rank) ? (team->rank + s->round.step) % team->size : -1;
     ibc_exchange_trade(&s->exchange, &(ibc_trade){outgoing, receiver(s), from, visit, s});
     return IBC_OK;
@@ -193,10 +194,10 @@ static ibc_status checkpoint_if_due(sweep *s, bool is_last)
 {
     const ibc_team *team = s->hunt->team;
     const ibc_execution *execution = &s->hunt->points->execution;
-    for (int host = 0; host < team->size; host++)
+    for (int resident = 0; resident < team->size; resident++)
         for (int64_t home = s->round.home_first; home < s->round.home_end; home++)
-            ibc_ledger_mark(&s->snapshots.ledger, host * s->hunt->layout.blocks + home,
-                            visitor_number(s, s->round, host));
+            ibc_ledger_mark(&s->snapshots.ledger, resident * s->hunt->layout.blocks + home,
+                            visitor_number(s, s->round, resident));
     enum { STOP, DUE };
     int64_t flags[] = {[STOP] = team->stop && *team->stop,
                        [DUE] = ibc_clock_seconds() - s->saved_at >= execution->checkpoint_seconds};
@@ -216,8 +217,8 @@ static ibc_status checkpoint_if_due(sweep *s, bool is_last)
 
 static bool anyone_has_work(const sweep *s, round_plan r)
 {
-    for (int host = 0; host < s->hunt->team->size; host++)
-        if (has_work(s, r, host))
+    for (int resident = 0; resident < s->hunt->team->size; resident++)
+        if (has_work(s, r, resident))
             return true;
     return false;
 }
@@ -253,12 +254,12 @@ static ibc_status start(sweep *s)
 {
     ibc_hunt *hunt = s->hunt;
     hunt->joiner = (ibc_joiner){.plan = &hunt->plan,
-                                .findings = &hunt->findings,
+                                .nearest = &hunt->nearest,
                                 .threads = hunt->points->execution.threads,
                                 .tick = tick,
                                 .user = s};
-    s->hosts = ibc_allocate(hunt->layout.panel_blocks, sizeof *s->hosts);
-    if (!s->hosts)
+    s->residents = ibc_allocate(hunt->layout.panel_blocks, sizeof *s->residents);
+    if (!s->residents)
         return IBC_ERROR_MEMORY;
     IBC_TRY(ibc_store_start(&s->store, hunt));
     IBC_TRY(ibc_joiner_start(&hunt->joiner, hunt->layout.block_rows));
@@ -278,6 +279,6 @@ ibc_status ibc_hunt_sweep(ibc_hunt *hunt)
     ibc_snapshots_release(&s.snapshots);
     ibc_exchange_release(&s.exchange);
     ibc_store_release(&s.store);
-    free(s.hosts);
+    free(s.residents);
     return status;
 }

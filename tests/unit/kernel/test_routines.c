@@ -116,13 +116,13 @@ static int draw_candidates(const ibc_kernel *kernel, ibc_candidate *pairs)
 
 static void check_candidates(const ibc_kernel *kernel)
 {
-    enum { MOST = IBC_LEAF_ROWS * IBC_CLUSTER_ROWS + IBC_LIST_EXCESS };
+    enum { MOST = IBC_LEAF_ROWS * IBC_BUCKET_ROWS + IBC_LIST_EXCESS };
     static ibc_candidate pairs[MOST], kept[MOST];
-    static uint32_t squares[MOST], kept_squares[MOST], limits[2][IBC_CLUSTER_ROWS];
+    static uint32_t squares[MOST], kept_squares[MOST], limits[2][IBC_BUCKET_ROWS];
     for (int trial = 0; trial < 50; trial++) {
         int count = draw_candidates(kernel, pairs), next = 0;
         /* Sixteen values over the whole unsigned range, so that many tie. */
-        for (int i = 0; i < 2 * IBC_CLUSTER_ROWS; i++)
+        for (int i = 0; i < 2 * IBC_BUCKET_ROWS; i++)
             limits[i % 2][i / 2] = (uint32_t)ibc_random_bits(&draws) << 28;
         for (int i = 0; i < count; i++)
             kept_squares[i] = squares[i] = (uint32_t)ibc_random_bits(&draws) << 28;
@@ -140,8 +140,8 @@ static void check_candidates(const ibc_kernel *kernel)
 static void check_fine_distances(const ibc_kernel *kernel)
 {
     enum { STRIDE = 256, COUNT = 23, CODE_LIMIT = 16383 };
-    static int16_t codes[2][IBC_CLUSTER_ROWS * STRIDE];
-    for (int i = 0; i < 2 * IBC_CLUSTER_ROWS * STRIDE; i++)
+    static int16_t codes[2][IBC_BUCKET_ROWS * STRIDE];
+    for (int i = 0; i < 2 * IBC_BUCKET_ROWS * STRIDE; i++)
         codes[i % 2][i / 2] = (int16_t)draw_within(CODE_LIMIT);
     for (int depth = IBC_FINE_STEP; depth <= STRIDE; depth += IBC_FINE_STEP) {
         ibc_candidate pairs[COUNT];
@@ -174,9 +174,9 @@ static void check_shared_bits(const ibc_kernel *kernel)
     }
     static const int COUNTS[] = {0, 16, 32, 112, 128, 144, 240, 256, 4096, FEATURES};
     for (int i = 0; i < IBC_COUNT_OF(COUNTS); i++) {
-        uint16_t shared[IBC_CLUSTER_ROWS];
+        uint16_t shared[IBC_BUCKET_ROWS];
         kernel->routines->count_shared_bits(slices, listed, COUNTS[i], shared);
-        for (int row = 0; row < IBC_CLUSTER_ROWS; row++) {
+        for (int row = 0; row < IBC_BUCKET_ROWS; row++) {
             int expected = 0;
             for (int f = 0; f < COUNTS[i]; f++)
                 expected += slices[listed[f]].lanes[row % 16] >> row / 16 & 1;
@@ -186,15 +186,15 @@ static void check_shared_bits(const ibc_kernel *kernel)
 }
 
 typedef struct {
-    uint8_t codes[IBC_CLUSTER_ROWS][IBC_SKETCH_MAX_DEPTH + IBC_OVERREAD_BYTES];
-    const uint8_t *rows[IBC_CLUSTER_ROWS];
-    int32_t biases[IBC_CLUSTER_ROWS], floors[IBC_CLUSTER_ROWS];
+    uint8_t codes[IBC_BUCKET_ROWS][IBC_SKETCH_MAX_DEPTH + IBC_OVERREAD_BYTES];
+    const uint8_t *rows[IBC_BUCKET_ROWS];
+    int32_t biases[IBC_BUCKET_ROWS], floors[IBC_BUCKET_ROWS];
 } sketches;
 
 /* A third of the points sit at the limits, where 16-bit products come closest to saturating. */
 static void draw_sketches(sketches *s, int depth, int offset)
 {
-    for (int i = 0; i < IBC_CLUSTER_ROWS; i++) {
+    for (int i = 0; i < IBC_BUCKET_ROWS; i++) {
         int term = 0, sign = i % 2 ? 1 : -1;
         for (int f = 0; f < depth; f++) {
             int limit = f % 2 ? IBC_SKETCH_ODD_LIMIT : IBC_SKETCH_EVEN_LIMIT;
@@ -212,20 +212,20 @@ static void draw_sketches(sketches *s, int depth, int offset)
 static void check_sketch_depth(const ibc_scanner *scanner, int depth)
 {
     static sketches rows, columns;
-    static _Alignas(64) uint8_t packed[2 * IBC_CLUSTER_ROWS * IBC_SKETCH_MAX_DEPTH];
+    static _Alignas(64) uint8_t packed[2 * IBC_BUCKET_ROWS * IBC_SKETCH_MAX_DEPTH];
     draw_sketches(&rows, depth, scanner->column_offset);
     draw_sketches(&columns, depth, 0);
-    for (size_t leaf = 0; leaf < IBC_CLUSTER_LEAVES; leaf++)
+    for (size_t leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++)
         scanner->pack(columns.rows + leaf * IBC_LEAF_ROWS, depth,
                       packed + leaf * ibc_packed_leaf_bytes(scanner, depth));
     ibc_scan scan = {rows.rows,      rows.biases, rows.floors, packed, columns.biases,
                      columns.floors, 0xff,        depth,       NULL};
     ibc_hit hits[IBC_SCAN_MAX_HITS];
-    uint32_t found[IBC_LEAF_ROWS][IBC_CLUSTER_LEAVES] = {0};
+    uint32_t found[IBC_LEAF_ROWS][IBC_BUCKET_LEAVES] = {0};
     for (int i = scanner->scan(&scan, hits) - 1; i >= 0; i--)
         found[hits[i].row][hits[i].leaf] = hits[i].columns;
     for (int row = 0; row < IBC_LEAF_ROWS; row++)
-        for (int column = 0; column < IBC_CLUSTER_ROWS; column++) {
+        for (int column = 0; column < IBC_BUCKET_ROWS; column++) {
             int32_t score = rows.biases[row] + columns.biases[column];
             for (int f = 0; f < depth; f++)
                 score += rows.codes[row][f] * (columns.codes[column][f] - scanner->column_offset);

@@ -92,15 +92,15 @@ static double check_filter(const data_recipe *recipe, ibc_filter filter)
     for (int row = 0; row < ROWS; row++)
         t->rows[row] = (const uint8_t *)source->state + row * row_bytes;
     /* Half of the rows are new to the plan. */
-    ibc_brief brief = {.allowed = 1U << filter,
-                       .points = 100000,
-                       .k = 5,
-                       .threads = 1,
-                       .basis_bytes = 1 << 30,
-                       .passes = 1,
-                       .sample = source->state,
-                       .sample_rows = ROWS / 2};
-    assert_int_equal(ibc_plan_choose(&t->plan, &brief), IBC_OK);
+    ibc_workload workload = {.allowed = 1U << filter,
+                             .points = 100000,
+                             .k = 5,
+                             .threads = 1,
+                             .basis_bytes = 1 << 30,
+                             .passes = 1,
+                             .sample = source->state,
+                             .sample_rows = ROWS / 2};
+    assert_int_equal(ibc_plan_choose(&t->plan, &workload), IBC_OK);
     assert_int_equal(t->plan.design.filter, filter);
     double share = 0;
     if (filter == IBC_FILTER_SKETCH) {
