@@ -1,7 +1,8 @@
 #include "report/csv.h"
 
 #include "base/status.h"
-#include "report/escape.h"
+#include "report/text/escape.h"
+#include "report/text/number.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,55 +22,55 @@ static bool looks_like_formula(const char *text)
     return *start && strchr("=+-@", *start) && !is_plain_number(text);
 }
 
-static void put_texts(ibc_draft *out, const char *const *texts, int64_t count)
+static void put_texts(ibc_buffer *out, const char *const *texts, int64_t count)
 {
     if (count == 0)
         return;
     /* Semicolons and tabs too: spreadsheets in some regions split fields at them. */
     bool quoted = count > 1 || strpbrk(texts[0], ",;\"\n\t");
-    ibc_draft_repeat(out, '"', quoted);
-    ibc_draft_repeat(out, '\'', looks_like_formula(texts[0]));
+    ibc_buffer_repeat(out, '"', quoted);
+    ibc_buffer_repeat(out, '\'', looks_like_formula(texts[0]));
     for (int64_t i = 0; i < count; i++) {
-        ibc_draft_put(out, i > 0 ? " | " : "");
+        ibc_buffer_put(out, i > 0 ? " | " : "");
         ibc_escape_csv(out, texts[i]);
     }
-    ibc_draft_repeat(out, '"', quoted);
+    ibc_buffer_repeat(out, '"', quoted);
 }
 
-static void put_cell(ibc_draft *out, ibc_field cell)
+static void put_cell(ibc_buffer *out, ibc_field cell)
 {
     if (cell.type == IBC_VALUE_TEXT) {
         put_texts(out, cell.texts, cell.count);
         return;
     }
     for (int64_t i = 0; i < cell.count; i++) {
-        ibc_draft_repeat(out, ' ', i > 0);
+        ibc_buffer_repeat(out, ' ', i > 0);
         if (cell.type == IBC_VALUE_INTEGER)
-            ibc_draft_integer(out, cell.integers[i]);
+            ibc_number_put_integer(out, cell.integers[i]);
         else if (cell.reals[i] > -INFINITY)
-            ibc_draft_exact(out, cell.reals[i]);
+            ibc_number_put_exact(out, cell.reals[i]);
     }
 }
 
-void ibc_csv_put_heading(ibc_draft *out, const ibc_sheet *sheet)
+void ibc_csv_put_heading(ibc_buffer *out, const ibc_flat *flat)
 {
-    for (int64_t i = 0; i < sheet->columns; i++) {
-        const char *name = sheet->names[i];
-        ibc_draft_repeat(out, ',', i > 0);
+    for (int64_t i = 0; i < flat->columns; i++) {
+        const char *name = flat->names[i];
+        ibc_buffer_repeat(out, ',', i > 0);
         put_texts(out, &name, 1);
     }
-    ibc_draft_put(out, "\n");
+    ibc_buffer_put(out, "\n");
 }
 
-ibc_status ibc_csv_put_rows(ibc_draft *out, ibc_sheet *sheet, const ibc_record *record)
+ibc_status ibc_csv_put_rows(ibc_buffer *out, ibc_flat *flat, const ibc_record *record)
 {
-    for (int64_t row = 0, rows = ibc_sheet_rows_of(record); row < rows; row++) {
-        IBC_TRY(ibc_sheet_load(sheet, record, row));
-        for (int64_t i = 0; i < sheet->columns; i++) {
-            ibc_draft_repeat(out, ',', i > 0);
-            put_cell(out, sheet->cells[i]);
+    for (int64_t row = 0, rows = ibc_flat_rows_of(record); row < rows; row++) {
+        IBC_TRY(ibc_flat_load(flat, record, row));
+        for (int64_t i = 0; i < flat->columns; i++) {
+            ibc_buffer_repeat(out, ',', i > 0);
+            put_cell(out, flat->cells[i]);
         }
-        ibc_draft_put(out, "\n");
+        ibc_buffer_put(out, "\n");
     }
     return IBC_OK;
 }

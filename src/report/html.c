@@ -10,23 +10,23 @@ static const unsigned char page_tail[] = {
 #include "report_page_tail.inc"
 };
 
-static void start(ibc_draft *page)
+static void start(ibc_buffer *page)
 {
-    ibc_draft_bytes(page, (const char *)page_head, sizeof page_head);
+    ibc_buffer_bytes(page, (const char *)page_head, sizeof page_head);
 }
 
-void ibc_html_put_record(ibc_draft *page, const ibc_record *record)
+void ibc_html_put_record(ibc_buffer *page, const ibc_record *record)
 {
     if (page->length == 0)
         start(page);
     else
-        ibc_draft_put(page, ",\n");
+        ibc_buffer_put(page, ",\n");
     ibc_json_put_script(page, record);
 }
 
-void ibc_html_finish(ibc_draft *page)
+void ibc_html_finish(ibc_buffer *page)
 {
     if (page->length == 0)
         start(page);
-    ibc_draft_bytes(page, (const char *)page_tail, sizeof page_tail);
+    ibc_buffer_bytes(page, (const char *)page_tail, sizeof page_tail);
 }

@@ -2,12 +2,12 @@
 #ifndef IBC_REPORT_HTML_H
 #define IBC_REPORT_HTML_H
 
-#include "report/draft.h"
+#include "report/text/buffer.h"
 
 #include <ibc/record.h>
 
 /* `page` starts empty, and is whole after ibc_html_finish. */
-void ibc_html_put_record(ibc_draft *page, const ibc_record *record);
-void ibc_html_finish(ibc_draft *page);
+void ibc_html_put_record(ibc_buffer *page, const ibc_record *record);
+void ibc_html_finish(ibc_buffer *page);
 
 #endif

@@ -1,12 +1,13 @@
 #include "report/json.h"
 
-#include "report/escape.h"
 #include "report/field.h"
+#include "report/text/escape.h"
+#include "report/text/number.h"
 
 #include <math.h>
 #include <string.h>
 
-static void put_single(ibc_draft *out, ibc_field value, bool script)
+static void put_single(ibc_buffer *out, ibc_field value, bool script)
 {
     const int64_t largest_safe = INT64_C(1) << 53;
     if (value.type == IBC_VALUE_TEXT) {
@@ -14,48 +15,48 @@ static void put_single(ibc_draft *out, ibc_field value, bool script)
     } else if (value.type == IBC_VALUE_INTEGER) {
         int64_t integer = value.integers[0];
         bool quoted = script && (integer > largest_safe || integer < -largest_safe);
-        ibc_draft_repeat(out, '"', quoted);
-        ibc_draft_integer(out, integer);
-        ibc_draft_repeat(out, '"', quoted);
+        ibc_buffer_repeat(out, '"', quoted);
+        ibc_number_put_integer(out, integer);
+        ibc_buffer_repeat(out, '"', quoted);
     } else if (value.type == IBC_VALUE_REAL && isfinite(value.reals[0])) {
-        ibc_draft_exact(out, value.reals[0]);
+        ibc_number_put_exact(out, value.reals[0]);
     } else if (value.type == IBC_VALUE_REAL && script && isinf(value.reals[0])) {
-        ibc_draft_put(out, value.reals[0] > 0 ? "1e999" : "-1e999");
+        ibc_buffer_put(out, value.reals[0] > 0 ? "1e999" : "-1e999");
     } else {
-        ibc_draft_put(out, "null");
+        ibc_buffer_put(out, "null");
     }
 }
 
 /* Nested lists from `axis` inwards, starting at element *next. */
-static void put_array(ibc_draft *out, ibc_field array, int axis, int64_t *next, bool script)
+static void put_array(ibc_buffer *out, ibc_field array, int axis, int64_t *next, bool script)
 {
     if (axis == array.axes) {
         ibc_field value = ibc_field_element(array, (*next)++);
         /* A matrix only colours a map, and at 1000 classes it is nearly all of the page. */
         if (script && axis > 1 && value.type == IBC_VALUE_REAL && isfinite(value.reals[0]))
-            ibc_draft_format(out, "%.4g", value.reals[0]);
+            ibc_buffer_format(out, "%.4g", value.reals[0]);
         else
             put_single(out, value, script);
         return;
     }
-    ibc_draft_put(out, "[");
+    ibc_buffer_put(out, "[");
     for (int64_t i = 0; i < array.shape[axis]; i++) {
-        ibc_draft_repeat(out, ',', i > 0);
+        ibc_buffer_repeat(out, ',', i > 0);
         put_array(out, array, axis + 1, next, script);
     }
-    ibc_draft_put(out, "]");
+    ibc_buffer_put(out, "]");
 }
 
-static void put_bytes(ibc_draft *out, ibc_field array)
+static void put_bytes(ibc_buffer *out, ibc_field array)
 {
     static const char alphabet[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    ibc_draft_put(out, "{\"shape\":[");
+    ibc_buffer_put(out, "{\"shape\":[");
     for (int axis = 0; axis < array.axes; axis++) {
-        ibc_draft_repeat(out, ',', axis > 0);
-        ibc_draft_integer(out, array.shape[axis]);
+        ibc_buffer_repeat(out, ',', axis > 0);
+        ibc_number_put_integer(out, array.shape[axis]);
     }
-    ibc_draft_put(out, "],\"base64\":\"");
+    ibc_buffer_put(out, "],\"base64\":\"");
     for (int64_t start = 0; start < array.count; start += 3) {
         int64_t left = array.count - start;
         uint32_t group = 0;
@@ -64,25 +65,25 @@ static void put_bytes(ibc_draft *out, ibc_field array)
         char letters[4] = {'=', '=', '=', '='};
         for (int i = 0; i < 4 && i <= left; i++)
             letters[i] = alphabet[group >> (18 - 6 * i) & 63];
-        ibc_draft_bytes(out, letters, sizeof letters);
+        ibc_buffer_bytes(out, letters, sizeof letters);
     }
-    ibc_draft_put(out, "\"}");
+    ibc_buffer_put(out, "\"}");
 }
 
-static void put_object(ibc_draft *out, const ibc_record *record, bool script)
+static void put_object(ibc_buffer *out, const ibc_record *record, bool script)
 {
     bool first = true;
-    ibc_draft_put(out, "{");
+    ibc_buffer_put(out, "{");
     for (int64_t i = 0, count = ibc_record_key_count(record); i < count; i++) {
         ibc_field field = ibc_field_at(record, i);
         bool pictorial = field.type == IBC_VALUE_BYTE ||
                          (field.type == IBC_VALUE_RECORD && strcmp(field.key, "pictures") == 0);
         if (pictorial && !script)
             continue;
-        ibc_draft_repeat(out, ',', !first);
+        ibc_buffer_repeat(out, ',', !first);
         first = false;
         ibc_escape_json(out, field.key);
-        ibc_draft_put(out, ":");
+        ibc_buffer_put(out, ":");
         int64_t next = 0;
         if (field.type == IBC_VALUE_RECORD)
             put_object(out, field.child, script);
@@ -91,16 +92,16 @@ static void put_object(ibc_draft *out, const ibc_record *record, bool script)
         else
             put_array(out, field, 0, &next, script);
     }
-    ibc_draft_put(out, "}");
+    ibc_buffer_put(out, "}");
 }
 
-void ibc_json_put(ibc_draft *out, const ibc_record *record)
+void ibc_json_put(ibc_buffer *out, const ibc_record *record)
 {
     put_object(out, record, false);
-    ibc_draft_put(out, "\n");
+    ibc_buffer_put(out, "\n");
 }
 
-void ibc_json_put_script(ibc_draft *out, const ibc_record *record)
+void ibc_json_put_script(ibc_buffer *out, const ibc_record *record)
 {
     put_object(out, record, true);
 }

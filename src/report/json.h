@@ -3,15 +3,15 @@
 #ifndef IBC_REPORT_JSON_H
 #define IBC_REPORT_JSON_H
 
-#include "report/draft.h"
+#include "report/text/buffer.h"
 
 #include <ibc/record.h>
 
 /* One object on one line. Numbers that are not finite are null; pictures are left out. */
-void ibc_json_put(ibc_draft *out, const ibc_record *record);
+void ibc_json_put(ibc_buffer *out, const ibc_record *record);
 
 /* For the HTML page: infinities are 1e999 and -1e999, bytes are {shape, base64}, and
  * integers that a double would round are strings. */
-void ibc_json_put_script(ibc_draft *out, const ibc_record *record);
+void ibc_json_put_script(ibc_buffer *out, const ibc_record *record);
 
 #endif

@@ -8,7 +8,7 @@
 #include "report/csv.h"
 #include "report/html.h"
 #include "report/json.h"
-#include "report/table.h"
+#include "report/terminal/terminal.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -26,9 +26,9 @@ struct ibc_report {
     locale_t locale; /* "C": a caller's decimal comma must not reach the output */
     ibc_records held;
     int64_t held_capacity;
-    ibc_sheet sheet;
+    ibc_flat flat;
     ibc_grid grid;
-    ibc_draft out;
+    ibc_buffer out;
 };
 
 static const char *const format_names[] = {[IBC_REPORT_TABLE] = "table",
@@ -77,13 +77,13 @@ void ibc_report_set_timing(ibc_report *report, bool shown)
 
 static ibc_status write_out(ibc_report *report)
 {
-    ibc_draft *out = &report->out;
+    ibc_buffer *out = &report->out;
     if (out->failed)
         return IBC_ERROR_MEMORY;
-    if (fwrite(ibc_draft_text(out), 1, out->length, report->file) != out->length ||
+    if (fwrite(ibc_buffer_text(out), 1, out->length, report->file) != out->length ||
         fflush(report->file) != 0)
         return IBC_FAIL(IBC_ERROR_SYSTEM, "cannot write the report: %s", strerror(errno));
-    ibc_draft_clear(out);
+    ibc_buffer_clear(out);
     return IBC_OK;
 }
 
@@ -116,19 +116,19 @@ static void release_held(ibc_report *report)
 static ibc_status put_rows(ibc_report *report, const ibc_record *record)
 {
     return report->format == IBC_REPORT_CSV
-               ? ibc_csv_put_rows(&report->out, &report->sheet, record)
-               : ibc_table_stream_rows(&report->grid, &report->sheet, record);
+               ? ibc_csv_put_rows(&report->out, &report->flat, record)
+               : ibc_terminal_stream_rows(&report->grid, &report->flat, record);
 }
 
 /* Writes the heading and the rows of the held records. */
 static ibc_status start_rows(ibc_report *report, bool more_to_come)
 {
-    IBC_TRY(ibc_sheet_survey(&report->sheet, report->held));
-    IBC_TRY(ibc_sheet_fix(&report->sheet, more_to_come));
+    IBC_TRY(ibc_flat_add_columns(&report->flat, report->held));
+    IBC_TRY(ibc_flat_fix(&report->flat, more_to_come));
     if (report->format == IBC_REPORT_CSV)
-        ibc_csv_put_heading(&report->out, &report->sheet);
+        ibc_csv_put_heading(&report->out, &report->flat);
     else
-        ibc_table_stream_heading(&report->grid, &report->sheet);
+        ibc_terminal_stream_heading(&report->grid, &report->flat);
     for (int64_t i = 0; i < report->held.count; i++)
         IBC_TRY(put_rows(report, report->held.items[i]));
     release_held(report);
@@ -142,7 +142,7 @@ static ibc_status add(ibc_report *report, const ibc_record *record)
     } else if (report->format == IBC_REPORT_HTML) {
         ibc_html_put_record(&report->out, record);
         return report->out.failed ? IBC_ERROR_MEMORY : IBC_OK;
-    } else if (report->sheet.fixed) {
+    } else if (report->flat.fixed) {
         IBC_TRY(put_rows(report, record));
     } else {
         IBC_TRY(hold(report, record));
@@ -164,7 +164,7 @@ ibc_status ibc_report_add(void *report, const ibc_record *record)
     return status;
 }
 
-static void put_timings(ibc_draft *out, ibc_records records)
+static void put_timings(ibc_buffer *out, ibc_records records)
 {
     for (int64_t i = 0; i < records.count; i++) {
         const ibc_record *task = records.items[i];
@@ -173,16 +173,16 @@ static void put_timings(ibc_draft *out, ibc_records records)
             continue;
         ibc_layout_gap(out);
         ibc_layout_phrase(out, task, "Time per phase of {task}, on the slowest rank:\n");
-        ibc_table_put_lines(out, timing, 2);
+        ibc_grid_put_table(out, timing, 2);
     }
 }
 
 static ibc_status put_tables(ibc_report *report)
 {
-    ibc_draft *out = &report->out;
+    ibc_buffer *out = &report->out;
     ibc_records held = report->held;
     if (report->streaming && held.count > 1)
-        return ibc_table_put_series(out, &report->sheet, held);
+        return ibc_terminal_put_series(out, &report->flat, held);
     int64_t tasks = 0;
     const ibc_record *last_task = NULL;
     for (int64_t i = 0; i < held.count; i++) {
@@ -192,19 +192,19 @@ static ibc_status put_tables(ibc_report *report)
         }
     }
     if (tasks == 1)
-        ibc_table_put_summary(out, last_task);
+        ibc_terminal_put_summary(out, last_task);
     else
-        ibc_table_put_tasks(out, held);
+        ibc_terminal_put_tasks(out, held);
     if (report->timing)
         put_timings(out, held);
-    ibc_table_put_models(out, held);
+    ibc_terminal_put_models(out, held);
     for (int64_t i = 0; i < held.count; i++) {
         if (ibc_subject_of(held.items[i]) != IBC_SUBJECT_OTHER)
             continue;
         if (ibc_has_key(held.items[i], "nearest_a_to_b"))
-            ibc_table_put_distance(out, held.items[i]);
+            ibc_terminal_put_distance(out, held.items[i]);
         else
-            ibc_table_put_outline(out, held.items[i]);
+            ibc_terminal_put_outline(out, held.items[i]);
     }
     return IBC_OK;
 }
@@ -215,7 +215,7 @@ static ibc_status finish(ibc_report *report)
         ibc_html_finish(&report->out);
     else if (report->format == IBC_REPORT_CSV && report->held.count > 0)
         IBC_TRY(start_rows(report, false));
-    else if (report->format == IBC_REPORT_TABLE && report->sheet.fixed)
+    else if (report->format == IBC_REPORT_TABLE && report->flat.fixed)
         ibc_grid_flush(&report->out, &report->grid);
     else if (report->format == IBC_REPORT_TABLE)
         IBC_TRY(put_tables(report));
@@ -239,9 +239,9 @@ void ibc_report_discard(ibc_report *report)
         return;
     release_held(report);
     free((void *)report->held.items);
-    ibc_sheet_free(&report->sheet);
+    ibc_flat_free(&report->flat);
     ibc_grid_free(&report->grid);
-    ibc_draft_free(&report->out);
+    ibc_buffer_free(&report->out);
     freelocale(report->locale);
     free(report);
 }

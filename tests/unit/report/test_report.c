@@ -1,7 +1,7 @@
 #include "base/numbers.h"
 #include "base/record.h"
 #include "base/text.h"
-#include "report/draft.h"
+#include "report/text/number.h"
 
 #include <ibc/report.h>
 
@@ -116,7 +116,7 @@ static void numbers_are_printfs(void **state)
 {
     (void)state;
     uint64_t random = 3;
-    ibc_draft draft = {0};
+    ibc_buffer buffer = {0};
     for (int i = 0; i < 100000; i++) {
         uint64_t bits = next_random(&random);
         double kinds[] = {ldexp((double)(bits >> 11), -36 - (int)(bits % 30)),
@@ -125,15 +125,15 @@ static void numbers_are_printfs(void **state)
                           nextafter(pow(10, i % 9 - 4), bits % 2 ? 0 : INFINITY)};
         double value = kinds[i % IBC_COUNT_OF(kinds)];
         char expected[IBC_NUMBER_TEXT_BYTES];
-        ibc_draft_clear(&draft);
-        ibc_draft_exact(&draft, value);
-        assert_string_equal(ibc_draft_text(&draft), ibc_format_real(value, expected));
-        ibc_draft_clear(&draft);
-        ibc_draft_rounded(&draft, value);
+        ibc_buffer_clear(&buffer);
+        ibc_number_put_exact(&buffer, value);
+        assert_string_equal(ibc_buffer_text(&buffer), ibc_format_real(value, expected));
+        ibc_buffer_clear(&buffer);
+        ibc_number_put_rounded(&buffer, value);
         (void)snprintf(expected, sizeof expected, "%.6g", value);
-        assert_string_equal(ibc_draft_text(&draft), expected);
+        assert_string_equal(ibc_buffer_text(&buffer), expected);
     }
-    ibc_draft_free(&draft);
+    ibc_buffer_free(&buffer);
 }
 
 static void assert_harmless(const char *text)

@@ -1,7 +1,8 @@
-#include "report/layout.h"
+#include "report/terminal/layout.h"
 
 #include "base/numbers.h"
-#include "report/escape.h"
+#include "report/text/escape.h"
+#include "report/text/number.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -15,64 +16,64 @@ static bool has_unit(const char *key, const char *unit)
     return last_word && strcmp(last_word + 1, unit) == 0;
 }
 
-static void put_size(ibc_draft *out, double bytes)
+static void put_size(ibc_buffer *out, double bytes)
 {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"};
     int unit = 0;
     for (; bytes >= 1024 && unit + 1 < IBC_COUNT_OF(units); unit++)
         bytes /= 1024;
-    ibc_draft_format(out, "%.*f %s", unit > 0, bytes, units[unit]);
+    ibc_buffer_format(out, "%.*f %s", unit > 0, bytes, units[unit]);
 }
 
-static void put_duration(ibc_draft *out, double seconds)
+static void put_duration(ibc_buffer *out, double seconds)
 {
     if (seconds < 120)
-        ibc_draft_format(out, "%.3g s", seconds);
+        ibc_buffer_format(out, "%.3g s", seconds);
     else if (seconds < 2 * 3600)
-        ibc_draft_format(out, "%.1f min", seconds / 60);
+        ibc_buffer_format(out, "%.1f min", seconds / 60);
     else
-        ibc_draft_format(out, "%.1f h", seconds / 3600);
+        ibc_buffer_format(out, "%.1f h", seconds / 3600);
 }
 
-static void put_single(ibc_draft *out, ibc_field value)
+static void put_single(ibc_buffer *out, ibc_field value)
 {
     double number = ibc_field_real(value);
     if (value.type == IBC_VALUE_TEXT)
         ibc_escape_plain(out, value.texts[0]);
     else if (isnan(number))
-        ibc_draft_put(out, "-");
+        ibc_buffer_put(out, "-");
     else if (has_unit(value.key, "bytes"))
         put_size(out, number);
     else if (has_unit(value.key, "seconds"))
         put_duration(out, number);
     else if (value.type == IBC_VALUE_INTEGER)
-        ibc_draft_integer(out, value.integers[0]);
+        ibc_number_put_integer(out, value.integers[0]);
     else if (isfinite(number) && strcmp(value.key, "seconds") == 0)
-        ibc_draft_format(out, "%.3f", number);
+        ibc_buffer_format(out, "%.3f", number);
     else if (isfinite(number) && strcmp(value.key, "imbalance") == 0)
-        ibc_draft_format(out, "%.2f", number);
+        ibc_buffer_format(out, "%.2f", number);
     else
-        ibc_draft_rounded(out, number);
+        ibc_number_put_rounded(out, number);
 }
 
-void ibc_layout_value(ibc_draft *out, ibc_field value)
+void ibc_layout_value(ibc_buffer *out, ibc_field value)
 {
     if (value.axes > 1 || value.type == IBC_VALUE_BYTE) {
         for (int axis = 0; axis < value.axes; axis++)
-            ibc_draft_format(out, "%s%lld", axis > 0 ? " x " : "", (long long)value.shape[axis]);
-        ibc_draft_put(out, " values");
+            ibc_buffer_format(out, "%s%lld", axis > 0 ? " x " : "", (long long)value.shape[axis]);
+        ibc_buffer_put(out, " values");
         return;
     }
     for (int64_t i = 0; i < ibc_min(value.count, LIST_ITEMS); i++) {
         if (i > 0)
-            ibc_draft_put(out, ", ");
+            ibc_buffer_put(out, ", ");
         put_single(out, ibc_field_element(value, i));
     }
     if (value.count > LIST_ITEMS)
-        ibc_draft_format(out, " and %lld more", (long long)(value.count - LIST_ITEMS));
+        ibc_buffer_format(out, " and %lld more", (long long)(value.count - LIST_ITEMS));
 }
 
-void ibc_layout_key(ibc_draft *out, const char *key)
+void ibc_layout_key(ibc_buffer *out, const char *key)
 {
     size_t start = out->length;
     ibc_escape_plain(out, key);
@@ -87,81 +88,81 @@ void ibc_layout_key(ibc_draft *out, const char *key)
             out->text[i] = ' ';
 }
 
-void ibc_layout_bits(ibc_draft *out, double log10_bits)
+void ibc_layout_bits(ibc_buffer *out, double log10_bits)
 {
     if (!isfinite(log10_bits)) {
-        ibc_draft_put(out, log10_bits < 0 ? "0" : "-");
+        ibc_buffer_put(out, log10_bits < 0 ? "0" : "-");
         return;
     }
     double exponent = floor(log10_bits);
     double mantissa = pow(10, log10_bits - exponent);
     bool carries = mantissa >= 9.995;
-    ibc_draft_format(out, "%.2fe%+03.0f", carries ? 1 : mantissa, exponent + carries);
+    ibc_buffer_format(out, "%.2fe%+03.0f", carries ? 1 : mantissa, exponent + carries);
 }
 
-void ibc_layout_phrase(ibc_draft *out, const ibc_record *record, const char *text)
+void ibc_layout_phrase(ibc_buffer *out, const ibc_record *record, const char *text)
 {
     for (const char *open = strchr(text, '{'); open; open = strchr(text, '{')) {
-        ibc_draft_bytes(out, text, (size_t)(open - text));
+        ibc_buffer_bytes(out, text, (size_t)(open - text));
         int length = (int)strcspn(open + 1, "}");
         char key[KEY_BYTES];
         (void)snprintf(key, sizeof key, "%.*s", length, open + 1);
         ibc_field value = ibc_field_of(record, key);
         double number = ibc_field_real(value);
         if (fabs(number) < 1000)
-            ibc_draft_format(out, "%.4g", number);
+            ibc_buffer_format(out, "%.4g", number);
         else
             ibc_layout_value(out, value);
         text = open + length + 2;
     }
-    ibc_draft_put(out, text);
+    ibc_buffer_put(out, text);
 }
 
-void ibc_layout_gap(ibc_draft *out)
+void ibc_layout_gap(ibc_buffer *out)
 {
     bool after_gap = out->length >= 2 && strcmp(out->text + out->length - 2, "\n\n") == 0;
-    ibc_draft_repeat(out, '\n', out->length > 0 && !after_gap);
+    ibc_buffer_repeat(out, '\n', out->length > 0 && !after_gap);
 }
 
-void ibc_layout_paragraph(ibc_draft *out, const char *lead, int indent, ibc_draft *words)
+void ibc_layout_paragraph(ibc_buffer *out, const char *lead, int indent, ibc_buffer *words)
 {
     int64_t column = ibc_display_width(lead, strlen(lead));
-    ibc_draft_put(out, lead);
-    ibc_draft_repeat(out, ' ', indent - column);
+    ibc_buffer_put(out, lead);
+    ibc_buffer_repeat(out, ' ', indent - column);
     column = ibc_max(column, indent);
     bool first = true;
-    for (const char *word = ibc_draft_text(words); *word; first = false) {
+    for (const char *word = ibc_buffer_text(words); *word; first = false) {
         size_t bytes = strcspn(word, " ");
         int64_t width = ibc_display_width(word, bytes);
         if (!first && column + 1 + width > LINE_COLUMNS) {
-            ibc_draft_put(out, "\n");
-            ibc_draft_repeat(out, ' ', indent);
+            ibc_buffer_put(out, "\n");
+            ibc_buffer_repeat(out, ' ', indent);
             column = indent;
         } else if (!first) {
-            ibc_draft_put(out, " ");
+            ibc_buffer_put(out, " ");
             column++;
         }
-        ibc_draft_bytes(out, word, bytes);
+        ibc_buffer_bytes(out, word, bytes);
         column += width;
         word += bytes + (word[bytes] == ' ');
     }
-    ibc_draft_put(out, "\n");
+    ibc_buffer_put(out, "\n");
     out->failed |= words->failed;
-    ibc_draft_free(words);
+    ibc_buffer_free(words);
 }
 
-void ibc_layout_remark(ibc_draft *out, const char *lead, const char *owner, const char *text)
+void ibc_layout_remark(ibc_buffer *out, const char *lead, const char *owner, const char *text)
 {
-    ibc_draft words = {0};
+    ibc_buffer words = {0};
     if (owner) {
         ibc_escape_plain(&words, owner);
-        ibc_draft_put(&words, ": ");
+        ibc_buffer_put(&words, ": ");
     }
     ibc_escape_plain(&words, text);
     ibc_layout_paragraph(out, lead, (int)strlen(lead), &words);
 }
 
-void ibc_layout_remarks(ibc_draft *out, const char *lead, const char *owner,
+void ibc_layout_remarks(ibc_buffer *out, const char *lead, const char *owner,
                         const ibc_record *record, const char *key)
 {
     int64_t count = 0;

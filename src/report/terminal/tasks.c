@@ -1,5 +1,5 @@
 /* Many tasks: a row each, then a table for each sweep, then models and remarks. */
-#include "report/table.h"
+#include "report/terminal/terminal.h"
 
 #include "base/numbers.h"
 
@@ -49,10 +49,10 @@ static void put_result_headings(ibc_grid *grid)
     ibc_grid_end_row(grid);
 }
 
-static void put_logarithm(ibc_draft *out, double log10_bits)
+static void put_logarithm(ibc_buffer *out, double log10_bits)
 {
     if (!isnan(log10_bits))
-        ibc_draft_format(out, "%.3f", log10_bits);
+        ibc_buffer_format(out, "%.3f", log10_bits);
 }
 
 static void put_result(ibc_grid *grid, const ibc_record *task)
@@ -61,12 +61,12 @@ static void put_result(ibc_grid *grid, const ibc_record *task)
     double log10_bits = combined ? NAN : ibc_record_real(task, "log10_bits", NAN);
     double low = ibc_record_real(task, combined ? "log10_bits_lower" : "log10_bits_low", NAN);
     double high = ibc_record_real(task, combined ? "log10_bits_upper" : "log10_bits_high", NAN);
-    ibc_draft *cell = ibc_grid_cell(grid, true);
+    ibc_buffer *cell = ibc_grid_cell(grid, true);
     if (ibc_has_key(task, "failure")) {
-        ibc_draft_put(cell, "failed");
+        ibc_buffer_put(cell, "failed");
     } else if (combined) {
         ibc_layout_bits(cell, low);
-        ibc_draft_put(cell, " to ");
+        ibc_buffer_put(cell, " to ");
         ibc_layout_bits(cell, high);
     } else {
         ibc_layout_bits(cell, log10_bits);
@@ -74,11 +74,11 @@ static void put_result(ibc_grid *grid, const ibc_record *task)
     put_logarithm(ibc_grid_cell(grid, true), log10_bits);
     cell = ibc_grid_cell(grid, true);
     if (isfinite(high))
-        ibc_draft_format(cell, "%.1f to %.1f", low, high);
+        ibc_buffer_format(cell, "%.1f to %.1f", low, high);
     ibc_grid_end_row(grid);
 }
 
-static void put_single_tasks(ibc_draft *out, ibc_records records)
+static void put_single_tasks(ibc_buffer *out, ibc_records records)
 {
     bool mixed = varies(records, NULL, "convention");
     ibc_grid grid = {0};
@@ -101,7 +101,7 @@ static void put_single_tasks(ibc_draft *out, ibc_records records)
 }
 
 /* `records` starts at the sweep's first task. */
-static void put_sweep(ibc_draft *out, ibc_records records, const char *name)
+static void put_sweep(ibc_buffer *out, ibc_records records, const char *name)
 {
     const ibc_record *options = ibc_record_child(records.items[0], "sweep");
     ibc_layout_gap(out);
@@ -129,7 +129,7 @@ static void put_sweep(ibc_draft *out, ibc_records records, const char *name)
     ibc_grid_finish(out, &grid);
 }
 
-static void put_sweeps(ibc_draft *out, ibc_records records)
+static void put_sweeps(ibc_buffer *out, ibc_records records)
 {
     for (int64_t i = 0; i < records.count; i++) {
         const char *name = ibc_record_text(records.items[i], "sweep_of");
@@ -143,7 +143,7 @@ static void put_sweeps(ibc_draft *out, ibc_records records)
     }
 }
 
-static void put_model_biases(ibc_draft *out, ibc_records records)
+static void put_model_biases(ibc_buffer *out, ibc_records records)
 {
     static const char *const columns[] = {"model", "error", "bits"};
     ibc_grid grid = {.indent = 2};
@@ -165,7 +165,7 @@ static void put_model_biases(ibc_draft *out, ibc_records records)
         }
     }
     ibc_layout_gap(out);
-    ibc_draft_put(out, "Inductive bias of models, at their test errors:\n");
+    ibc_buffer_put(out, "Inductive bias of models, at their test errors:\n");
     ibc_grid_finish(out, &grid);
 }
 
@@ -182,7 +182,7 @@ static bool repeats(const ibc_record *task, const ibc_record *before, const char
     return same;
 }
 
-static void put_remarks(ibc_draft *out, ibc_records records, const char *lead, const char *key)
+static void put_remarks(ibc_buffer *out, ibc_records records, const char *lead, const char *key)
 {
     bool first = true;
     for (int64_t i = 0; i < records.count; i++) {
@@ -197,12 +197,12 @@ static void put_remarks(ibc_draft *out, ibc_records records, const char *lead, c
         while (i + 1 < records.count && repeats(records.items[i + 1], task, key))
             i++;
         if (i > start)
-            ibc_draft_format(out, "%*s(likewise the next %lld of this sweep)\n", (int)strlen(lead),
-                             "", (long long)(i - start));
+            ibc_buffer_format(out, "%*s(likewise the next %lld of this sweep)\n", (int)strlen(lead),
+                              "", (long long)(i - start));
     }
 }
 
-void ibc_table_put_tasks(ibc_draft *out, ibc_records records)
+void ibc_terminal_put_tasks(ibc_buffer *out, ibc_records records)
 {
     bool singles = false;
     bool models = false;

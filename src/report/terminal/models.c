@@ -1,5 +1,7 @@
 /* The generality of models: scores, then what their curves give, then intervals. */
-#include "report/table.h"
+#include "report/terminal/terminal.h"
+
+#include "report/text/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -50,18 +52,19 @@ static const ibc_record *find_model(ibc_records records, const char *key)
 
 static void put_cell(ibc_grid *grid, const ibc_record *model, const column *spec)
 {
-    ibc_draft *cell = ibc_grid_cell(grid, true);
+    ibc_buffer *cell = ibc_grid_cell(grid, true);
     ibc_field value = ibc_field_of(model, spec->key);
     if (value.type == IBC_VALUE_INTEGER && value.count == 1 && value.integers[0] != 0)
-        ibc_draft_integer(cell, value.integers[0]);
+        ibc_number_put_integer(cell, value.integers[0]);
     if (value.type != IBC_VALUE_REAL)
         return;
-    ibc_draft_format(cell, "%.4f", ibc_field_real(value));
+    ibc_buffer_format(cell, "%.4f", ibc_field_real(value));
     if (spec->high_key)
-        ibc_draft_format(cell, " to %.4f", ibc_record_real(model, spec->high_key, NAN));
+        ibc_buffer_format(cell, " to %.4f", ibc_record_real(model, spec->high_key, NAN));
 }
 
-static void put_block(ibc_draft *out, ibc_records records, const char *title, const column *columns)
+static void put_block(ibc_buffer *out, ibc_records records, const char *title,
+                      const column *columns)
 {
     const ibc_record *first = find_model(records, columns[0].key);
     if (!first)
@@ -84,23 +87,23 @@ static void put_block(ibc_draft *out, ibc_records records, const char *title, co
     ibc_grid_finish(out, &grid);
 }
 
-static void put_leads(ibc_draft *out, ibc_records records)
+static void put_leads(ibc_buffer *out, ibc_records records)
 {
     if (!find_model(records, "ahead_of"))
         return;
     ibc_layout_gap(out);
-    ibc_draft_format(out, "Differences in %s that exceed the noise:\n",
-                     find_model(records, "capability") ? "capability" : "mean score");
+    ibc_buffer_format(out, "Differences in %s that exceed the noise:\n",
+                      find_model(records, "capability") ? "capability" : "mean score");
     size_t start = out->length;
     for (int64_t i = 0; i < records.count; i++) {
         if (ibc_field_of(records.items[i], "ahead_of").count == 0)
             continue;
-        ibc_draft words = {0};
+        ibc_buffer words = {0};
         ibc_layout_phrase(&words, records.items[i], "{model} is ahead of {ahead_of}");
         ibc_layout_paragraph(out, "", 2, &words);
     }
     if (out->length == start)
-        ibc_draft_put(out, "  none\n");
+        ibc_buffer_put(out, "  none\n");
 }
 
 static bool all_are_warned(ibc_records records, const char *text)
@@ -117,7 +120,7 @@ static bool all_are_warned(ibc_records records, const char *text)
 }
 
 /* A warning that every model has is about the table of scores, and is given once. */
-static void put_warnings(ibc_draft *out, ibc_records records)
+static void put_warnings(ibc_buffer *out, ibc_records records)
 {
     const ibc_record *first = find_model(records, "model");
     size_t start = out->length;
@@ -137,7 +140,7 @@ static void put_warnings(ibc_draft *out, ibc_records records)
     }
 }
 
-void ibc_table_put_models(ibc_draft *out, ibc_records records)
+void ibc_terminal_put_models(ibc_buffer *out, ibc_records records)
 {
     put_block(out, records, "Capability and generality (1 / spread):\n", curves);
     put_block(out, records, "Scores, with bounds at confidence {confidence}:\n", scores);

@@ -1,4 +1,4 @@
-#include "report/escape.h"
+#include "report/text/escape.h"
 
 #include <locale.h>
 #include <pthread.h>
@@ -42,25 +42,25 @@ static bool is_ordinary(char byte)
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '<';
 }
 
-static void put_control(ibc_draft *out, uint32_t code, destination to)
+static void put_control(ibc_buffer *out, uint32_t code, destination to)
 {
     if (code == '\n')
-        ibc_draft_put(out, to == FOR_CSV ? "\n" : "\\n");
+        ibc_buffer_put(out, to == FOR_CSV ? "\n" : "\\n");
     else if (code == '\t')
-        ibc_draft_put(out, to == FOR_CSV ? "\t" : "\\t");
+        ibc_buffer_put(out, to == FOR_CSV ? "\t" : "\\t");
     else if (to == FOR_JSON || code > 0xFF)
-        ibc_draft_format(out, "\\u%04x", code);
+        ibc_buffer_format(out, "\\u%04x", code);
     else
-        ibc_draft_format(out, "\\x%02x", code);
+        ibc_buffer_format(out, "\\x%02x", code);
 }
 
-static void escape(ibc_draft *out, const char *text, destination to)
+static void escape(ibc_buffer *out, const char *text, destination to)
 {
     for (;;) {
         const char *start = text;
         while (is_ordinary(*text))
             text++;
-        ibc_draft_bytes(out, start, (size_t)(text - start));
+        ibc_buffer_bytes(out, start, (size_t)(text - start));
         if (!*text)
             return;
         start = text;
@@ -68,31 +68,31 @@ static void escape(ibc_draft *out, const char *text, destination to)
         if (is_control(code) || (to == FOR_JSON && code == '<'))
             put_control(out, code, to);
         else if (code == REPLACEMENT)
-            ibc_draft_put(out, "\xEF\xBF\xBD");
+            ibc_buffer_put(out, "\xEF\xBF\xBD");
         else if (to == FOR_JSON && (code == '"' || code == '\\'))
-            ibc_draft_format(out, "\\%c", (char)code);
+            ibc_buffer_format(out, "\\%c", (char)code);
         else if (to == FOR_CSV && code == '"')
-            ibc_draft_put(out, "\"\"");
+            ibc_buffer_put(out, "\"\"");
         else
-            ibc_draft_bytes(out, start, (size_t)(text - start));
+            ibc_buffer_bytes(out, start, (size_t)(text - start));
     }
 }
 
-void ibc_escape_plain(ibc_draft *out, const char *text)
+void ibc_escape_plain(ibc_buffer *out, const char *text)
 {
     escape(out, text, FOR_TERMINAL);
 }
 
-void ibc_escape_csv(ibc_draft *out, const char *text)
+void ibc_escape_csv(ibc_buffer *out, const char *text)
 {
     escape(out, text, FOR_CSV);
 }
 
-void ibc_escape_json(ibc_draft *out, const char *text)
+void ibc_escape_json(ibc_buffer *out, const char *text)
 {
-    ibc_draft_put(out, "\"");
+    ibc_buffer_put(out, "\"");
     escape(out, text, FOR_JSON);
-    ibc_draft_put(out, "\"");
+    ibc_buffer_put(out, "\"");
 }
 
 static locale_t unicode_locale;

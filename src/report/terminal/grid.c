@@ -1,18 +1,19 @@
-/* Aligned columns. Cells wait in one draft, each after a marker byte: escaped text has none. */
-#include "report/layout.h"
+/* Aligned columns. Cells wait in one buffer, each after a marker byte: escaped text has none. */
+#include "report/terminal/grid.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "report/escape.h"
+#include "report/terminal/layout.h"
+#include "report/text/escape.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { LEFT_CELL = 1, RIGHT_CELL = 2, ROW_END = 3, COLUMN_GAP = 2, WIDEST_COLUMN = 60 };
 
-ibc_draft *ibc_grid_cell(ibc_grid *grid, bool right_aligned)
+ibc_buffer *ibc_grid_cell(ibc_grid *grid, bool right_aligned)
 {
-    ibc_draft_repeat(&grid->cells, right_aligned ? RIGHT_CELL : LEFT_CELL, 1);
+    ibc_buffer_repeat(&grid->cells, right_aligned ? RIGHT_CELL : LEFT_CELL, 1);
     return &grid->cells;
 }
 
@@ -29,7 +30,7 @@ void ibc_grid_heading(ibc_grid *grid, const char *key)
 
 void ibc_grid_end_row(ibc_grid *grid)
 {
-    ibc_draft_repeat(&grid->cells, ROW_END, 1);
+    ibc_buffer_repeat(&grid->cells, ROW_END, 1);
 }
 
 static size_t cell_bytes(const char *text)
@@ -55,7 +56,7 @@ static bool measure_columns(ibc_grid *grid)
 {
     bool heading = !grid->headed;
     int64_t index = 0;
-    for (const char *cursor = ibc_draft_text(&grid->cells); *cursor;) {
+    for (const char *cursor = ibc_buffer_text(&grid->cells); *cursor;) {
         char marker = *cursor++;
         if (marker == ROW_END) {
             heading = false;
@@ -76,13 +77,13 @@ static bool measure_columns(ibc_grid *grid)
     return true;
 }
 
-static void put_rows(ibc_draft *out, const ibc_grid *grid)
+static void put_rows(ibc_buffer *out, const ibc_grid *grid)
 {
     int64_t index = 0;
     int64_t spaces = grid->indent;
-    for (const char *cursor = ibc_draft_text(&grid->cells); *cursor;) {
+    for (const char *cursor = ibc_buffer_text(&grid->cells); *cursor;) {
         if (*cursor++ == ROW_END) {
-            ibc_draft_put(out, "\n");
+            ibc_buffer_put(out, "\n");
             index = 0;
             spaces = grid->indent;
             continue;
@@ -93,8 +94,8 @@ static void put_rows(ibc_draft *out, const ibc_grid *grid)
             int64_t slack = ibc_max(column->width - ibc_display_width(cursor, bytes), 0);
             spaces += column->right ? slack : 0;
             if (bytes > 0) {
-                ibc_draft_repeat(out, ' ', spaces);
-                ibc_draft_bytes(out, cursor, bytes);
+                ibc_buffer_repeat(out, ' ', spaces);
+                ibc_buffer_bytes(out, cursor, bytes);
                 spaces = 0;
             }
             spaces += (column->right ? 0 : slack) + COLUMN_GAP;
@@ -103,17 +104,17 @@ static void put_rows(ibc_draft *out, const ibc_grid *grid)
     }
 }
 
-void ibc_grid_flush(ibc_draft *out, ibc_grid *grid)
+void ibc_grid_flush(ibc_buffer *out, ibc_grid *grid)
 {
     if (!grid->cells.failed && measure_columns(grid))
         put_rows(out, grid);
     else
         out->failed = true;
     grid->headed = true;
-    ibc_draft_clear(&grid->cells);
+    ibc_buffer_clear(&grid->cells);
 }
 
-void ibc_grid_finish(ibc_draft *out, ibc_grid *grid)
+void ibc_grid_finish(ibc_buffer *out, ibc_grid *grid)
 {
     ibc_grid_flush(out, grid);
     ibc_grid_free(grid);
@@ -121,7 +122,22 @@ void ibc_grid_finish(ibc_draft *out, ibc_grid *grid)
 
 void ibc_grid_free(ibc_grid *grid)
 {
-    ibc_draft_free(&grid->cells);
+    ibc_buffer_free(&grid->cells);
     free(grid->columns);
     *grid = (ibc_grid){0};
+}
+
+void ibc_grid_put_table(ibc_buffer *out, const ibc_record *table, int indent)
+{
+    int64_t lines = ibc_table_length(table);
+    ibc_grid grid = {.indent = indent};
+    for (int64_t i = 0; i < ibc_record_key_count(table); i++)
+        ibc_grid_heading(&grid, ibc_record_key(table, i));
+    ibc_grid_end_row(&grid);
+    for (int64_t line = 0; line < lines; line++) {
+        for (int64_t i = 0; i < ibc_record_key_count(table); i++)
+            ibc_grid_value(&grid, ibc_field_element(ibc_field_at(table, i), line));
+        ibc_grid_end_row(&grid);
+    }
+    ibc_grid_finish(out, &grid);
 }

@@ -1,5 +1,5 @@
 /* Records of no particular kind: a build, a file, a plan, a benchmark. */
-#include "report/table.h"
+#include "report/terminal/terminal.h"
 
 #include <string.h>
 
@@ -17,30 +17,15 @@ static bool is_listed(ibc_field field)
     return field.type != IBC_VALUE_RECORD && field.count > 0 && !is_remark(field);
 }
 
-static void put_title(ibc_draft *out, const char *title, int indent)
+static void put_title(ibc_buffer *out, const char *title, int indent)
 {
     ibc_layout_gap(out);
-    ibc_draft_repeat(out, ' ', indent);
+    ibc_buffer_repeat(out, ' ', indent);
     ibc_layout_key(out, title);
-    ibc_draft_put(out, ":\n");
+    ibc_buffer_put(out, ":\n");
 }
 
-void ibc_table_put_lines(ibc_draft *out, const ibc_record *table, int indent)
-{
-    int64_t lines = ibc_table_length(table);
-    ibc_grid grid = {.indent = indent};
-    for (int64_t i = 0; i < ibc_record_key_count(table); i++)
-        ibc_grid_heading(&grid, ibc_record_key(table, i));
-    ibc_grid_end_row(&grid);
-    for (int64_t line = 0; line < lines; line++) {
-        for (int64_t i = 0; i < ibc_record_key_count(table); i++)
-            ibc_grid_value(&grid, ibc_field_element(ibc_field_at(table, i), line));
-        ibc_grid_end_row(&grid);
-    }
-    ibc_grid_finish(out, &grid);
-}
-
-static void put_values(ibc_draft *out, const ibc_record *record, int indent)
+static void put_values(ibc_buffer *out, const ibc_record *record, int indent)
 {
     ibc_grid grid = {.indent = indent, .headed = true};
     for (int64_t i = 0; i < ibc_record_key_count(record); i++) {
@@ -54,7 +39,7 @@ static void put_values(ibc_draft *out, const ibc_record *record, int indent)
     ibc_grid_finish(out, &grid);
 }
 
-static void put_section(ibc_draft *out, const ibc_record *record, int indent)
+static void put_section(ibc_buffer *out, const ibc_record *record, int indent)
 {
     put_values(out, record, indent);
     for (int64_t i = 0; i < ibc_record_key_count(record); i++) {
@@ -65,7 +50,7 @@ static void put_section(ibc_draft *out, const ibc_record *record, int indent)
         if (lines != 0)
             put_title(out, field.key, indent);
         if (lines > 0)
-            ibc_table_put_lines(out, field.child, indent + INDENT_STEP);
+            ibc_grid_put_table(out, field.child, indent + INDENT_STEP);
         else if (lines < 0)
             put_section(out, field.child, indent + INDENT_STEP);
     }
@@ -79,7 +64,7 @@ static void put_section(ibc_draft *out, const ibc_record *record, int indent)
     }
 }
 
-void ibc_table_put_outline(ibc_draft *out, const ibc_record *record)
+void ibc_terminal_put_outline(ibc_buffer *out, const ibc_record *record)
 {
     ibc_layout_gap(out);
     put_section(out, record, 0);

@@ -1,4 +1,4 @@
-#include "report/sheet.h"
+#include "report/flat.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -7,63 +7,63 @@
 #include <stdlib.h>
 #include <string.h>
 
-void ibc_sheet_free(ibc_sheet *sheet)
+void ibc_flat_free(ibc_flat *flat)
 {
-    for (int64_t i = 0; i < sheet->columns; i++)
-        free(sheet->names[i]);
-    free((void *)sheet->names);
-    free(sheet->cells);
-    ibc_draft_free(&sheet->name);
-    *sheet = (ibc_sheet){0};
+    for (int64_t i = 0; i < flat->columns; i++)
+        free(flat->names[i]);
+    free((void *)flat->names);
+    free(flat->cells);
+    ibc_buffer_free(&flat->name);
+    *flat = (ibc_flat){0};
 }
 
-static int64_t find_column(const ibc_sheet *sheet, const char *name)
+static int64_t find_column(const ibc_flat *flat, const char *name)
 {
-    for (int64_t i = sheet->next; i < sheet->columns; i++)
-        if (strcmp(sheet->names[i], name) == 0)
+    for (int64_t i = flat->next; i < flat->columns; i++)
+        if (strcmp(flat->names[i], name) == 0)
             return i;
-    for (int64_t i = 0; i < sheet->next; i++)
-        if (strcmp(sheet->names[i], name) == 0)
+    for (int64_t i = 0; i < flat->next; i++)
+        if (strcmp(flat->names[i], name) == 0)
             return i;
     return -1;
 }
 
 /* The new column follows the one last filled, so mixed records keep their own orders. */
-static ibc_status insert_column(ibc_sheet *sheet, const char *name)
+static ibc_status insert_column(ibc_flat *flat, const char *name)
 {
-    if (sheet->fixed)
+    if (flat->fixed)
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "a streamed record has the key '%s', which the first ones lacked; "
                         "turn streaming off for records with different keys",
                         name);
-    char **names = (char **)ibc_reallocate((void *)sheet->names, sheet->columns + 1, sizeof *names);
+    char **names = (char **)ibc_reallocate((void *)flat->names, flat->columns + 1, sizeof *names);
     if (!names)
         return IBC_ERROR_MEMORY;
-    sheet->names = names;
-    ibc_field *cells = ibc_reallocate(sheet->cells, sheet->columns + 1, sizeof *cells);
+    flat->names = names;
+    ibc_field *cells = ibc_reallocate(flat->cells, flat->columns + 1, sizeof *cells);
     if (!cells)
         return IBC_ERROR_MEMORY;
-    sheet->cells = cells;
+    flat->cells = cells;
     char *copy = ibc_text_copy(name);
     if (!copy)
         return IBC_ERROR_MEMORY;
-    for (int64_t i = sheet->columns++; i > sheet->next; i--) {
+    for (int64_t i = flat->columns++; i > flat->next; i--) {
         names[i] = names[i - 1];
         cells[i] = cells[i - 1];
     }
-    names[sheet->next] = copy;
+    names[flat->next] = copy;
     return IBC_OK;
 }
 
-static ibc_status set_cell(ibc_sheet *sheet, const char *name, ibc_field value)
+static ibc_status set_cell(ibc_flat *flat, const char *name, ibc_field value)
 {
-    int64_t column = find_column(sheet, name);
+    int64_t column = find_column(flat, name);
     if (column < 0) {
-        IBC_TRY(insert_column(sheet, name));
-        column = sheet->next;
+        IBC_TRY(insert_column(flat, name));
+        column = flat->next;
     }
-    sheet->cells[column] = value;
-    sheet->next = column + 1;
+    flat->cells[column] = value;
+    flat->next = column + 1;
     return IBC_OK;
 }
 
@@ -73,32 +73,32 @@ static bool fits_a_cell(ibc_field field)
            (field.axes == 0 || strcmp(field.key, "class_names") != 0);
 }
 
-/* Sets sheet->name to KEY or PARENT.KEY, with the dashes of option names as underscores. */
-static ibc_status compose_name(ibc_sheet *sheet, const char *parent, const char *key)
+/* Sets flat->name to KEY or PARENT.KEY, with the dashes of option names as underscores. */
+static ibc_status compose_name(ibc_flat *flat, const char *parent, const char *key)
 {
-    ibc_draft_clear(&sheet->name);
-    ibc_draft_format(&sheet->name, "%s%s%s", parent ? parent : "", parent ? "." : "", key);
-    if (sheet->name.failed)
+    ibc_buffer_clear(&flat->name);
+    ibc_buffer_format(&flat->name, "%s%s%s", parent ? parent : "", parent ? "." : "", key);
+    if (flat->name.failed)
         return IBC_ERROR_MEMORY;
-    for (size_t i = 0; i < sheet->name.length; i++)
-        if (sheet->name.text[i] == '-')
-            sheet->name.text[i] = '_';
+    for (size_t i = 0; i < flat->name.length; i++)
+        if (flat->name.text[i] == '-')
+            flat->name.text[i] = '_';
     return IBC_OK;
 }
 
-static ibc_status load_sweep(ibc_sheet *sheet, const ibc_record *record, const ibc_record *sweep)
+static ibc_status load_sweep(ibc_flat *flat, const ibc_record *record, const ibc_record *sweep)
 {
     for (int64_t i = 0; i < ibc_record_key_count(sweep); i++) {
         ibc_field option = ibc_field_at(sweep, i);
-        IBC_TRY(compose_name(sheet, NULL, option.key));
-        const char *name = ibc_draft_text(&sheet->name);
+        IBC_TRY(compose_name(flat, NULL, option.key));
+        const char *name = ibc_buffer_text(&flat->name);
         if (fits_a_cell(option) && !ibc_has_key(record, name))
-            IBC_TRY(set_cell(sheet, name, option));
+            IBC_TRY(set_cell(flat, name, option));
     }
     return IBC_OK;
 }
 
-static ibc_status load_child(ibc_sheet *sheet, ibc_field child)
+static ibc_status load_child(ibc_flat *flat, ibc_field child)
 {
     if (ibc_table_length(child.child) >= 0)
         return IBC_OK;
@@ -106,8 +106,8 @@ static ibc_status load_child(ibc_sheet *sheet, ibc_field child)
         ibc_field field = ibc_field_at(child.child, i);
         if (!fits_a_cell(field))
             continue;
-        IBC_TRY(compose_name(sheet, child.key, field.key));
-        IBC_TRY(set_cell(sheet, ibc_draft_text(&sheet->name), field));
+        IBC_TRY(compose_name(flat, child.key, field.key));
+        IBC_TRY(set_cell(flat, ibc_buffer_text(&flat->name), field));
     }
     return IBC_OK;
 }
@@ -126,19 +126,19 @@ static const ibc_record *expanded_table(const ibc_record *record, ibc_subject su
     return NULL;
 }
 
-int64_t ibc_sheet_rows_of(const ibc_record *record)
+int64_t ibc_flat_rows_of(const ibc_record *record)
 {
     ibc_subject subject = ibc_subject_of(record);
     int64_t lines = ibc_max(ibc_table_length(expanded_table(record, subject)), 0);
     return subject == IBC_SUBJECT_TASK ? lines + 1 : ibc_max(lines, 1);
 }
 
-static ibc_status load_line(ibc_sheet *sheet, const ibc_record *table, int64_t line)
+static ibc_status load_line(ibc_flat *flat, const ibc_record *table, int64_t line)
 {
     for (int64_t i = 0; i < ibc_record_key_count(table); i++) {
         ibc_field column = ibc_field_at(table, i);
         if (fits_a_cell(column))
-            IBC_TRY(set_cell(sheet, column.key, ibc_field_element(column, line)));
+            IBC_TRY(set_cell(flat, column.key, ibc_field_element(column, line)));
     }
     return IBC_OK;
 }
@@ -151,11 +151,11 @@ static bool depends_on_target(const char *key)
            strncmp(key, "warning", strlen("warning")) == 0;
 }
 
-ibc_status ibc_sheet_load(ibc_sheet *sheet, const ibc_record *record, int64_t row)
+ibc_status ibc_flat_load(ibc_flat *flat, const ibc_record *record, int64_t row)
 {
-    for (int64_t i = 0; i < sheet->columns; i++)
-        sheet->cells[i] = (ibc_field){0};
-    sheet->next = 0;
+    for (int64_t i = 0; i < flat->columns; i++)
+        flat->cells[i] = (ibc_field){0};
+    flat->next = 0;
     ibc_subject subject = ibc_subject_of(record);
     bool of_model = subject == IBC_SUBJECT_TASK && row > 0;
     for (int64_t i = 0, count = ibc_record_key_count(record); i < count; i++) {
@@ -163,31 +163,31 @@ ibc_status ibc_sheet_load(ibc_sheet *sheet, const ibc_record *record, int64_t ro
         if (of_model && depends_on_target(field.key))
             continue;
         if (fits_a_cell(field))
-            IBC_TRY(set_cell(sheet, field.key, field));
+            IBC_TRY(set_cell(flat, field.key, field));
         else if (field.type == IBC_VALUE_RECORD && strcmp(field.key, "sweep") == 0)
-            IBC_TRY(load_sweep(sheet, record, field.child));
+            IBC_TRY(load_sweep(flat, record, field.child));
         else if (field.type == IBC_VALUE_RECORD && subject == IBC_SUBJECT_OTHER)
-            IBC_TRY(load_child(sheet, field));
+            IBC_TRY(load_child(flat, field));
     }
     if (subject == IBC_SUBJECT_TASK && !of_model)
         return IBC_OK;
-    sheet->next = of_model ? ibc_min(1, sheet->columns) : sheet->columns;
-    return load_line(sheet, expanded_table(record, subject), row - of_model);
+    flat->next = of_model ? ibc_min(1, flat->columns) : flat->columns;
+    return load_line(flat, expanded_table(record, subject), row - of_model);
 }
 
-ibc_status ibc_sheet_survey(ibc_sheet *sheet, ibc_records records)
+ibc_status ibc_flat_add_columns(ibc_flat *flat, ibc_records records)
 {
     for (int64_t i = 0; i < records.count; i++)
-        for (int64_t row = 0, rows = ibc_sheet_rows_of(records.items[i]); row < rows; row++)
-            IBC_TRY(ibc_sheet_load(sheet, records.items[i], row));
+        for (int64_t row = 0, rows = ibc_flat_rows_of(records.items[i]); row < rows; row++)
+            IBC_TRY(ibc_flat_load(flat, records.items[i], row));
     return IBC_OK;
 }
 
-ibc_status ibc_sheet_fix(ibc_sheet *sheet, bool more_to_come)
+ibc_status ibc_flat_fix(ibc_flat *flat, bool more_to_come)
 {
-    sheet->next = sheet->columns;
+    flat->next = flat->columns;
     if (more_to_come)
-        IBC_TRY(set_cell(sheet, "note", (ibc_field){0}));
-    sheet->fixed = true;
+        IBC_TRY(set_cell(flat, "note", (ibc_field){0}));
+    flat->fixed = true;
     return IBC_OK;
 }

@@ -1,6 +1,6 @@
 /* Numbers as text. The output is printf's %g, but printf would be most of the cost of a large
  * grid: so repeated values are remembered, and those of ordinary size are done in integers. */
-#include "report/draft.h"
+#include "report/text/number.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -30,11 +30,11 @@ static void write_decimal(char *text, bool negative, uint64_t whole, int decimal
     *text = '\0';
 }
 
-void ibc_draft_integer(ibc_draft *draft, int64_t value)
+void ibc_number_put_integer(ibc_buffer *buffer, int64_t value)
 {
     char text[NUMBER_BYTES];
     write_decimal(text, value < 0, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 0);
-    ibc_draft_put(draft, text);
+    ibc_buffer_put(buffer, text);
 }
 
 /* For a size in [0.001, 1e5), where nothing overflows and %g uses no exponent. The size is
@@ -83,11 +83,11 @@ typedef struct {
     char text[NUMBER_BYTES];
 } memo;
 
-static void put_real(ibc_draft *draft, double value, bool exact)
+static void put_real(ibc_buffer *buffer, double value, bool exact)
 {
     static _Thread_local memo memos[1 << MEMO_BITS];
     if (value != 0 && fabs(value) < 1e15 && value == trunc(value)) {
-        ibc_draft_integer(draft, (int64_t)value);
+        ibc_number_put_integer(buffer, (int64_t)value);
         return;
     }
     uint64_t bits;
@@ -98,15 +98,15 @@ static void put_real(ibc_draft *draft, double value, bool exact)
         slot->bits = bits;
         slot->exact = exact;
     }
-    ibc_draft_put(draft, slot->text);
+    ibc_buffer_put(buffer, slot->text);
 }
 
-void ibc_draft_exact(ibc_draft *draft, double value)
+void ibc_number_put_exact(ibc_buffer *buffer, double value)
 {
-    put_real(draft, value, true);
+    put_real(buffer, value, true);
 }
 
-void ibc_draft_rounded(ibc_draft *draft, double value)
+void ibc_number_put_rounded(ibc_buffer *buffer, double value)
 {
-    put_real(draft, value, false);
+    put_real(buffer, value, false);
 }

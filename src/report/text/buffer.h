@@ -1,0 +1,30 @@
+/* Text being composed. Writers return nothing: a failed allocation is remembered in `failed`. */
+#ifndef IBC_REPORT_TEXT_BUFFER_H
+#define IBC_REPORT_TEXT_BUFFER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Starts as {0}. */
+typedef struct {
+    char *text;
+    size_t length;
+    size_t capacity;
+    bool failed;
+} ibc_buffer;
+
+void ibc_buffer_free(ibc_buffer *buffer);
+void ibc_buffer_clear(ibc_buffer *buffer);
+
+/* What has been written; never NULL, and valid until the next write. */
+const char *ibc_buffer_text(const ibc_buffer *buffer);
+
+/* For the program's own words. Users' text goes through escape.h. */
+void ibc_buffer_bytes(ibc_buffer *buffer, const char *bytes, size_t count);
+void ibc_buffer_put(ibc_buffer *buffer, const char *text);
+void ibc_buffer_repeat(ibc_buffer *buffer, char byte, int64_t count);
+void ibc_buffer_format(ibc_buffer *buffer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif
