@@ -44,17 +44,17 @@ static const char *format_names(char *text, size_t capacity)
     return text;
 }
 
-static ibc_status choose_format(const ibc_file_head *probe, const ibc_format **format)
+static ibc_status choose_format(const ibc_file_head *head, const ibc_format **format)
 {
     *format = NULL;
     int best = 0;
     for (int i = 0; i < IBC_COUNT_OF(FORMATS); i++) {
         const ibc_format *candidate = FORMATS[i];
-        if (probe->origin->is_directory && !candidate->reads_directories)
+        if (head->origin->is_directory && !candidate->reads_directories)
             continue;
-        bool special = candidate->recognise_special && candidate->recognise_special(probe);
+        bool special = candidate->recognise_special && candidate->recognise_special(head);
         int priority = special ? IBC_PRIORITY_SPECIAL : candidate->priority;
-        if (priority > best && (special || candidate->recognise(probe))) {
+        if (priority > best && (special || candidate->recognise(head))) {
             best = priority;
             *format = candidate;
         }
@@ -63,32 +63,31 @@ static ibc_status choose_format(const ibc_file_head *probe, const ibc_format **f
         return IBC_OK;
     for (int i = 0; i < IBC_COUNT_OF(UNREAD); i++) {
         size_t length = strlen(UNREAD[i].magic);
-        if (probe->head_bytes >= (int64_t)length &&
-            memcmp(probe->head, UNREAD[i].magic, length) == 0)
-            return IBC_FAIL(IBC_ERROR_INPUT, "%s: %s", probe->origin->name, UNREAD[i].advice);
+        if (head->count >= (int64_t)length && memcmp(head->bytes, UNREAD[i].magic, length) == 0)
+            return IBC_FAIL(IBC_ERROR_INPUT, "%s: %s", head->origin->name, UNREAD[i].advice);
     }
     char names[256];
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "%s: is in none of the formats that ibc reads (%s); convert it to one, or name "
                     "its format with --input-format",
-                    probe->origin->name, format_names(names, sizeof names));
+                    head->origin->name, format_names(names, sizeof names));
 }
 
 static ibc_status recognise_format(const ibc_stream_origin *origin,
                                    const ibc_import_settings *settings, const ibc_format **format)
 {
-    ibc_file_head probe = {.origin = origin, .head = (const uint8_t *)""};
+    ibc_file_head head = {.origin = origin, .bytes = (const uint8_t *)""};
     if (origin->is_directory)
-        return choose_format(&probe, format);
+        return choose_format(&head, format);
     /* The limit is for the format to meet, as it alone knows how much it will read. */
-    ibc_input *input = NULL;
-    IBC_TRY(ibc_input_open(origin, ibc_max(settings->max_unpacked_bytes, IBC_LIMIT_LINE_BYTES),
-                           &input));
-    ibc_status status = ibc_input_peek(input, IBC_PROBE_BYTES, &probe.head, &probe.head_bytes);
-    probe.head_bytes = ibc_min(probe.head_bytes, IBC_PROBE_BYTES);
+    ibc_stream *stream = NULL;
+    IBC_TRY(ibc_stream_open(origin, ibc_max(settings->max_unpacked_bytes, IBC_LIMIT_LINE_BYTES),
+                            &stream));
+    ibc_status status = ibc_stream_peek(stream, IBC_HEAD_BYTES, &head.bytes, &head.count);
+    head.count = ibc_min(head.count, IBC_HEAD_BYTES);
     if (status == IBC_OK)
-        status = choose_format(&probe, format);
-    ibc_input_close(input);
+        status = choose_format(&head, format);
+    ibc_stream_close(stream);
     return status;
 }
 
@@ -109,31 +108,31 @@ static ibc_status find_format(const char *name, const ibc_stream_origin *origin,
                     format_names(names, sizeof names));
 }
 
-ibc_status ibc_input_spool(ibc_input *input, const char *directory, char **path, int *descriptor)
+ibc_status ibc_stream_spool(ibc_stream *stream, const char *directory, char **path, int *descriptor)
 {
     IBC_TRY(ibc_temporary_create(directory, path, descriptor));
     for (;;) {
         const uint8_t *bytes = NULL;
         int64_t count = 0;
-        IBC_TRY(ibc_input_peek(input, 1, &bytes, &count));
+        IBC_TRY(ibc_stream_peek(stream, 1, &bytes, &count));
         if (count == 0)
             return IBC_OK;
         IBC_TRY(ibc_temporary_write(*descriptor, *path, bytes, count));
-        ibc_input_consume(input, count);
+        ibc_stream_consume(stream, count);
     }
 }
 
-/* Takes over `input`, and puts a copy of its bytes in the origin's place. */
-static ibc_status replace_with_copy(ibc_file *file, ibc_input *input, const char *directory)
+/* Takes over `stream`, and puts a copy of its bytes in the origin's place. */
+static ibc_status replace_with_copy(ibc_file *file, ibc_stream *stream, const char *directory)
 {
     char *earlier = file->copy;
     int descriptor = -1;
-    ibc_status status = ibc_input_spool(input, directory, &file->copy, &descriptor);
+    ibc_status status = ibc_stream_spool(stream, directory, &file->copy, &descriptor);
     file->origin.path = file->copy;
-    file->origin.byte_count = ibc_input_position(input);
+    file->origin.byte_count = ibc_stream_position(stream);
     if (descriptor >= 0)
         close(descriptor);
-    ibc_input_close(input);
+    ibc_stream_close(stream);
     ibc_temporary_remove(earlier);
     return status;
 }
@@ -161,12 +160,12 @@ static ibc_status copy_pipe(ibc_file *file, const ibc_import_settings *settings)
                           path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO)};
     if (reader.descriptor < 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot open: %s", reader.name, strerror(errno));
-    ibc_input *input = NULL;
+    ibc_stream *stream = NULL;
     ibc_status status =
-        ibc_input_wrap(reader.name, (ibc_byte_reader){.read = read_pipe, .state = &reader}, false,
-                       settings->max_unpacked_bytes, &input);
+        ibc_stream_wrap(reader.name, (ibc_byte_reader){.read = read_pipe, .state = &reader}, false,
+                        settings->max_unpacked_bytes, &stream);
     if (status == IBC_OK)
-        status = replace_with_copy(file, input, settings->temporary_directory);
+        status = replace_with_copy(file, stream, settings->temporary_directory);
     close(reader.descriptor);
     return status;
 }
@@ -192,14 +191,14 @@ static ibc_status find_origin(const char *path, const ibc_import_settings *setti
 
 static ibc_status is_packed(const ibc_stream_origin *origin, bool *packed)
 {
-    ibc_input *input = NULL;
-    IBC_TRY(ibc_input_open(origin, IBC_LIMIT_LINE_BYTES, &input));
+    ibc_stream *stream = NULL;
+    IBC_TRY(ibc_stream_open(origin, IBC_LIMIT_LINE_BYTES, &stream));
     const uint8_t *head = NULL;
     int64_t count = 0;
-    ibc_status status = ibc_input_peek(input, IBC_TAR_BLOCK_BYTES, &head, &count);
+    ibc_status status = ibc_stream_peek(stream, IBC_TAR_BLOCK_BYTES, &head, &count);
     *packed =
-        status == IBC_OK && !ibc_input_is_compressed(input) && ibc_starts_as_packed(head, count);
-    ibc_input_close(input);
+        status == IBC_OK && !ibc_stream_is_compressed(stream) && ibc_starts_as_packed(head, count);
+    ibc_stream_close(stream);
     return status;
 }
 
@@ -212,25 +211,25 @@ static ibc_status undo_other_packing(ibc_file *file, const ibc_import_settings *
     if (!packed)
         return IBC_OK;
     ibc_stream_origin watched = ibc_origin_watched(&file->origin, settings->progress, "unpacking");
-    ibc_input *input = NULL;
-    IBC_TRY(ibc_packed_open(&watched, settings->max_unpacked_bytes, &input));
+    ibc_stream *stream = NULL;
+    IBC_TRY(ibc_packed_open(&watched, settings->max_unpacked_bytes, &stream));
     const uint8_t *head = NULL;
     int64_t count = 0;
-    ibc_status status = ibc_input_peek(input, IBC_TAR_BLOCK_BYTES, &head, &count);
+    ibc_status status = ibc_stream_peek(stream, IBC_TAR_BLOCK_BYTES, &head, &count);
     if (status == IBC_OK && !ibc_starts_as_tar(head, count))
-        return replace_with_copy(file, input, settings->temporary_directory);
-    ibc_input_close(input);
+        return replace_with_copy(file, stream, settings->temporary_directory);
+    ibc_stream_close(stream);
     return status;
 }
 
 static ibc_status undo_gzip(ibc_file *file, const ibc_import_settings *settings)
 {
     ibc_stream_origin watched = ibc_origin_watched(&file->origin, settings->progress, "unpacking");
-    ibc_input *input = NULL;
-    IBC_TRY(ibc_input_open(&watched, settings->max_unpacked_bytes, &input));
-    if (ibc_input_is_compressed(input))
-        return replace_with_copy(file, input, settings->temporary_directory);
-    ibc_input_close(input);
+    ibc_stream *stream = NULL;
+    IBC_TRY(ibc_stream_open(&watched, settings->max_unpacked_bytes, &stream));
+    if (ibc_stream_is_compressed(stream))
+        return replace_with_copy(file, stream, settings->temporary_directory);
+    ibc_stream_close(stream);
     return IBC_OK;
 }
 

@@ -24,8 +24,9 @@ ibc_status ibc_file_open_labels(const char *path, const ibc_import_settings *set
 /* Accepts one that is all zeros. */
 void ibc_file_close(ibc_file *file);
 
-/* Copies what is left of `input` to a new temporary file, which is left open. */
-ibc_status ibc_input_spool(ibc_input *input, const char *directory, char **path, int *descriptor);
+/* Copies what is left of `stream` to a new temporary file, which is left open. */
+ibc_status ibc_stream_spool(ibc_stream *stream, const char *directory, char **path,
+                            int *descriptor);
 
 /* Lists the columns of delimited text as arrays of texts. */
 ibc_status ibc_text_columns_list(const ibc_stream_origin *origin,

@@ -34,12 +34,12 @@ enum {
     IBC_PRIORITY_SPECIAL = 40    /* a special case of another format, as .npz is of zip */
 };
 
-enum { IBC_PROBE_BYTES = 1 << 16 };
+enum { IBC_HEAD_BYTES = 1 << 16 };
 
 typedef struct {
     const ibc_stream_origin *origin;
-    const uint8_t *head; /* the first bytes, with gzip undone; none for a directory */
-    int64_t head_bytes;  /* below IBC_PROBE_BYTES only if that is the whole file */
+    const uint8_t *bytes; /* the first bytes, with gzip undone; none for a directory */
+    int64_t count;        /* below IBC_HEAD_BYTES only if that is the whole file */
 } ibc_file_head;
 
 struct ibc_catalog;
@@ -50,9 +50,9 @@ typedef struct {
     int priority;
     bool reads_directories; /* if not, it is never shown one */
     bool seeks;             /* it needs the bytes in place, so gzip is undone into a file first */
-    bool (*recognise)(const ibc_file_head *probe);
+    bool (*recognise)(const ibc_file_head *head);
     bool (*recognise_special)(
-        const ibc_file_head *probe); /* may be NULL; has IBC_PRIORITY_SPECIAL */
+        const ibc_file_head *head); /* may be NULL; has IBC_PRIORITY_SPECIAL */
 
     /* One of these two. A format that holds named arrays lists them, and the rest is shared. */
     ibc_status (*read)(const ibc_stream_origin *origin, const ibc_import_settings *settings,

@@ -18,7 +18,7 @@ enum {
     ZLIB_OR_GZIP_WINDOW = MAX_WBITS + 32
 };
 
-struct ibc_input {
+struct ibc_stream {
     char *name;
     ibc_byte_reader reader;
     int64_t most_bytes;
@@ -41,36 +41,36 @@ struct ibc_input {
 
     /* For compressed input. */
     uint8_t *packed;
-    z_stream stream;
+    z_stream zlib;
     bool between_members;
 };
 
 static ibc_status read_origin(void *state, void *out, int64_t capacity, int64_t *got)
 {
-    ibc_input *input = state;
-    if (input->memory) {
-        *got = ibc_min(capacity, input->stored_bytes - input->stored_position);
-        memcpy(out, input->memory + input->stored_position, (size_t)*got);
+    ibc_stream *stream = state;
+    if (stream->memory) {
+        *got = ibc_min(capacity, stream->stored_bytes - stream->stored_position);
+        memcpy(out, stream->memory + stream->stored_position, (size_t)*got);
     } else {
         do
-            *got = pread(input->descriptor, out, (size_t)capacity, input->stored_position);
+            *got = pread(stream->descriptor, out, (size_t)capacity, stream->stored_position);
         while (*got < 0 && errno == EINTR);
         if (*got < 0)
-            return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot read: %s", input->name, strerror(errno));
+            return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot read: %s", stream->name, strerror(errno));
     }
-    input->stored_position += *got;
-    ibc_progress_tell(&input->progress, input->action, input->name, input->stored_position,
-                      input->stored_bytes);
+    stream->stored_position += *got;
+    ibc_progress_tell(&stream->progress, stream->action, stream->name, stream->stored_position,
+                      stream->stored_bytes);
     return IBC_OK;
 }
 
-static ibc_status cut_short(const ibc_input *input)
+static ibc_status cut_short(const ibc_stream *stream)
 {
     return IBC_FAIL(IBC_ERROR_INPUT, "%s: the file is truncated; copy or download it again",
-                    input->name);
+                    stream->name);
 }
 
-ibc_status ibc_input_refuse_size(const char *name, int64_t max_unpacked_bytes)
+ibc_status ibc_stream_refuse_size(const char *name, int64_t max_unpacked_bytes)
 {
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "%s: unpacks to more than the limit of %" PRId64
@@ -78,76 +78,76 @@ ibc_status ibc_input_refuse_size(const char *name, int64_t max_unpacked_bytes)
                     name, max_unpacked_bytes);
 }
 
-static ibc_status refill_packed(ibc_input *input)
+static ibc_status refill_packed(ibc_stream *stream)
 {
     int64_t got = 0;
-    IBC_TRY(input->reader.read(input->reader.state, input->packed, PACKED_BUFFER_BYTES, &got));
-    input->stream.next_in = input->packed;
-    input->stream.avail_in = (uInt)got;
+    IBC_TRY(stream->reader.read(stream->reader.state, stream->packed, PACKED_BUFFER_BYTES, &got));
+    stream->zlib.next_in = stream->packed;
+    stream->zlib.avail_in = (uInt)got;
     return IBC_OK;
 }
 
-static ibc_status unpack(ibc_input *input, void *out, int64_t capacity, int64_t *got)
+static ibc_status unpack(ibc_stream *stream, void *out, int64_t capacity, int64_t *got)
 {
-    z_stream *stream = &input->stream;
-    stream->next_out = out;
-    stream->avail_out = (uInt)capacity;
-    while (stream->avail_out == capacity) {
-        if (stream->avail_in == 0)
-            IBC_TRY(refill_packed(input));
-        bool starved = stream->avail_in == 0;
-        if (input->between_members) {
+    z_stream *zlib = &stream->zlib;
+    zlib->next_out = out;
+    zlib->avail_out = (uInt)capacity;
+    while (zlib->avail_out == capacity) {
+        if (zlib->avail_in == 0)
+            IBC_TRY(refill_packed(stream));
+        bool starved = zlib->avail_in == 0;
+        if (stream->between_members) {
             if (starved)
                 break;
-            if (*stream->next_in == 0) { /* padding, as tapes and some tools add */
-                stream->next_in++;
-                stream->avail_in--;
+            if (*zlib->next_in == 0) { /* padding, as tapes and some tools add */
+                zlib->next_in++;
+                zlib->avail_in--;
                 continue;
             }
-            inflateReset(stream);
+            inflateReset(zlib);
         }
-        int result = inflate(stream, Z_NO_FLUSH);
-        input->between_members = result == Z_STREAM_END;
+        int result = inflate(zlib, Z_NO_FLUSH);
+        stream->between_members = result == Z_STREAM_END;
         if (result == Z_MEM_ERROR)
-            return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory while unpacking", input->name);
+            return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory while unpacking", stream->name);
         if (result == Z_BUF_ERROR && starved)
-            return cut_short(input);
+            return cut_short(stream);
         if (result != Z_OK && result != Z_STREAM_END)
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "%s: the compressed data are damaged (%s); copy or download it again",
-                            input->name, stream->msg ? stream->msg : "no reason given");
+                            stream->name, zlib->msg ? zlib->msg : "no reason given");
     }
-    *got = capacity - stream->avail_out;
+    *got = capacity - zlib->avail_out;
     return IBC_OK;
 }
 
-static ibc_status fetch(ibc_input *input, void *out, int64_t capacity, int64_t *got)
+static ibc_status fetch(ibc_stream *stream, void *out, int64_t capacity, int64_t *got)
 {
     capacity = ibc_min(capacity, LARGEST_PIECE_BYTES);
-    IBC_TRY(input->packed ? unpack(input, out, capacity, got)
-                          : input->reader.read(input->reader.state, out, capacity, got));
-    input->ended = *got == 0;
-    input->fetched_bytes += *got;
-    if (input->fetched_bytes > input->max_unpacked_bytes)
-        return ibc_input_refuse_size(input->name, input->max_unpacked_bytes);
+    IBC_TRY(stream->packed ? unpack(stream, out, capacity, got)
+                           : stream->reader.read(stream->reader.state, out, capacity, got));
+    stream->ended = *got == 0;
+    stream->fetched_bytes += *got;
+    if (stream->fetched_bytes > stream->max_unpacked_bytes)
+        return ibc_stream_refuse_size(stream->name, stream->max_unpacked_bytes);
     return IBC_OK;
 }
 
-static ibc_status start_inflating(ibc_input *input)
+static ibc_status start_inflating(ibc_stream *stream)
 {
-    input->packed = ibc_allocate_bulk(PACKED_BUFFER_BYTES, 1);
-    if (!input->packed)
+    stream->packed = ibc_allocate_bulk(PACKED_BUFFER_BYTES, 1);
+    if (!stream->packed)
         return IBC_ERROR_MEMORY;
-    if (inflateInit2(&input->stream, ZLIB_OR_GZIP_WINDOW) != Z_OK)
-        return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory while unpacking", input->name);
+    if (inflateInit2(&stream->zlib, ZLIB_OR_GZIP_WINDOW) != Z_OK)
+        return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory while unpacking", stream->name);
     return IBC_OK;
 }
 
-ibc_status ibc_input_wrap(const char *name, ibc_byte_reader reader, bool inflate,
-                          int64_t max_unpacked_bytes, ibc_input **input)
+ibc_status ibc_stream_wrap(const char *name, ibc_byte_reader reader, bool inflate,
+                           int64_t max_unpacked_bytes, ibc_stream **stream)
 {
-    *input = NULL;
-    ibc_input *made = ibc_allocate(1, sizeof *made);
+    *stream = NULL;
+    ibc_stream *made = ibc_allocate(1, sizeof *made);
     if (!made) {
         if (reader.close)
             reader.close(reader.state);
@@ -161,119 +161,121 @@ ibc_status ibc_input_wrap(const char *name, ibc_byte_reader reader, bool inflate
     if (status == IBC_OK && inflate)
         status = start_inflating(made);
     if (status == IBC_OK)
-        *input = made;
+        *stream = made;
     else
-        ibc_input_close(made);
+        ibc_stream_close(made);
     return status;
 }
 
-static ibc_status attach_origin(ibc_input *input, const ibc_stream_origin *origin)
+static ibc_status attach_origin(ibc_stream *stream, const ibc_stream_origin *origin)
 {
-    input->reader = (ibc_byte_reader){.read = read_origin, .state = input};
-    input->memory = origin->bytes;
-    input->stored_bytes = origin->byte_count;
+    stream->reader = (ibc_byte_reader){.read = read_origin, .state = stream};
+    stream->memory = origin->bytes;
+    stream->stored_bytes = origin->byte_count;
     if (!origin->bytes) {
-        input->descriptor = open(origin->path, O_RDONLY | O_CLOEXEC);
-        if (input->descriptor < 0)
-            return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot open: %s", input->name, strerror(errno));
-        input->stored_bytes = lseek(input->descriptor, 0, SEEK_END);
+        stream->descriptor = open(origin->path, O_RDONLY | O_CLOEXEC);
+        if (stream->descriptor < 0)
+            return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot open: %s", stream->name, strerror(errno));
+        stream->stored_bytes = lseek(stream->descriptor, 0, SEEK_END);
     }
     static const uint8_t GZIP_MAGIC[] = {0x1f, 0x8b, 0x08};
     uint8_t magic[sizeof GZIP_MAGIC];
     int64_t got = 0;
-    IBC_TRY(read_origin(input, magic, sizeof magic, &got));
-    input->stored_position = 0;
-    input->progress = origin->progress;
-    input->action = origin->action;
+    IBC_TRY(read_origin(stream, magic, sizeof magic, &got));
+    stream->stored_position = 0;
+    stream->progress = origin->progress;
+    stream->action = origin->action;
     if (got < (int64_t)sizeof magic || memcmp(magic, GZIP_MAGIC, sizeof magic) != 0) {
-        input->most_bytes = input->stored_bytes;
-        input->max_unpacked_bytes = INT64_MAX;
+        stream->most_bytes = stream->stored_bytes;
+        stream->max_unpacked_bytes = INT64_MAX;
         return IBC_OK;
     }
-    if (input->stored_bytes < input->most_bytes / IBC_DEFLATE_BEST_RATIO)
-        input->most_bytes = input->stored_bytes * IBC_DEFLATE_BEST_RATIO;
-    return start_inflating(input);
+    if (stream->stored_bytes < stream->most_bytes / IBC_DEFLATE_BEST_RATIO)
+        stream->most_bytes = stream->stored_bytes * IBC_DEFLATE_BEST_RATIO;
+    return start_inflating(stream);
 }
 
-ibc_status ibc_input_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
-                          ibc_input **input)
+ibc_status ibc_stream_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
+                           ibc_stream **stream)
 {
-    IBC_TRY(ibc_input_wrap(origin->name, (ibc_byte_reader){0}, false, max_unpacked_bytes, input));
-    ibc_status status = attach_origin(*input, origin);
+    IBC_TRY(ibc_stream_wrap(origin->name, (ibc_byte_reader){0}, false, max_unpacked_bytes, stream));
+    ibc_status status = attach_origin(*stream, origin);
     if (status != IBC_OK) {
-        ibc_input_close(*input);
-        *input = NULL;
+        ibc_stream_close(*stream);
+        *stream = NULL;
     }
     return status;
 }
 
-void ibc_input_close(ibc_input *input)
+void ibc_stream_close(ibc_stream *stream)
 {
-    if (!input)
+    if (!stream)
         return;
-    if (input->reader.close)
-        input->reader.close(input->reader.state);
-    if (input->descriptor >= 0)
-        close(input->descriptor);
-    if (input->packed)
-        inflateEnd(&input->stream);
-    free(input->packed);
-    free(input->buffer);
-    free(input->name);
-    free(input);
+    if (stream->reader.close)
+        stream->reader.close(stream->reader.state);
+    if (stream->descriptor >= 0)
+        close(stream->descriptor);
+    if (stream->packed)
+        inflateEnd(&stream->zlib);
+    free(stream->packed);
+    free(stream->buffer);
+    free(stream->name);
+    free(stream);
 }
 
 /* Grows by steps, so that memory follows the bytes that are there and not those that are wanted. */
-static ibc_status make_room(ibc_input *input)
+static ibc_status make_room(ibc_stream *stream)
 {
-    if (input->start > 0) {
-        memmove(input->buffer, input->buffer + input->start, (size_t)(input->end - input->start));
-        input->end -= input->start;
-        input->start = 0;
+    if (stream->start > 0) {
+        memmove(stream->buffer, stream->buffer + stream->start,
+                (size_t)(stream->end - stream->start));
+        stream->end -= stream->start;
+        stream->start = 0;
     }
-    if (input->end < input->capacity)
+    if (stream->end < stream->capacity)
         return IBC_OK;
-    int64_t capacity = ibc_max(BUFFER_BYTES, 2 * input->capacity);
-    uint8_t *buffer = ibc_reallocate(input->buffer, capacity, 1);
+    int64_t capacity = ibc_max(BUFFER_BYTES, 2 * stream->capacity);
+    uint8_t *buffer = ibc_reallocate(stream->buffer, capacity, 1);
     if (!buffer)
         return IBC_ERROR_MEMORY;
-    input->buffer = buffer;
-    input->capacity = capacity;
+    stream->buffer = buffer;
+    stream->capacity = capacity;
     return IBC_OK;
 }
 
-ibc_status ibc_input_peek(ibc_input *input, int64_t wanted, const uint8_t **bytes, int64_t *count)
+ibc_status ibc_stream_peek(ibc_stream *stream, int64_t wanted, const uint8_t **bytes,
+                           int64_t *count)
 {
-    while (input->end - input->start < wanted && !input->ended) {
-        IBC_TRY(make_room(input));
+    while (stream->end - stream->start < wanted && !stream->ended) {
+        IBC_TRY(make_room(stream));
         int64_t got = 0;
-        IBC_TRY(fetch(input, input->buffer + input->end, input->capacity - input->end, &got));
-        input->end += got;
+        IBC_TRY(fetch(stream, stream->buffer + stream->end, stream->capacity - stream->end, &got));
+        stream->end += got;
     }
-    *bytes = input->buffer ? input->buffer + input->start : (const uint8_t *)"";
-    *count = input->end - input->start;
+    *bytes = stream->buffer ? stream->buffer + stream->start : (const uint8_t *)"";
+    *count = stream->end - stream->start;
     return IBC_OK;
 }
 
-void ibc_input_consume(ibc_input *input, int64_t count)
+void ibc_stream_consume(ibc_stream *stream, int64_t count)
 {
-    input->start += count;
+    stream->start += count;
 }
 
-ibc_status ibc_input_read_some(ibc_input *input, void *out, int64_t capacity, int64_t *got)
+ibc_status ibc_stream_read_some(ibc_stream *stream, void *out, int64_t capacity, int64_t *got)
 {
     *got = 0;
     while (*got < capacity) {
         uint8_t *next = (uint8_t *)out + *got;
         int64_t piece = 0;
-        if (input->start == input->end && !input->ended && capacity - *got >= BUFFER_BYTES) {
-            IBC_TRY(fetch(input, next, capacity - *got, &piece));
+        if (stream->start == stream->end && !stream->ended && capacity - *got >= BUFFER_BYTES) {
+            IBC_TRY(fetch(stream, next, capacity - *got, &piece));
         } else {
             const uint8_t *bytes = NULL;
-            IBC_TRY(ibc_input_peek(input, 1, &bytes, &piece));
+            IBC_TRY(ibc_stream_peek(stream, 1, &bytes, &piece));
             piece = ibc_min(piece, capacity - *got);
             memcpy(next, bytes, (size_t)piece);
-            ibc_input_consume(input, piece);
+            ibc_stream_consume(stream, piece);
         }
         if (piece == 0)
             break;
@@ -282,52 +284,52 @@ ibc_status ibc_input_read_some(ibc_input *input, void *out, int64_t capacity, in
     return IBC_OK;
 }
 
-ibc_status ibc_input_read(ibc_input *input, void *out, int64_t count)
+ibc_status ibc_stream_read(ibc_stream *stream, void *out, int64_t count)
 {
     int64_t got = 0;
-    IBC_TRY(ibc_input_read_some(input, out, count, &got));
-    return got == count ? IBC_OK : cut_short(input);
+    IBC_TRY(ibc_stream_read_some(stream, out, count, &got));
+    return got == count ? IBC_OK : cut_short(stream);
 }
 
-ibc_status ibc_input_skip(ibc_input *input, int64_t count)
+ibc_status ibc_stream_skip(ibc_stream *stream, int64_t count)
 {
-    bool can_seek = input->reader.read == read_origin && !input->packed;
+    bool can_seek = stream->reader.read == read_origin && !stream->packed;
     while (count > 0) {
-        if (can_seek && input->start == input->end) {
-            if (count > input->stored_bytes - input->stored_position)
-                return cut_short(input);
-            input->stored_position += count;
-            input->fetched_bytes += count;
+        if (can_seek && stream->start == stream->end) {
+            if (count > stream->stored_bytes - stream->stored_position)
+                return cut_short(stream);
+            stream->stored_position += count;
+            stream->fetched_bytes += count;
             break;
         }
         const uint8_t *bytes = NULL;
         int64_t shown = 0;
-        IBC_TRY(ibc_input_peek(input, 1, &bytes, &shown));
+        IBC_TRY(ibc_stream_peek(stream, 1, &bytes, &shown));
         if (shown == 0)
-            return cut_short(input);
+            return cut_short(stream);
         shown = ibc_min(shown, count);
-        ibc_input_consume(input, shown);
+        ibc_stream_consume(stream, shown);
         count -= shown;
     }
     return IBC_OK;
 }
 
-const char *ibc_input_name(const ibc_input *input)
+const char *ibc_stream_name(const ibc_stream *stream)
 {
-    return input->name;
+    return stream->name;
 }
 
-int64_t ibc_input_position(const ibc_input *input)
+int64_t ibc_stream_position(const ibc_stream *stream)
 {
-    return input->fetched_bytes - (input->end - input->start);
+    return stream->fetched_bytes - (stream->end - stream->start);
 }
 
-bool ibc_input_is_compressed(const ibc_input *input)
+bool ibc_stream_is_compressed(const ibc_stream *stream)
 {
-    return input->packed != NULL;
+    return stream->packed != NULL;
 }
 
-int64_t ibc_input_most_bytes(const ibc_input *input)
+int64_t ibc_stream_most_bytes(const ibc_stream *stream)
 {
-    return input->most_bytes;
+    return stream->most_bytes;
 }

@@ -31,12 +31,12 @@ static inline ibc_stream_origin ibc_origin_watched(const ibc_stream_origin *orig
 
 enum { IBC_DEFLATE_BEST_RATIO = 1032 }; /* of unpacked to packed bytes */
 
-typedef struct ibc_input ibc_input;
+typedef struct ibc_stream ibc_stream;
 
 /* An origin can be opened any number of times, as for a second pass. Reading fails once gzip has
  * given more than `max_unpacked_bytes`, and if the gzip stream is cut short or damaged. */
-ibc_status ibc_input_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
-                          ibc_input **input);
+ibc_status ibc_stream_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
+                           ibc_stream **stream);
 
 /* Another reader's bytes. `read` gives 0 bytes only at the end. */
 typedef struct {
@@ -46,35 +46,36 @@ typedef struct {
 } ibc_byte_reader;
 
 /* With `inflate`, the reader's bytes are a zlib or gzip stream. `name` is copied. */
-ibc_status ibc_input_wrap(const char *name, ibc_byte_reader reader, bool inflate,
-                          int64_t max_unpacked_bytes, ibc_input **input);
+ibc_status ibc_stream_wrap(const char *name, ibc_byte_reader reader, bool inflate,
+                           int64_t max_unpacked_bytes, ibc_stream **stream);
 
 /* The failure of any input that is past --max-unpacked. */
-ibc_status ibc_input_refuse_size(const char *name, int64_t max_unpacked_bytes);
+ibc_status ibc_stream_refuse_size(const char *name, int64_t max_unpacked_bytes);
 
 /* Accepts NULL. */
-void ibc_input_close(ibc_input *input);
+void ibc_stream_close(ibc_stream *stream);
 
 /* Shows the next bytes without taking them: at least `wanted`, often more, and fewer only at the
- * end. They stay valid until the next call other than ibc_input_consume. */
-ibc_status ibc_input_peek(ibc_input *input, int64_t wanted, const uint8_t **bytes, int64_t *count);
+ * end. They stay valid until the next call other than ibc_stream_consume. */
+ibc_status ibc_stream_peek(ibc_stream *stream, int64_t wanted, const uint8_t **bytes,
+                           int64_t *count);
 
 /* Takes `count` of the bytes that were shown. */
-void ibc_input_consume(ibc_input *input, int64_t count);
+void ibc_stream_consume(ibc_stream *stream, int64_t count);
 
 /* Gives fewer than `capacity` bytes only at the end. */
-ibc_status ibc_input_read_some(ibc_input *input, void *out, int64_t capacity, int64_t *got);
+ibc_status ibc_stream_read_some(ibc_stream *stream, void *out, int64_t capacity, int64_t *got);
 
 /* These two fail, saying that the file is cut short, if there are fewer than `count` bytes. */
-ibc_status ibc_input_read(ibc_input *input, void *out, int64_t count);
-ibc_status ibc_input_skip(ibc_input *input, int64_t count);
+ibc_status ibc_stream_read(ibc_stream *stream, void *out, int64_t count);
+ibc_status ibc_stream_skip(ibc_stream *stream, int64_t count);
 
-const char *ibc_input_name(const ibc_input *input);
-int64_t ibc_input_position(const ibc_input *input); /* bytes taken so far */
-bool ibc_input_is_compressed(const ibc_input *input);
+const char *ibc_stream_name(const ibc_stream *stream);
+int64_t ibc_stream_position(const ibc_stream *stream); /* bytes taken so far */
+bool ibc_stream_is_compressed(const ibc_stream *stream);
 
 /* An upper bound on the bytes of the whole input, to hold a header's promise against. It is exact
  * for an origin that is not compressed. */
-int64_t ibc_input_most_bytes(const ibc_input *input);
+int64_t ibc_stream_most_bytes(const ibc_stream *stream);
 
 #endif

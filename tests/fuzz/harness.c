@@ -70,8 +70,8 @@ void fuzz_read(const ibc_format *format, const uint8_t *bytes, size_t count,
     settings.threads = 1;
     settings.max_unpacked_bytes = MOST_BYTES;
     ibc_stream_origin origin = {.name = "input", .bytes = bytes, .byte_count = (int64_t)count};
-    ibc_file_head probe = {&origin, bytes, ibc_min(origin.byte_count, IBC_PROBE_BYTES)};
-    (void)format->recognise(&probe);
+    ibc_file_head head = {&origin, bytes, ibc_min(origin.byte_count, IBC_HEAD_BYTES)};
+    (void)format->recognise(&head);
 
     sink state = {0};
     ibc_row_sink rows = {begin, add, drop, ibc_record_create(), &state};

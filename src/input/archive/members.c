@@ -127,11 +127,11 @@ static ibc_status visit_members(reader *self, const ibc_stream_origin *origin,
         if (archive_entry_size_is_set(self->entry))
             member.most_bytes =
                 ibc_min(member.most_bytes, ibc_max(0, archive_entry_size(self->entry)));
-        ibc_input *input = NULL;
-        IBC_TRY(ibc_input_wrap(origin->name, (ibc_byte_reader){.read = read_member, .state = self},
-                               false, IBC_LIMIT_LINE_BYTES, &input));
-        ibc_status status = visit(user, &member, input);
-        ibc_input_close(input);
+        ibc_stream *stream = NULL;
+        IBC_TRY(ibc_stream_wrap(origin->name, (ibc_byte_reader){.read = read_member, .state = self},
+                                false, IBC_LIMIT_LINE_BYTES, &stream));
+        ibc_status status = visit(user, &member, stream);
+        ibc_stream_close(stream);
         IBC_TRY(status);
     }
 }
@@ -147,7 +147,7 @@ ibc_status ibc_members_visit(const ibc_stream_origin *origin, ibc_member_visitor
 }
 
 static ibc_status open_member(const ibc_stream_origin *origin, bool packed, int64_t index,
-                              int64_t max_unpacked_bytes, ibc_input **input)
+                              int64_t max_unpacked_bytes, ibc_stream **stream)
 {
     reader *self = ibc_allocate(1, sizeof *self);
     if (!self)
@@ -163,8 +163,8 @@ static ibc_status open_member(const ibc_stream_origin *origin, bool packed, int6
         close_reader(self);
         return status;
     }
-    return ibc_input_wrap(origin->name, (ibc_byte_reader){read_member, close_reader, self}, false,
-                          max_unpacked_bytes, input);
+    return ibc_stream_wrap(origin->name, (ibc_byte_reader){read_member, close_reader, self}, false,
+                           max_unpacked_bytes, stream);
 }
 
 #else
@@ -185,25 +185,25 @@ ibc_status ibc_members_visit(const ibc_stream_origin *origin, ibc_member_visitor
 }
 
 static ibc_status open_member(const ibc_stream_origin *origin, bool packed, int64_t index,
-                              int64_t max_unpacked_bytes, ibc_input **input)
+                              int64_t max_unpacked_bytes, ibc_stream **stream)
 {
     (void)packed;
     (void)index;
     (void)max_unpacked_bytes;
-    *input = NULL;
+    *stream = NULL;
     return refuse(origin);
 }
 
 #endif
 
 ibc_status ibc_member_open(const ibc_stream_origin *origin, int64_t index,
-                           int64_t max_unpacked_bytes, ibc_input **input)
+                           int64_t max_unpacked_bytes, ibc_stream **stream)
 {
-    return open_member(origin, false, index, max_unpacked_bytes, input);
+    return open_member(origin, false, index, max_unpacked_bytes, stream);
 }
 
 ibc_status ibc_packed_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
-                           ibc_input **input)
+                           ibc_stream **stream)
 {
-    return open_member(origin, true, 0, max_unpacked_bytes, input);
+    return open_member(origin, true, 0, max_unpacked_bytes, stream);
 }

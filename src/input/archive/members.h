@@ -12,7 +12,7 @@ bool ibc_starts_as_packed(const uint8_t *head, int64_t count); /* by bzip2, xz o
 
 /* The bytes that were packed by one of those three. */
 ibc_status ibc_packed_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
-                           ibc_input **input);
+                           ibc_stream **stream);
 
 typedef struct {
     const char *name;
@@ -21,11 +21,11 @@ typedef struct {
 } ibc_member;
 
 /* Borrows both for the call, and need not read to the end. */
-typedef ibc_status (*ibc_member_visitor)(void *user, const ibc_member *member, ibc_input *input);
+typedef ibc_status (*ibc_member_visitor)(void *user, const ibc_member *member, ibc_stream *stream);
 
 ibc_status ibc_members_visit(const ibc_stream_origin *origin, ibc_member_visitor visit, void *user);
 
 ibc_status ibc_member_open(const ibc_stream_origin *origin, int64_t index,
-                           int64_t max_unpacked_bytes, ibc_input **input);
+                           int64_t max_unpacked_bytes, ibc_stream **stream);
 
 #endif

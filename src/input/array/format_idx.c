@@ -24,21 +24,21 @@ static bool parse_magic(const uint8_t magic[MAGIC_BYTES], ibc_catalog_entry *ent
     return false;
 }
 
-static bool recognise(const ibc_file_head *probe)
+static bool recognise(const ibc_file_head *head)
 {
     ibc_catalog_entry entry;
-    return probe->head_bytes >= MAGIC_BYTES && parse_magic(probe->head, &entry);
+    return head->count >= MAGIC_BYTES && parse_magic(head->bytes, &entry);
 }
 
-static ibc_status read_header(ibc_input *input, ibc_catalog_entry *entry)
+static ibc_status read_header(ibc_stream *stream, ibc_catalog_entry *entry)
 {
     uint8_t word[MAGIC_BYTES];
-    IBC_TRY(ibc_input_read(input, word, sizeof word));
+    IBC_TRY(ibc_stream_read(stream, word, sizeof word));
     if (!parse_magic(word, entry))
-        return IBC_FAIL(IBC_ERROR_INPUT, "%s: is not an IDX file", ibc_input_name(input));
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s: is not an IDX file", ibc_stream_name(stream));
     entry->encoding.swapped = !IBC_HOST_IS_BIG_ENDIAN;
     for (int axis = 0; axis < entry->axes; axis++) {
-        IBC_TRY(ibc_input_read(input, word, sizeof word));
+        IBC_TRY(ibc_stream_read(stream, word, sizeof word));
         for (size_t i = 0; i < sizeof word; i++)
             entry->shape[axis] = entry->shape[axis] << 8 | word[i];
     }

@@ -29,10 +29,10 @@ static bool has_order(const uint8_t *header, bool big_endian)
     return memcmp(header + VERSION_AT, big_endian ? "\1\0MI" : "\0\1IM", 4) == 0;
 }
 
-static bool recognise(const ibc_file_head *probe)
+static bool recognise(const ibc_file_head *head)
 {
-    return probe->head_bytes >= HEADER_BYTES &&
-           (has_order(probe->head, false) || has_order(probe->head, true));
+    return head->count >= HEADER_BYTES &&
+           (has_order(head->bytes, false) || has_order(head->bytes, true));
 }
 
 /* Notes where the next element's values are, and gives their number. */
@@ -43,7 +43,7 @@ static ibc_status locate_values(const lister *self, int64_t limit, ibc_catalog_e
     IBC_TRY(ibc_mat_read_tag(&self->reader, limit, &tag));
     if (!ibc_mat_element(tag.type, &entry->element))
         return ibc_mat_damaged(&self->reader);
-    entry->offset = ibc_input_position(self->reader.input);
+    entry->offset = ibc_stream_position(self->reader.stream);
     *count = tag.bytes / (int64_t)ibc_element_bytes(entry->element);
     *end = tag.end;
     return IBC_OK;
@@ -114,7 +114,7 @@ static ibc_status list_fields(const lister *self, const ibc_mat_matrix *matrix, 
     if (name_bytes == 0 || name_bytes >= IBC_MAT_NAME_BYTES)
         return tag.bytes == 0 ? IBC_OK : ibc_mat_damaged(&self->reader);
     int64_t listed_bytes = ibc_min(tag.bytes, sizeof names);
-    IBC_TRY(ibc_input_read(self->reader.input, names, listed_bytes));
+    IBC_TRY(ibc_stream_read(self->reader.stream, names, listed_bytes));
     for (int64_t at = 0, next = tag.end; at + name_bytes <= listed_bytes; at += name_bytes) {
         IBC_TRY(ibc_mat_skip_to(&self->reader, next));
         ibc_mat_matrix field;
@@ -152,7 +152,7 @@ static ibc_status list_matrix(const lister *self, const ibc_mat_matrix *matrix, 
     } else if (class == IBC_MAT_CELL) {
         ibc_entry_set_type(&entry, "cell");
         entry.holds = IBC_HOLDS_TEXTS;
-        entry.offset = ibc_input_position(self->reader.input);
+        entry.offset = ibc_stream_position(self->reader.stream);
         if (count > (matrix->end - entry.offset) / TAG_BYTES)
             return ibc_mat_damaged(&self->reader);
     } else {
@@ -176,7 +176,7 @@ static ibc_status list_variable(ibc_catalog *catalog, bool swapped, int64_t star
         self.variable.member_bytes = tag->bytes;
         catalog->random_access = false;
     }
-    IBC_TRY(ibc_mat_open_variable(catalog->state, &self.variable, &self.reader.input));
+    IBC_TRY(ibc_mat_open_variable(catalog->state, &self.variable, &self.reader.stream));
     ibc_status status = compressed ? IBC_OK : ibc_mat_skip_to(&self.reader, start);
     ibc_mat_matrix matrix;
     if (status == IBC_OK)
@@ -184,28 +184,28 @@ static ibc_status list_variable(ibc_catalog *catalog, bool swapped, int64_t star
             &self.reader, compressed ? tag->bytes * IBC_DEFLATE_BEST_RATIO : tag->end, &matrix);
     if (status == IBC_OK && matrix.name[0]) /* the one with no name holds objects' insides */
         status = list_matrix(&self, &matrix, matrix.name, 0);
-    ibc_input_close(self.reader.input);
+    ibc_stream_close(self.reader.stream);
     return status;
 }
 
-static ibc_status list_variables(ibc_input *input, ibc_catalog *catalog)
+static ibc_status list_variables(ibc_stream *stream, ibc_catalog *catalog)
 {
     uint8_t header[HEADER_BYTES];
-    IBC_TRY(ibc_input_read(input, header, sizeof header));
+    IBC_TRY(ibc_stream_read(stream, header, sizeof header));
     bool big_endian = has_order(header, true);
     if (!big_endian && !has_order(header, false))
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: is not a MATLAB v5 file; save it with -v7 or -v7.3",
                         catalog->file_name);
-    ibc_mat_reader reader = {input, big_endian != IBC_HOST_IS_BIG_ENDIAN};
+    ibc_mat_reader reader = {stream, big_endian != IBC_HOST_IS_BIG_ENDIAN};
     for (;;) {
         const uint8_t *bytes = NULL;
         int64_t count = 0;
-        IBC_TRY(ibc_input_peek(input, 1, &bytes, &count));
+        IBC_TRY(ibc_stream_peek(stream, 1, &bytes, &count));
         if (count == 0)
             return IBC_OK;
-        int64_t start = ibc_input_position(input);
+        int64_t start = ibc_stream_position(stream);
         ibc_mat_tag tag;
-        IBC_TRY(ibc_mat_read_tag(&reader, ibc_input_most_bytes(input), &tag));
+        IBC_TRY(ibc_mat_read_tag(&reader, ibc_stream_most_bytes(stream), &tag));
         if (tag.bytes > TAG_BYTES)
             IBC_TRY(list_variable(catalog, reader.swapped, start, &tag));
         IBC_TRY(ibc_mat_skip_to(&reader, tag.end));
@@ -223,15 +223,15 @@ static ibc_status open_entry(const ibc_catalog *catalog, const ibc_catalog_entry
 static ibc_status list(const ibc_stream_origin *origin, const ibc_import_settings *settings,
                        ibc_catalog *catalog)
 {
-    ibc_raw_stream stream = {.origin = *origin, .open_member = ibc_mat_open_variable};
-    IBC_TRY(ibc_raw_catalog_start(stream, settings, catalog));
+    ibc_raw_file raw_file = {.origin = *origin, .open_member = ibc_mat_open_variable};
+    IBC_TRY(ibc_raw_catalog_start(raw_file, settings, catalog));
     catalog->open = open_entry;
     catalog->from_matlab = true;
     catalog->random_access = !origin->bytes;
-    ibc_input *input = NULL;
-    IBC_TRY(ibc_input_open(origin, settings->max_unpacked_bytes, &input));
-    ibc_status status = list_variables(input, catalog);
-    ibc_input_close(input);
+    ibc_stream *stream = NULL;
+    IBC_TRY(ibc_stream_open(origin, settings->max_unpacked_bytes, &stream));
+    ibc_status status = list_variables(stream, catalog);
+    ibc_stream_close(stream);
     return status;
 }
 

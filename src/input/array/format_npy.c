@@ -2,9 +2,9 @@
 #include "input/array/npy_header.h"
 #include "input/array/raw.h"
 
-static bool recognise(const ibc_file_head *probe)
+static bool recognise(const ibc_file_head *head)
 {
-    return ibc_npy_has_magic(probe->head, probe->head_bytes);
+    return ibc_npy_has_magic(head->bytes, head->count);
 }
 
 static ibc_status list(const ibc_stream_origin *origin, const ibc_import_settings *settings,

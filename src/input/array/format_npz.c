@@ -16,31 +16,31 @@ static bool is_array_name(const char *name, size_t length)
            memcmp(name + length - SUFFIX_BYTES, ".npy", SUFFIX_BYTES) == 0;
 }
 
-static bool recognise(const ibc_file_head *probe)
+static bool recognise(const ibc_file_head *head)
 {
-    const uint8_t *head = probe->head;
-    if (probe->head_bytes < ZIP_NAME_AT || memcmp(head, "PK\3\4", 4) != 0)
+    const uint8_t *bytes = head->bytes;
+    if (head->count < ZIP_NAME_AT || memcmp(bytes, "PK\3\4", 4) != 0)
         return false;
-    int64_t length = head[ZIP_NAME_LENGTH_AT] | head[ZIP_NAME_LENGTH_AT + 1] << 8;
-    return ZIP_NAME_AT + length <= probe->head_bytes &&
-           is_array_name((const char *)head + ZIP_NAME_AT, (size_t)length);
+    int64_t length = bytes[ZIP_NAME_LENGTH_AT] | bytes[ZIP_NAME_LENGTH_AT + 1] << 8;
+    return ZIP_NAME_AT + length <= head->count &&
+           is_array_name((const char *)bytes + ZIP_NAME_AT, (size_t)length);
 }
 
-static ibc_status open_member(const ibc_raw_stream *stream, const ibc_catalog_entry *entry,
-                              ibc_input **input)
+static ibc_status open_member(const ibc_raw_file *raw_file, const ibc_catalog_entry *entry,
+                              ibc_stream **stream)
 {
-    return ibc_member_open(&stream->origin, entry->member, stream->max_unpacked_bytes, input);
+    return ibc_member_open(&raw_file->origin, entry->member, raw_file->max_unpacked_bytes, stream);
 }
 
-static ibc_status list_member(void *user, const ibc_member *member, ibc_input *input)
+static ibc_status list_member(void *user, const ibc_member *member, ibc_stream *stream)
 {
     ibc_catalog *catalog = user;
     size_t length = strlen(member->name);
     if (!is_array_name(member->name, length) || strncmp(member->name, "__MACOSX/", 9) == 0)
         return IBC_OK;
     ibc_catalog_entry entry = {.member = member->index};
-    IBC_TRY(ibc_npy_read_header(input, &entry));
-    entry.offset = ibc_input_position(input);
+    IBC_TRY(ibc_npy_read_header(stream, &entry));
+    entry.offset = ibc_stream_position(stream);
     IBC_TRY(ibc_raw_check_promise(catalog->file_name, &entry, member->most_bytes));
     char *name = ibc_text_format("%.*s", (int)(length - SUFFIX_BYTES), member->name);
     ibc_status status = name ? ibc_catalog_add(catalog, name, &entry) : IBC_ERROR_MEMORY;
@@ -94,9 +94,9 @@ static ibc_status gather_sparse(ibc_catalog *catalog)
 static ibc_status list(const ibc_stream_origin *origin, const ibc_import_settings *settings,
                        ibc_catalog *catalog)
 {
-    ibc_raw_stream stream = {
+    ibc_raw_file raw_file = {
         .origin = *origin, .open_member = open_member, .ends_with_array = true};
-    IBC_TRY(ibc_raw_catalog_start(stream, settings, catalog));
+    IBC_TRY(ibc_raw_catalog_start(raw_file, settings, catalog));
     IBC_TRY(ibc_members_visit(origin, list_member, catalog));
     return gather_sparse(catalog);
 }

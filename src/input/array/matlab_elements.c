@@ -12,12 +12,12 @@ ibc_status ibc_mat_damaged(const ibc_mat_reader *reader)
 {
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "%s: the MATLAB file is truncated or damaged; copy it or save it again",
-                    ibc_input_name(reader->input));
+                    ibc_stream_name(reader->stream));
 }
 
 static ibc_status read_word(const ibc_mat_reader *reader, uint32_t *word)
 {
-    IBC_TRY(ibc_input_read(reader->input, word, sizeof *word));
+    IBC_TRY(ibc_stream_read(reader->stream, word, sizeof *word));
     if (reader->swapped)
         *word = __builtin_bswap32(*word);
     return IBC_OK;
@@ -33,7 +33,7 @@ ibc_status ibc_mat_read_tag(const ibc_mat_reader *reader, int64_t limit, ibc_mat
         IBC_TRY(read_word(reader, &word));
         tag->bytes = word;
     }
-    int64_t start = ibc_input_position(reader->input);
+    int64_t start = ibc_stream_position(reader->stream);
     if (tag->bytes > limit - start || (small && tag->bytes > SMALL_BYTES))
         return ibc_mat_damaged(reader);
     int64_t padded =
@@ -44,8 +44,8 @@ ibc_status ibc_mat_read_tag(const ibc_mat_reader *reader, int64_t limit, ibc_mat
 
 ibc_status ibc_mat_skip_to(const ibc_mat_reader *reader, int64_t position)
 {
-    int64_t ahead = position - ibc_input_position(reader->input);
-    return ahead < 0 ? ibc_mat_damaged(reader) : ibc_input_skip(reader->input, ahead);
+    int64_t ahead = position - ibc_stream_position(reader->stream);
+    return ahead < 0 ? ibc_mat_damaged(reader) : ibc_stream_skip(reader->stream, ahead);
 }
 
 ibc_status ibc_mat_read_words(const ibc_mat_reader *reader, int64_t limit, uint32_t *words,
@@ -83,7 +83,7 @@ ibc_status ibc_mat_read_matrix(const ibc_mat_reader *reader, int64_t limit, ibc_
         matrix->shape[axis] = words[axis];
     IBC_TRY(ibc_mat_read_tag(reader, matrix->end, &tag));
     IBC_TRY(
-        ibc_input_read(reader->input, matrix->name, ibc_min(tag.bytes, IBC_MAT_NAME_BYTES - 1)));
+        ibc_stream_read(reader->stream, matrix->name, ibc_min(tag.bytes, IBC_MAT_NAME_BYTES - 1)));
     return ibc_mat_skip_to(reader, tag.end);
 }
 
@@ -105,46 +105,47 @@ bool ibc_mat_element(uint32_t type, ibc_element *element)
 }
 
 typedef struct {
-    ibc_input *file;
+    ibc_stream *file;
     int64_t left;
 } slice;
 
 static ibc_status read_slice(void *state, void *out, int64_t capacity, int64_t *got)
 {
     slice *self = state;
-    IBC_TRY(ibc_input_read_some(self->file, out, ibc_min(capacity, self->left), got));
+    IBC_TRY(ibc_stream_read_some(self->file, out, ibc_min(capacity, self->left), got));
     self->left -= *got;
     return IBC_OK;
 }
 
 static void close_slice(void *state)
 {
-    ibc_input_close(((slice *)state)->file);
+    ibc_stream_close(((slice *)state)->file);
     free(state);
 }
 
-ibc_status ibc_mat_open_variable(const ibc_raw_stream *stream, const ibc_catalog_entry *entry,
-                                 ibc_input **input)
+ibc_status ibc_mat_open_variable(const ibc_raw_file *raw_file, const ibc_catalog_entry *entry,
+                                 ibc_stream **stream)
 {
     if (entry->member_bytes == 0)
-        return ibc_input_open(&stream->origin, stream->max_unpacked_bytes, input);
+        return ibc_stream_open(&raw_file->origin, raw_file->max_unpacked_bytes, stream);
     slice *self = ibc_allocate(1, sizeof *self);
     if (!self)
         return IBC_ERROR_MEMORY;
     self->left = entry->member_bytes;
-    ibc_status status = ibc_input_open(&stream->origin, stream->max_unpacked_bytes, &self->file);
+    ibc_status status =
+        ibc_stream_open(&raw_file->origin, raw_file->max_unpacked_bytes, &self->file);
     if (status == IBC_OK)
-        status = ibc_input_skip(self->file, entry->member);
+        status = ibc_stream_skip(self->file, entry->member);
     if (status != IBC_OK) {
         close_slice(self);
         return status;
     }
-    return ibc_input_wrap(stream->origin.name, (ibc_byte_reader){read_slice, close_slice, self},
-                          true, stream->max_unpacked_bytes, input);
+    return ibc_stream_wrap(raw_file->origin.name, (ibc_byte_reader){read_slice, close_slice, self},
+                           true, raw_file->max_unpacked_bytes, stream);
 }
 
 typedef struct {
-    ibc_raw_stream stream;
+    ibc_raw_file raw_file;
     ibc_catalog_entry entry;
     ibc_mat_reader reader;
     int64_t next_cell;
@@ -152,7 +153,7 @@ typedef struct {
 
 static void release_cells(void *state)
 {
-    ibc_input_close(((cells *)state)->reader.input);
+    ibc_stream_close(((cells *)state)->reader.stream);
 }
 
 static ibc_status read_next_cell(const ibc_array *array, char text[IBC_LABEL_CAPACITY])
@@ -175,7 +176,7 @@ static ibc_status read_next_cell(const ibc_array *array, char text[IBC_LABEL_CAP
                             array->place, self->next_cell);
         size_t unit_bytes = ibc_element_bytes(element);
         int64_t count = tag.bytes / (int64_t)unit_bytes;
-        IBC_TRY(ibc_input_read(self->reader.input, units, tag.bytes));
+        IBC_TRY(ibc_stream_read(self->reader.stream, units, tag.bytes));
         ibc_decode_values(element, self->entry.encoding, units, count);
         IBC_TRY(ibc_decode_text(array->place, units, unit_bytes, count, text));
     }
@@ -185,11 +186,11 @@ static ibc_status read_next_cell(const ibc_array *array, char text[IBC_LABEL_CAP
 static ibc_status read_cell(ibc_array *array, int64_t row, char text[IBC_LABEL_CAPACITY])
 {
     cells *self = array->state;
-    if (!self->reader.input || row < self->next_cell) {
-        ibc_input_close(self->reader.input);
-        self->reader.input = NULL;
+    if (!self->reader.stream || row < self->next_cell) {
+        ibc_stream_close(self->reader.stream);
+        self->reader.stream = NULL;
         self->next_cell = 0;
-        IBC_TRY(ibc_mat_open_variable(&self->stream, &self->entry, &self->reader.input));
+        IBC_TRY(ibc_mat_open_variable(&self->raw_file, &self->entry, &self->reader.stream));
         IBC_TRY(ibc_mat_skip_to(&self->reader, self->entry.offset));
     }
     while (self->next_cell <= row)
@@ -197,7 +198,7 @@ static ibc_status read_cell(ibc_array *array, int64_t row, char text[IBC_LABEL_C
     return IBC_OK;
 }
 
-ibc_status ibc_mat_open_cells(const ibc_raw_stream *stream, const ibc_catalog_entry *entry,
+ibc_status ibc_mat_open_cells(const ibc_raw_file *raw_file, const ibc_catalog_entry *entry,
                               const char *place, ibc_array **array)
 {
     if (!ibc_entry_is_vector(entry))
@@ -206,7 +207,7 @@ ibc_status ibc_mat_open_cells(const ibc_raw_stream *stream, const ibc_catalog_en
     if (!*array)
         return IBC_ERROR_MEMORY;
     *(cells *)(*array)->state =
-        (cells){.stream = *stream, .entry = *entry, .reader.swapped = entry->encoding.swapped};
+        (cells){.raw_file = *raw_file, .entry = *entry, .reader.swapped = entry->encoding.swapped};
     (*array)->release = release_cells;
     (*array)->read_text = read_cell;
     ibc_entry_describe_stored(entry, *array);

@@ -17,7 +17,7 @@ typedef enum {
 } ibc_mat_class;
 
 typedef struct {
-    ibc_input *input;
+    ibc_stream *stream;
     bool swapped;
 } ibc_mat_reader;
 
@@ -57,11 +57,11 @@ bool ibc_mat_element(uint32_t type, ibc_element *element);
 
 /* The stream of a variable: the whole file, or with `member_bytes`, that many compressed bytes at
  * `member`. */
-ibc_status ibc_mat_open_variable(const ibc_raw_stream *stream, const ibc_catalog_entry *entry,
-                                 ibc_input **input);
+ibc_status ibc_mat_open_variable(const ibc_raw_file *raw_file, const ibc_catalog_entry *entry,
+                                 ibc_stream **stream);
 
 /* Opens a cell array of texts, whose first cell is at the entry's offset. */
-ibc_status ibc_mat_open_cells(const ibc_raw_stream *stream, const ibc_catalog_entry *entry,
+ibc_status ibc_mat_open_cells(const ibc_raw_file *raw_file, const ibc_catalog_entry *entry,
                               const char *place, ibc_array **array);
 
 #endif

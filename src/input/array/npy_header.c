@@ -134,21 +134,22 @@ static bool parse_header(const char *header, ibc_catalog_entry *entry)
            parse_type(type, entry);
 }
 
-ibc_status ibc_npy_read_header(ibc_input *input, ibc_catalog_entry *entry)
+ibc_status ibc_npy_read_header(ibc_stream *stream, ibc_catalog_entry *entry)
 {
-    const char *name = ibc_input_name(input);
+    const char *name = ibc_stream_name(stream);
     uint8_t start[MAGIC_BYTES + 2];
-    IBC_TRY(ibc_input_read(input, start, sizeof start));
+    IBC_TRY(ibc_stream_read(stream, start, sizeof start));
     int version = start[MAGIC_BYTES];
     if (!ibc_npy_has_magic(start, sizeof start) || version < 1 || version > 3)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: is not a NumPy array of format version 1 to 3", name);
     uint8_t size[4] = {0};
-    IBC_TRY(ibc_input_read(input, size, version == 1 ? 2 : 4));
+    IBC_TRY(ibc_stream_read(stream, size, version == 1 ? 2 : 4));
     int64_t bytes = size[0] | size[1] << 8 | size[2] << 16 | (int64_t)size[3] << 24;
     char *header = ibc_allocate(ibc_min(bytes, MOST_HEADER_BYTES) + 1, 1);
     if (!header)
         return IBC_ERROR_MEMORY;
-    ibc_status status = bytes <= MOST_HEADER_BYTES ? ibc_input_read(input, header, bytes) : IBC_OK;
+    ibc_status status =
+        bytes <= MOST_HEADER_BYTES ? ibc_stream_read(stream, header, bytes) : IBC_OK;
     if (status == IBC_OK && !parse_header(header, entry))
         status = IBC_FAIL(IBC_ERROR_INPUT, "%s: the NumPy header is damaged; save it again", name);
     free(header);

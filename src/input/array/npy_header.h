@@ -7,7 +7,7 @@
 
 bool ibc_npy_has_magic(const uint8_t *bytes, int64_t count);
 
-/* Local. Leaves `input` at the first value. A type that cannot be read is the entry's problem. */
-ibc_status ibc_npy_read_header(ibc_input *input, ibc_catalog_entry *entry);
+/* Local. Leaves `stream` at the first value. A type that cannot be read is the entry's problem. */
+ibc_status ibc_npy_read_header(ibc_stream *stream, ibc_catalog_entry *entry);
 
 #endif

@@ -13,29 +13,30 @@
 #include <unistd.h>
 
 typedef struct {
-    ibc_raw_stream stream;
+    ibc_raw_file raw_file;
     ibc_catalog_entry entry; /* without its name */
     int64_t value_bytes;
     int64_t end; /* the offset after the last value */
-    ibc_input *input;
+    ibc_stream *stream;
     int descriptor; /* if not negative, the stream's bytes can be read here at any offset */
 } raw;
 
 static void release_raw(void *state)
 {
     raw *self = state;
-    ibc_input_close(self->input);
+    ibc_stream_close(self->stream);
     if (self->descriptor >= 0)
         close(self->descriptor);
 }
 
 static ibc_status rewind_stream(raw *self)
 {
-    ibc_input_close(self->input);
-    self->input = NULL;
-    if (self->stream.open_member)
-        return self->stream.open_member(&self->stream, &self->entry, &self->input);
-    return ibc_input_open(&self->stream.origin, self->stream.max_unpacked_bytes, &self->input);
+    ibc_stream_close(self->stream);
+    self->stream = NULL;
+    if (self->raw_file.open_member)
+        return self->raw_file.open_member(&self->raw_file, &self->entry, &self->stream);
+    return ibc_stream_open(&self->raw_file.origin, self->raw_file.max_unpacked_bytes,
+                           &self->stream);
 }
 
 static ibc_status refuse_surplus(const char *place)
@@ -51,8 +52,8 @@ static ibc_status check_end(const ibc_array *array, raw *self)
 {
     const uint8_t *bytes = NULL;
     int64_t count = 0;
-    IBC_TRY(ibc_input_peek(self->input, sizeof(int64_t), &bytes, &count));
-    return count > 0 && self->stream.ends_with_array ? refuse_surplus(array->place) : IBC_OK;
+    IBC_TRY(ibc_stream_peek(self->stream, sizeof(int64_t), &bytes, &count));
+    return count > 0 && self->raw_file.ends_with_array ? refuse_surplus(array->place) : IBC_OK;
 }
 
 static ibc_status read_bytes(const ibc_array *array, int64_t offset, int64_t count, char *out)
@@ -67,10 +68,10 @@ static ibc_status read_bytes(const ibc_array *array, int64_t offset, int64_t cou
     }
     if (self->descriptor >= 0)
         return IBC_OK;
-    if (!self->input || ibc_input_position(self->input) > offset)
+    if (!self->stream || ibc_stream_position(self->stream) > offset)
         IBC_TRY(rewind_stream(self));
-    IBC_TRY(ibc_input_skip(self->input, offset - ibc_input_position(self->input)));
-    IBC_TRY(ibc_input_read(self->input, out, count));
+    IBC_TRY(ibc_stream_skip(self->stream, offset - ibc_stream_position(self->stream)));
+    IBC_TRY(ibc_stream_read(self->stream, out, count));
     return offset + count == self->end ? check_end(array, self) : IBC_OK;
 }
 
@@ -91,10 +92,10 @@ static ibc_status unpack_to_file(const ibc_array *array, raw *self)
     char *path = NULL;
     int descriptor = -1;
     ibc_status status =
-        ibc_input_spool(self->input, self->stream.temporary_directory, &path, &descriptor);
+        ibc_stream_spool(self->stream, self->raw_file.temporary_directory, &path, &descriptor);
     ibc_temporary_remove(path);
-    if (status == IBC_OK && self->stream.ends_with_array &&
-        ibc_input_position(self->input) > self->end)
+    if (status == IBC_OK && self->raw_file.ends_with_array &&
+        ibc_stream_position(self->stream) > self->end)
         status = refuse_surplus(array->place);
     if (status == IBC_OK)
         self->descriptor = descriptor;
@@ -109,7 +110,7 @@ static ibc_status read_columns(ibc_array *array, int64_t first, int64_t count, v
     int64_t length = array->shape[array->axes - 1];
     int64_t runs = ibc_shape_product(array->shape, array->axes - 1);
     int64_t run_bytes = count * self->value_bytes;
-    if (self->descriptor < 0 && runs > 1 && count < length && !self->stream.origin.bytes)
+    if (self->descriptor < 0 && runs > 1 && count < length && !self->raw_file.origin.bytes)
         IBC_TRY(unpack_to_file(array, self));
     for (int64_t run = 0; run < runs; run++)
         IBC_TRY(read_bytes(array, self->entry.offset + (run * length + first) * self->value_bytes,
@@ -142,17 +143,17 @@ ibc_status ibc_raw_check_promise(const char *name, const ibc_catalog_entry *entr
 ibc_status ibc_raw_array_open(const ibc_catalog *catalog, const ibc_catalog_entry *entry,
                               const char *place, ibc_array **array)
 {
-    const ibc_raw_stream *stream = catalog->state;
-    if (!catalog->random_access && stored_bytes(entry) > stream->max_unpacked_bytes)
+    const ibc_raw_file *raw_file = catalog->state;
+    if (!catalog->random_access && stored_bytes(entry) > raw_file->max_unpacked_bytes)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: unpacks to more than the limit of %" PRId64
                         " bytes; if that is meant, raise --max-unpacked",
-                        place, stream->max_unpacked_bytes);
+                        place, raw_file->max_unpacked_bytes);
     *array = ibc_array_create(place, sizeof(raw));
     if (!*array)
         return IBC_ERROR_MEMORY;
     raw *self = (*array)->state;
-    *self = (raw){.stream = *stream,
+    *self = (raw){.raw_file = *raw_file,
                   .entry = *entry,
                   .value_bytes = ibc_stored_bytes(entry->element, entry->encoding),
                   .end = entry->offset + stored_bytes(entry),
@@ -164,56 +165,56 @@ ibc_status ibc_raw_array_open(const ibc_catalog *catalog, const ibc_catalog_entr
     ibc_entry_describe_stored(entry, *array);
     if (!catalog->random_access)
         return IBC_OK;
-    self->descriptor = open(stream->origin.path, O_RDONLY | O_CLOEXEC);
+    self->descriptor = open(raw_file->origin.path, O_RDONLY | O_CLOEXEC);
     if (self->descriptor >= 0)
         return IBC_OK;
     return ibc_array_keep(array,
                           IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot open: %s", place, strerror(errno)));
 }
 
-ibc_status ibc_raw_catalog_start(ibc_raw_stream stream, const ibc_import_settings *settings,
+ibc_status ibc_raw_catalog_start(ibc_raw_file raw_file, const ibc_import_settings *settings,
                                  ibc_catalog *catalog)
 {
-    stream.max_unpacked_bytes = settings->max_unpacked_bytes;
-    stream.temporary_directory = settings->temporary_directory;
-    catalog->state = ibc_allocate(1, sizeof stream);
+    raw_file.max_unpacked_bytes = settings->max_unpacked_bytes;
+    raw_file.temporary_directory = settings->temporary_directory;
+    catalog->state = ibc_allocate(1, sizeof raw_file);
     if (!catalog->state)
         return IBC_ERROR_MEMORY;
-    *(ibc_raw_stream *)catalog->state = stream;
+    *(ibc_raw_file *)catalog->state = raw_file;
     catalog->release = free;
     catalog->open = ibc_raw_array_open;
     return IBC_OK;
 }
 
-static ibc_status list_single(ibc_input *input, const ibc_stream_origin *origin,
+static ibc_status list_single(ibc_stream *stream, const ibc_stream_origin *origin,
                               const ibc_catalog_entry *entry, ibc_catalog *catalog)
 {
-    bool plain = !ibc_input_is_compressed(input);
-    const ibc_raw_stream *stream = catalog->state;
+    bool plain = !ibc_stream_is_compressed(stream);
+    const ibc_raw_file *raw_file = catalog->state;
     /* Past the limit, opening the array gives the better message. */
-    if (plain || ibc_input_most_bytes(input) < stream->max_unpacked_bytes)
-        IBC_TRY(ibc_raw_check_promise(origin->name, entry, ibc_input_most_bytes(input)));
+    if (plain || ibc_stream_most_bytes(stream) < raw_file->max_unpacked_bytes)
+        IBC_TRY(ibc_raw_check_promise(origin->name, entry, ibc_stream_most_bytes(stream)));
     if (plain && !entry->problem &&
-        stored_bytes(entry) < ibc_input_most_bytes(input) - entry->offset)
+        stored_bytes(entry) < ibc_stream_most_bytes(stream) - entry->offset)
         return refuse_surplus(origin->name);
     catalog->random_access = plain && !origin->bytes;
     return ibc_catalog_add(catalog, "array", entry);
 }
 
 ibc_status ibc_raw_list_single(const ibc_stream_origin *origin, const ibc_import_settings *settings,
-                               ibc_status (*read_header)(ibc_input *input,
+                               ibc_status (*read_header)(ibc_stream *stream,
                                                          ibc_catalog_entry *entry),
                                ibc_catalog *catalog)
 {
-    IBC_TRY(ibc_raw_catalog_start((ibc_raw_stream){.origin = *origin, .ends_with_array = true},
+    IBC_TRY(ibc_raw_catalog_start((ibc_raw_file){.origin = *origin, .ends_with_array = true},
                                   settings, catalog));
-    ibc_input *input = NULL;
-    IBC_TRY(ibc_input_open(origin, settings->max_unpacked_bytes, &input));
+    ibc_stream *stream = NULL;
+    IBC_TRY(ibc_stream_open(origin, settings->max_unpacked_bytes, &stream));
     ibc_catalog_entry entry = {0};
-    ibc_status status = read_header(input, &entry);
-    entry.offset = ibc_input_position(input);
+    ibc_status status = read_header(stream, &entry);
+    entry.offset = ibc_stream_position(stream);
     if (status == IBC_OK)
-        status = list_single(input, origin, &entry, catalog);
-    ibc_input_close(input);
+        status = list_single(stream, origin, &entry, catalog);
+    ibc_stream_close(stream);
     return status;
 }

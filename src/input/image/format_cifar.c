@@ -63,59 +63,58 @@ typedef struct {
 
 /* With no signature to go by, the labels must be in range, and the size must be whole records or
  * else there must be enough labels to rule out chance. */
-static bool fits(const edition *kind, const ibc_file_head *probe)
+static bool fits(const edition *kind, const ibc_file_head *head)
 {
     int64_t record_bytes = kind->label_bytes + PICTURE_BYTES;
-    int64_t records = probe->head_bytes / record_bytes;
+    int64_t records = head->count / record_bytes;
     bool varied = false;
     for (int64_t record = 0; record < records; record++) {
         for (int i = 0; i < kind->label_bytes; i++) {
-            uint8_t label = probe->head[record * record_bytes + i];
+            uint8_t label = head->bytes[record * record_bytes + i];
             if (label >= kind->classes[i])
                 return false;
-            varied = varied || label != probe->head[i];
+            varied = varied || label != head->bytes[i];
         }
     }
-    int64_t bytes =
-        probe->head_bytes < IBC_PROBE_BYTES ? probe->head_bytes : probe->origin->byte_count;
+    int64_t bytes = head->count < IBC_HEAD_BYTES ? head->count : head->origin->byte_count;
     return (records > 0 && bytes % record_bytes == 0) || (records >= CONVINCING_RECORDS && varied);
 }
 
-static const edition *find_archive(const ibc_file_head *probe)
+static const edition *find_archive(const ibc_file_head *head)
 {
-    if (probe->head_bytes < TAR_MAGIC_AT + 5 || memcmp(probe->head + TAR_MAGIC_AT, "ustar", 5) != 0)
+    if (head->count < TAR_MAGIC_AT + 5 || memcmp(head->bytes + TAR_MAGIC_AT, "ustar", 5) != 0)
         return NULL;
     for (int i = 0; i < IBC_COUNT_OF(EDITIONS); i++)
-        if (memmem(probe->head, (size_t)ibc_min(probe->head_bytes, TAR_FIRST_NAME_BYTES),
+        if (memmem(head->bytes, (size_t)ibc_min(head->count, TAR_FIRST_NAME_BYTES),
                    EDITIONS[i].folder, strlen(EDITIONS[i].folder)))
             return &EDITIONS[i];
     return NULL;
 }
 
-static const edition *find_batch(const ibc_file_head *probe)
+static const edition *find_batch(const ibc_file_head *head)
 {
     for (int i = 0; i < IBC_COUNT_OF(EDITIONS); i++)
-        if (fits(&EDITIONS[i], probe))
+        if (fits(&EDITIONS[i], head))
             return &EDITIONS[i];
     return NULL;
 }
 
-static bool recognise_batch(const ibc_file_head *probe)
+static bool recognise_batch(const ibc_file_head *head)
 {
-    return find_batch(probe) && !ibc_unicode_is_text(probe->head, probe->head_bytes);
+    return find_batch(head) && !ibc_unicode_is_text(head->bytes, head->count);
 }
 
-static bool recognise_archive(const ibc_file_head *probe)
+static bool recognise_archive(const ibc_file_head *head)
 {
-    return find_archive(probe) != NULL;
+    return find_archive(head) != NULL;
 }
 
 /* Keeps the numbers unless the list has exactly one name for each. */
-static ibc_status read_names(batches *self, int which, ibc_input *input)
+static ibc_status read_names(batches *self, int which, ibc_stream *stream)
 {
     char text[MOST_CLASSES * NAME_BYTES] = "";
     int64_t got = 0;
-    IBC_TRY(ibc_input_read_some(input, text, sizeof text - 1, &got));
+    IBC_TRY(ibc_stream_read_some(stream, text, sizeof text - 1, &got));
     const char *words[MOST_CLASSES + 1];
     int count = 0;
     char *rest = NULL;
@@ -135,36 +134,36 @@ static ibc_status read_names_beside(batches *self, const char *batch_path)
                  batch_path, self->kind->name_files[which]);
         if (access(path, R_OK) != 0)
             continue;
-        ibc_input *input = NULL;
-        IBC_TRY(ibc_input_open(&(ibc_stream_origin){.name = path, .path = path},
-                               IBC_LIMIT_LINE_BYTES, &input));
-        ibc_status status = read_names(self, which, input);
-        ibc_input_close(input);
+        ibc_stream *stream = NULL;
+        IBC_TRY(ibc_stream_open(&(ibc_stream_origin){.name = path, .path = path},
+                                IBC_LIMIT_LINE_BYTES, &stream));
+        ibc_status status = read_names(self, which, stream);
+        ibc_stream_close(stream);
         IBC_TRY(status);
     }
     return IBC_OK;
 }
 
-static ibc_status read_batch(const batches *self, ibc_input *input, ibc_row_sink *rows)
+static ibc_status read_batch(const batches *self, ibc_stream *stream, ibc_row_sink *rows)
 {
     int label_bytes = self->kind->label_bytes;
     for (int64_t record = 0;; record++) {
         uint8_t stored[2 + PICTURE_BYTES];
         int64_t got = 0;
-        IBC_TRY(ibc_input_read_some(input, stored, label_bytes + PICTURE_BYTES, &got));
+        IBC_TRY(ibc_stream_read_some(stream, stored, label_bytes + PICTURE_BYTES, &got));
         if (got == 0)
             return IBC_OK;
         if (got < label_bytes + PICTURE_BYTES)
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "%s: the CIFAR batch is truncated in record %" PRId64
                             "; copy or download it again",
-                            ibc_input_name(input), record);
+                            ibc_stream_name(stream), record);
         for (int i = 0; i < label_bytes; i++)
             if (stored[i] >= self->kind->classes[i])
                 return IBC_FAIL(IBC_ERROR_INPUT,
                                 "%s: record %" PRId64 " has the label %d, which CIFAR does not; "
                                 "the file is damaged, or is no CIFAR batch",
-                                ibc_input_name(input), record, stored[i]);
+                                ibc_stream_name(stream), record, stored[i]);
         uint8_t picture[PICTURE_BYTES];
         for (int pixel = 0; pixel < PLANE_BYTES; pixel++)
             for (int channel = 0; channel < CHANNELS; channel++)
@@ -201,7 +200,7 @@ static ibc_status begin(batches *self, const char *name, ibc_row_sink *rows)
     return rows->begin(rows, &layout);
 }
 
-static ibc_status note_member(void *user, const ibc_member *member, ibc_input *input)
+static ibc_status note_member(void *user, const ibc_member *member, ibc_stream *stream)
 {
     batches *self = user;
     const char *name = ibc_name_last_level(member->name);
@@ -210,7 +209,7 @@ static ibc_status note_member(void *user, const ibc_member *member, ibc_input *i
             self->indices[i] = member->index + 1;
     for (int which = 0; which < self->kind->label_bytes; which++)
         if (strcmp(name, self->kind->name_files[which]) == 0)
-            return read_names(self, which, input);
+            return read_names(self, which, stream);
     return IBC_OK;
 }
 
@@ -233,11 +232,11 @@ static ibc_status read_archive(batches *self, const ibc_stream_origin *origin, i
         if (self->indices[i] == 0)
             return IBC_FAIL(IBC_ERROR_INPUT, "%s: lacks %s; unpack it and name the batches it has",
                             origin->name, self->kind->members[i]);
-        ibc_input *input = NULL;
+        ibc_stream *stream = NULL;
         IBC_TRY(ibc_member_open(origin, self->indices[i] - 1, self->settings->max_unpacked_bytes,
-                                &input));
-        ibc_status status = read_batch(self, input, rows);
-        ibc_input_close(input);
+                                &stream));
+        ibc_status status = read_batch(self, stream, rows);
+        ibc_stream_close(stream);
         IBC_TRY(status);
         ibc_progress_tell(&self->settings->progress, "converting", origin->name, i + 1 - first,
                           end - first);
@@ -245,14 +244,14 @@ static ibc_status read_archive(batches *self, const ibc_stream_origin *origin, i
     return IBC_OK;
 }
 
-static ibc_status read_input(batches *self, const ibc_stream_origin *origin, ibc_input *input,
+static ibc_status read_input(batches *self, const ibc_stream_origin *origin, ibc_stream *stream,
                              ibc_row_sink *rows)
 {
-    ibc_file_head probe = {.origin = origin};
-    IBC_TRY(ibc_input_peek(input, IBC_PROBE_BYTES, &probe.head, &probe.head_bytes));
-    probe.head_bytes = ibc_min(probe.head_bytes, IBC_PROBE_BYTES);
-    const edition *archive = find_archive(&probe);
-    self->kind = archive ? archive : find_batch(&probe);
+    ibc_file_head head = {.origin = origin};
+    IBC_TRY(ibc_stream_peek(stream, IBC_HEAD_BYTES, &head.bytes, &head.count));
+    head.count = ibc_min(head.count, IBC_HEAD_BYTES);
+    const edition *archive = find_archive(&head);
+    self->kind = archive ? archive : find_batch(&head);
     if (!self->kind)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: is not a whole CIFAR binary batch", origin->name);
     IBC_TRY(begin(self, origin->name, rows));
@@ -261,17 +260,17 @@ static ibc_status read_input(batches *self, const ibc_stream_origin *origin, ibc
     IBC_TRY(ibc_refuse_split(origin, self->settings));
     if (!origin->bytes)
         IBC_TRY(read_names_beside(self, origin->name));
-    return read_batch(self, input, rows);
+    return read_batch(self, stream, rows);
 }
 
 static ibc_status read_rows(const ibc_stream_origin *origin, const ibc_import_settings *settings,
                             ibc_row_sink *rows)
 {
     batches self = {.settings = settings};
-    ibc_input *input = NULL;
-    IBC_TRY(ibc_input_open(origin, settings->max_unpacked_bytes, &input));
-    ibc_status status = read_input(&self, origin, input, rows);
-    ibc_input_close(input);
+    ibc_stream *stream = NULL;
+    IBC_TRY(ibc_stream_open(origin, settings->max_unpacked_bytes, &stream));
+    ibc_status status = read_input(&self, origin, stream, rows);
+    ibc_stream_close(stream);
     return status;
 }
 

@@ -284,11 +284,11 @@ static ibc_status read_images(const ibc_stream_origin *origin, const ibc_import_
     return status;
 }
 
-static bool recognise(const ibc_file_head *probe)
+static bool recognise(const ibc_file_head *head)
 {
-    return probe->origin->is_directory || ibc_starts_as_zip(probe->head, probe->head_bytes) ||
-           ibc_starts_as_tar(probe->head, probe->head_bytes) ||
-           ibc_starts_as_packed(probe->head, probe->head_bytes);
+    return head->origin->is_directory || ibc_starts_as_zip(head->bytes, head->count) ||
+           ibc_starts_as_tar(head->bytes, head->count) ||
+           ibc_starts_as_packed(head->bytes, head->count);
 }
 
 const ibc_format ibc_format_images = {.name = "images",

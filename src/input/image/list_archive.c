@@ -26,8 +26,8 @@ enum { BLOCK_BYTES = 1 << 16 };
 typedef struct {
     ibc_album *album;
     struct archive *archive;
-    ibc_input *input;
-    ibc_status input_status; /* of a failed callback, which has set the message */
+    ibc_stream *stream;
+    ibc_status stream_status; /* of a failed callback, which has set the message */
     bool in_place;
     bool by_directory; /* a zip, which libarchive reads for itself */
     int64_t unpacked_bytes;
@@ -42,11 +42,11 @@ static la_ssize_t read_input(struct archive *archive, void *opaque, const void *
     listing *state = opaque;
     const uint8_t *bytes = NULL;
     int64_t count = 0;
-    if (state->input_status == IBC_OK)
-        state->input_status = ibc_input_peek(state->input, 1, &bytes, &count);
-    if (state->input_status != IBC_OK)
+    if (state->stream_status == IBC_OK)
+        state->stream_status = ibc_stream_peek(state->stream, 1, &bytes, &count);
+    if (state->stream_status != IBC_OK)
         return -1;
-    ibc_input_consume(state->input, count);
+    ibc_stream_consume(state->stream, count);
     *out = bytes;
     return count;
 }
@@ -55,16 +55,16 @@ static la_int64_t skip_input(struct archive *archive, void *opaque, la_int64_t c
 {
     (void)archive;
     listing *state = opaque;
-    if (state->input_status == IBC_OK)
-        state->input_status = ibc_input_skip(state->input, count);
+    if (state->stream_status == IBC_OK)
+        state->stream_status = ibc_stream_skip(state->stream, count);
     /* libarchive retries a failed skip for ever. After a skip of 0 it reads, and fails there. */
-    return state->input_status == IBC_OK ? count : 0;
+    return state->stream_status == IBC_OK ? count : 0;
 }
 
 static ibc_status damaged(const listing *state)
 {
-    if (state->input_status != IBC_OK)
-        return state->input_status;
+    if (state->stream_status != IBC_OK)
+        return state->stream_status;
     const char *reason = archive_error_string(state->archive);
     return IBC_FAIL(archive_errno(state->archive) == ENOMEM ? IBC_ERROR_MEMORY : IBC_ERROR_INPUT,
                     "%s: not a whole tar or zip archive (%s); copy it again, or unpack it and name "
@@ -76,7 +76,7 @@ static ibc_status count_unpacked(listing *state, int64_t bytes)
 {
     int64_t limit = state->album->settings->max_unpacked_bytes;
     if (!state->in_place && bytes > limit - state->unpacked_bytes)
-        return ibc_input_refuse_size(state->album->origin->name, limit);
+        return ibc_stream_refuse_size(state->album->origin->name, limit);
     state->unpacked_bytes += state->in_place ? 0 : bytes;
     return IBC_OK;
 }
@@ -209,11 +209,11 @@ static ibc_status open_archive(listing *state)
     struct archive *archive = state->archive;
     ibc_stream_origin watched =
         ibc_origin_watched(origin, state->album->settings->progress, "opening");
-    IBC_TRY(ibc_input_open(&watched, state->album->settings->max_unpacked_bytes, &state->input));
+    IBC_TRY(ibc_stream_open(&watched, state->album->settings->max_unpacked_bytes, &state->stream));
     const uint8_t *head = NULL;
     int64_t count = 0;
-    IBC_TRY(ibc_input_peek(state->input, IBC_TAR_BLOCK_BYTES, &head, &count));
-    bool stored = !ibc_input_is_compressed(state->input);
+    IBC_TRY(ibc_stream_peek(state->stream, IBC_TAR_BLOCK_BYTES, &head, &count));
+    bool stored = !ibc_stream_is_compressed(state->stream);
     int result = ARCHIVE_OK;
     state->by_directory = stored && ibc_starts_as_zip(head, count);
     if (state->by_directory) { /* which a truncated file lacks */
@@ -237,8 +237,8 @@ static ibc_status open_archive(listing *state)
 /* Gzip's checksum comes last, after the end of the tar. */
 static ibc_status finish_input(listing *state)
 {
-    for (int64_t got = BLOCK_BYTES; ibc_input_is_compressed(state->input) && got == BLOCK_BYTES;)
-        IBC_TRY(ibc_input_read_some(state->input, state->block, BLOCK_BYTES, &got));
+    for (int64_t got = BLOCK_BYTES; ibc_stream_is_compressed(state->stream) && got == BLOCK_BYTES;)
+        IBC_TRY(ibc_stream_read_some(state->stream, state->block, BLOCK_BYTES, &got));
     return IBC_OK;
 }
 
@@ -274,7 +274,7 @@ ibc_status ibc_album_list_archive(ibc_album *album)
     ibc_status status = state->archive ? list_members(state)
                                        : IBC_FAIL(IBC_ERROR_MEMORY, "out of memory in libarchive");
     archive_read_free(state->archive);
-    ibc_input_close(state->input);
+    ibc_stream_close(state->stream);
     free(state);
     uselocale(before);
     if (utf8)

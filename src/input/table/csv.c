@@ -15,7 +15,7 @@
 enum { SAMPLE_BYTES = 1 << 17, SAMPLE_LINES = 8 };
 
 struct ibc_csv {
-    ibc_input *input;
+    ibc_stream *input;
     ibc_csv_dialect dialect;
     ibc_csv_fields split;
     int64_t lines_read;
@@ -24,7 +24,7 @@ struct ibc_csv {
 
 static ibc_status check_split(const ibc_csv *csv, int64_t line)
 {
-    const char *name = ibc_input_name(csv->input);
+    const char *name = ibc_stream_name(csv->input);
     switch (csv->split.fault) {
     case IBC_SPLIT_OPEN_QUOTE:
         return IBC_FAIL(IBC_ERROR_INPUT, "%s, line %" PRId64 ": a quote is never closed; close it",
@@ -60,14 +60,14 @@ static ibc_status split_next(ibc_csv *csv, char separator)
     for (int64_t wanted = 1;;) {
         const uint8_t *bytes = NULL;
         int64_t count = 0;
-        IBC_TRY(ibc_input_peek(csv->input, wanted, &bytes, &count));
+        IBC_TRY(ibc_stream_peek(csv->input, wanted, &bytes, &count));
         bool is_last = count < wanted;
         IBC_TRY(ibc_split_record(&csv->split, (const char *)bytes, count, is_last, separator));
         if (csv->split.bytes > 0 || is_last)
             break;
         wanted = ibc_min(2 * count, IBC_LIMIT_LINE_BYTES + 2);
     }
-    ibc_input_consume(csv->input, csv->split.bytes);
+    ibc_stream_consume(csv->input, csv->split.bytes);
     csv->lines_read += csv->split.lines;
     return IBC_OK;
 }
@@ -77,8 +77,8 @@ static ibc_status take_sample(ibc_csv *csv, ibc_csv_sample *sample)
     for (int64_t wanted = SAMPLE_BYTES;; wanted = ibc_min(4 * wanted, IBC_LIMIT_LINE_BYTES)) {
         const uint8_t *bytes = NULL;
         int64_t count = 0;
-        IBC_TRY(ibc_input_peek(csv->input, wanted, &bytes, &count));
-        *sample = (ibc_csv_sample){ibc_input_name(csv->input), (const char *)bytes,
+        IBC_TRY(ibc_stream_peek(csv->input, wanted, &bytes, &count));
+        *sample = (ibc_csv_sample){ibc_stream_name(csv->input), (const char *)bytes,
                                    ibc_min(count, wanted), count < wanted};
         int lines = 0;
         for (int64_t at = 0; at < sample->bytes && lines < 2 * SAMPLE_LINES; lines++)
@@ -103,7 +103,7 @@ static ibc_status take_separator_line(ibc_csv *csv)
 {
     const uint8_t *bytes = NULL;
     int64_t count = 0;
-    IBC_TRY(ibc_input_peek(csv->input, 6, &bytes, &count));
+    IBC_TRY(ibc_stream_peek(csv->input, 6, &bytes, &count));
     if (count < 6 || memcmp(bytes, "sep=", 4) != 0 || bytes[4] >= 0x80 || bytes[4] == '"' ||
         ibc_unicode_line_end((const char *)bytes, 6) != 5)
         return IBC_OK;
@@ -126,7 +126,7 @@ static ibc_status find_table(ibc_csv *csv, const ibc_import_settings *settings)
     ibc_csv_sample sample;
     IBC_TRY(take_sample(csv, &sample));
     IBC_TRY(ibc_csv_find_dialect(&sample, &csv->dialect));
-    ibc_input_consume(csv->input, csv->dialect.first_offset);
+    ibc_stream_consume(csv->input, csv->dialect.first_offset);
     csv->lines_read += csv->dialect.lines_before;
     return IBC_OK;
 }
@@ -198,7 +198,7 @@ ibc_status ibc_csv_next(ibc_csv *csv, ibc_csv_record *record)
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "%s, line %" PRId64 ": %" PRId64 " columns, where the other rows have "
                             "%" PRId64 "; mend or remove the line",
-                            ibc_input_name(csv->input), record->line, split->count, width);
+                            ibc_stream_name(csv->input), record->line, split->count, width);
         record->fields = split->fields;
         record->count = width;
         return IBC_OK;
@@ -209,7 +209,7 @@ void ibc_csv_close(ibc_csv *csv)
 {
     if (!csv)
         return;
-    ibc_input_close(csv->input);
+    ibc_stream_close(csv->input);
     ibc_split_free(&csv->split);
     free(csv);
 }

@@ -278,9 +278,9 @@ static ibc_status read_table(const ibc_stream_origin *origin, const ibc_import_s
     return status;
 }
 
-static bool recognise(const ibc_file_head *probe)
+static bool recognise(const ibc_file_head *head)
 {
-    return ibc_unicode_is_text(probe->head, probe->head_bytes);
+    return ibc_unicode_is_text(head->bytes, head->count);
 }
 
 const ibc_format ibc_format_csv = {.name = "csv",

@@ -144,13 +144,13 @@ static ibc_status read_line(libsvm_reader *reader, span rest)
     return complete ? reader->rows->add(reader->rows, &row) : reader->rows->drop(reader->rows);
 }
 
-static ibc_status read_lines(libsvm_reader *reader, ibc_input *input)
+static ibc_status read_lines(libsvm_reader *reader, ibc_stream *input)
 {
     reader->line = 1;
     for (int64_t wanted = 1;;) {
         const uint8_t *bytes = NULL;
         int64_t count = 0;
-        IBC_TRY(ibc_input_peek(input, wanted, &bytes, &count));
+        IBC_TRY(ibc_stream_peek(input, wanted, &bytes, &count));
         if (count == 0)
             return IBC_OK;
         span line = {(const char *)bytes, ibc_unicode_line_end((const char *)bytes, count)};
@@ -165,7 +165,7 @@ static ibc_status read_lines(libsvm_reader *reader, ibc_input *input)
         }
         IBC_TRY(read_line(reader, line));
         bool two_bytes = line.length + 1 < count && !memcmp(bytes + line.length, "\r\n", 2);
-        ibc_input_consume(input, ibc_min(line.length + 1 + two_bytes, count));
+        ibc_stream_consume(input, ibc_min(line.length + 1 + two_bytes, count));
         reader->line++;
         wanted = 1;
     }
@@ -175,10 +175,10 @@ static ibc_status make_pass(libsvm_reader *reader, const ibc_stream_origin *orig
                             const char *action)
 {
     ibc_stream_origin watched = ibc_origin_watched(origin, reader->settings->progress, action);
-    ibc_input *input = NULL;
+    ibc_stream *input = NULL;
     IBC_TRY(ibc_unicode_open(&watched, reader->settings->max_unpacked_bytes, &input));
     ibc_status status = read_lines(reader, input);
-    ibc_input_close(input);
+    ibc_stream_close(input);
     return status;
 }
 
@@ -223,12 +223,12 @@ static ibc_status read_libsvm(const ibc_stream_origin *origin, const ibc_import_
 }
 
 /* By the first line that has more than a label. */
-static bool recognise(const ibc_file_head *probe)
+static bool recognise(const ibc_file_head *head)
 {
-    span head = {(const char *)probe->head, probe->head_bytes};
-    int64_t at = head.length >= 3 && memcmp(head.text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    while (at < head.length) {
-        span rest = {head.text + at, ibc_unicode_line_end(head.text + at, head.length - at)};
+    span text = {(const char *)head->bytes, head->count};
+    int64_t at = text.length >= 3 && memcmp(text.text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    while (at < text.length) {
+        span rest = {text.text + at, ibc_unicode_line_end(text.text + at, text.length - at)};
         at += rest.length + 1;
         span label = take_word(&rest);
         span word = take_first_pair(&rest);

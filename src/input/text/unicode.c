@@ -49,7 +49,7 @@ bool ibc_unicode_is_text(const uint8_t *head, int64_t count)
 }
 
 typedef struct {
-    ibc_input *input;
+    ibc_stream *input;
     const char *encoding;
     iconv_t converter;
     char converted[CONVERTED_BYTES];
@@ -61,20 +61,20 @@ static ibc_status convert_more(conversion *state)
 {
     const uint8_t *bytes = NULL;
     int64_t count = 0;
-    IBC_TRY(ibc_input_peek(state->input, LONGEST_CHARACTER_BYTES, &bytes, &count));
+    IBC_TRY(ibc_stream_peek(state->input, LONGEST_CHARACTER_BYTES, &bytes, &count));
     char *from = (char *)bytes;
     char *to = state->converted;
     size_t from_left = (size_t)count;
     size_t to_left = sizeof state->converted;
     iconv(state->converter, &from, &from_left, &to, &to_left);
-    ibc_input_consume(state->input, count - (int64_t)from_left);
+    ibc_stream_consume(state->input, count - (int64_t)from_left);
     state->start = 0;
     state->end = to - state->converted;
     if (count > 0 && state->end == 0)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: the %s text is damaged or truncated at byte %lld; save it again",
-                        ibc_input_name(state->input), state->encoding,
-                        (long long)ibc_input_position(state->input));
+                        ibc_stream_name(state->input), state->encoding,
+                        (long long)ibc_stream_position(state->input));
     return IBC_OK;
 }
 
@@ -93,12 +93,12 @@ static void close_converted(void *opaque)
 {
     conversion *state = opaque;
     iconv_close(state->converter);
-    ibc_input_close(state->input);
+    ibc_stream_close(state->input);
     free(state);
 }
 
 /* Replaces `*input` with one that converts it. On failure the caller closes what is left there. */
-static ibc_status wrap_converted(const char *name, const char *from, ibc_input **input)
+static ibc_status wrap_converted(const char *name, const char *from, ibc_stream **input)
 {
     conversion *state = ibc_allocate(1, sizeof *state);
     if (!state)
@@ -113,24 +113,24 @@ static ibc_status wrap_converted(const char *name, const char *from, ibc_input *
     state->input = *input;
     state->encoding = from;
     ibc_byte_reader reader = {read_converted, close_converted, state};
-    return ibc_input_wrap(name, reader, false, INT64_MAX, input);
+    return ibc_stream_wrap(name, reader, false, INT64_MAX, input);
 }
 
 ibc_status ibc_unicode_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
-                            ibc_input **input)
+                            ibc_stream **input)
 {
-    IBC_TRY(ibc_input_open(origin, max_unpacked_bytes, input));
+    IBC_TRY(ibc_stream_open(origin, max_unpacked_bytes, input));
     const uint8_t *head = NULL;
     int64_t count = 0;
-    ibc_status status = ibc_input_peek(*input, GUESS_BYTES, &head, &count);
+    ibc_status status = ibc_stream_peek(*input, GUESS_BYTES, &head, &count);
     if (status == IBC_OK) {
         encoding found = find_encoding(head, count);
-        ibc_input_consume(*input, found.mark_bytes);
+        ibc_stream_consume(*input, found.mark_bytes);
         if (found.name)
             status = wrap_converted(origin->name, found.name, input);
     }
     if (status != IBC_OK) {
-        ibc_input_close(*input);
+        ibc_stream_close(*input);
         *input = NULL;
     }
     return status;

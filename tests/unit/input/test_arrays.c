@@ -137,8 +137,8 @@ static int64_t append_gzip(const uint8_t *plain, int64_t count, uint8_t *out)
 static void walk(ibc_random *random, const ibc_stream_origin *origin, const uint8_t *plain,
                  uint8_t *out)
 {
-    ibc_input *input = NULL;
-    assert_int_equal(ibc_input_open(origin, PLAIN_BYTES, &input), IBC_OK);
+    ibc_stream *input = NULL;
+    assert_int_equal(ibc_stream_open(origin, PLAIN_BYTES, &input), IBC_OK);
     for (int64_t at = 0, step = 0; at < PLAIN_BYTES; at += step) {
         step =
             ibc_min(PLAIN_BYTES - at, ibc_random_below(random, 2 << ibc_random_below(random, 19)));
@@ -146,18 +146,19 @@ static void walk(ibc_random *random, const ibc_stream_origin *origin, const uint
         int64_t shown = 0;
         int64_t way = ibc_random_below(random, 3);
         if (way == 0) {
-            assert_int_equal(ibc_input_peek(input, step, &seen, &shown), IBC_OK);
+            assert_int_equal(ibc_stream_peek(input, step, &seen, &shown), IBC_OK);
             assert_true(shown >= step);
-            ibc_input_consume(input, step);
+            ibc_stream_consume(input, step);
         } else {
-            assert_int_equal(
-                way == 1 ? ibc_input_read(input, out, step) : ibc_input_skip(input, step), IBC_OK);
+            assert_int_equal(way == 1 ? ibc_stream_read(input, out, step)
+                                      : ibc_stream_skip(input, step),
+                             IBC_OK);
         }
         assert_true(way == 2 || memcmp(seen, plain + at, (size_t)step) == 0);
-        assert_int_equal(ibc_input_position(input), at + step);
+        assert_int_equal(ibc_stream_position(input), at + step);
     }
-    assert_int_equal(ibc_input_skip(input, 1), IBC_ERROR_INPUT);
-    ibc_input_close(input);
+    assert_int_equal(ibc_stream_skip(input, 1), IBC_ERROR_INPUT);
+    ibc_stream_close(input);
 }
 
 static void input_gives_the_same_bytes_however_it_is_taken(void **state)
@@ -177,11 +178,11 @@ static void input_gives_the_same_bytes_however_it_is_taken(void **state)
     for (int trial = 0; trial < 20; trial++)
         walk(&random, &origins[trial % 2], plain, out);
 
-    ibc_input *input = NULL;
-    assert_int_equal(ibc_input_open(&origins[1], PLAIN_BYTES - 1, &input), IBC_OK);
-    assert_int_equal(ibc_input_skip(input, PLAIN_BYTES), IBC_ERROR_INPUT);
+    ibc_stream *input = NULL;
+    assert_int_equal(ibc_stream_open(&origins[1], PLAIN_BYTES - 1, &input), IBC_OK);
+    assert_int_equal(ibc_stream_skip(input, PLAIN_BYTES), IBC_ERROR_INPUT);
     assert_non_null(strstr(ibc_error_message(), "--max-unpacked"));
-    ibc_input_close(input);
+    ibc_stream_close(input);
     free(plain);
 }
 
