@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "base/status.h"
 #include "kernel/blas.h"
-#include "measure/execution.h"
+#include "load/execution.h"
 #include "parallel/context.h"
 #include "parallel/reduce.h"
 #include "search/graph.h"

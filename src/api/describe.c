@@ -3,7 +3,7 @@
 
 #include "base/warning.h"
 #include "input/data_file/data_writer.h"
-#include "measure/input_job.h"
+#include "load/import_job.h"
 #include "options/options.h"
 #include "parallel/cores.h"
 

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "base/warning.h"
-#include "measure/execution.h"
+#include "load/execution.h"
 #include "search/checkpoint/checkpoint.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "measure/input.h"
+#include "load/open.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -107,6 +107,15 @@ static ibc_status check_sources(const ibc_job *job, ibc_input_purpose purpose)
     return IBC_OK;
 }
 
+static ibc_status open_files(const ibc_team *team, const ibc_input_request *request,
+                             ibc_source **features, ibc_source **targets)
+{
+    ibc_import_job job;
+    IBC_TRY(ibc_input_job(request, team->cores, &job));
+    return ibc_input_open_sources(team, &job, features,
+                                  request->purpose == IBC_INPUT_LABELLED ? NULL : targets);
+}
+
 static ibc_status open_test(ibc_job *job, ibc_input_purpose purpose)
 {
     const char *path = ibc_options_text(job->options, "test");
@@ -118,7 +127,7 @@ static ibc_status open_test(ibc_job *job, ibc_input_purpose purpose)
                                  .purpose =
                                      purpose == IBC_INPUT_LABELLED ? IBC_INPUT_POINTS : purpose,
                                  .secondary = true};
-    return ibc_input_open_sources(job->team, &request, &job->test, NULL);
+    return open_files(job->team, &request, &job->test, NULL);
 }
 
 ibc_status ibc_job_open(ibc_job *job, const ibc_origin *origin)
@@ -130,7 +139,7 @@ ibc_status ibc_job_open(ibc_job *job, const ibc_origin *origin)
     if (origin->rows)
         IBC_TRY(ibc_rows_open(job->team, origin->rows, job->options, &job->source, &job->targets));
     else
-        IBC_TRY(ibc_input_open_sources(job->team, &request, &job->source, &job->targets));
+        IBC_TRY(open_files(job->team, &request, &job->source, &job->targets));
     IBC_TRY(open_test(job, request.purpose));
     return ibc_agree(job->team, check_sources(job, request.purpose));
 }

@@ -1,6 +1,39 @@
 #include "source/source.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
+
+int64_t ibc_row_number(const ibc_source *source, int64_t row)
+{
+    int64_t passed = 0;
+    for (int64_t end = source->jump_count; passed < end;) {
+        int64_t middle = passed + (end - passed) / 2;
+        if (source->jumps[middle].row <= row)
+            passed = middle + 1;
+        else
+            end = middle;
+    }
+    if (passed == 0)
+        return source->first_row + row;
+    return source->jumps[passed - 1].number + row - source->jumps[passed - 1].row;
+}
+
+ibc_status ibc_set_row_number(ibc_source *source, int64_t row, int64_t number)
+{
+    if (ibc_row_number(source, row) == number)
+        return IBC_OK;
+    int64_t count = source->jump_count;
+    /* The list is full when its length is a power of two. */
+    if ((count & (count - 1)) == 0) {
+        ibc_row_jump *grown = ibc_reallocate(source->jumps, count ? 2 * count : 1, sizeof *grown);
+        if (!grown)
+            return IBC_ERROR_MEMORY;
+        source->jumps = grown;
+    }
+    source->jumps[source->jump_count++] = (ibc_row_jump){row, number};
+    return IBC_OK;
+}
 
 void ibc_categories_free(ibc_categories *categories)
 {
@@ -20,6 +53,8 @@ void ibc_source_close(ibc_source *source)
     ibc_categories_free(&source->labels);
     ibc_categories_free(&source->groups);
     ibc_record_free(source->notes);
+    free(source->jumps);
+    free(source->indicators);
     free(source->shard_starts);
     free(source->name);
     free(source);

@@ -15,6 +15,12 @@ typedef struct {
     char **names; /* one a code: the user's own word or number */
 } ibc_categories;
 
+/* From `row` on, rows are numbered from `number` in the user's file. */
+typedef struct {
+    int64_t row;
+    int64_t number;
+} ibc_row_jump;
+
 typedef struct ibc_source ibc_source;
 
 struct ibc_source {
@@ -25,8 +31,11 @@ struct ibc_source {
     double scale; /* distances are multiplied by this */
     int row_axes; /* a row's shape before flattening, such as 28 x 28; 0 if not known */
     int64_t row_shape[IBC_ROW_MAX_AXES];
-    int64_t first_row;  /* row 0's number in the user's file; add it in messages and results */
-    int64_t chunk_rows; /* reads aligned to this many rows are cheapest; 0 if any will do */
+    int64_t first_row;   /* row 0's number in the user's file; see ibc_row_number */
+    ibc_row_jump *jumps; /* ascending: one after each run of rows that were left out */
+    int64_t jump_count;
+    int64_t chunk_rows;  /* reads aligned to this many rows are cheapest; 0 if any will do */
+    uint8_t *indicators; /* NULL, or for each feature whether it is a category's 0 or 1 */
     ibc_categories labels;
     ibc_categories groups;
     /* NULL if every rank can read every row. Otherwise ranks + 1 entries: rank r can read only
@@ -41,6 +50,13 @@ struct ibc_source {
     void (*release)(void *state); /* may be NULL */
     void *state;
 };
+
+/* A row's number in the user's file, whatever was dropped or sampled. Messages and results give no
+ * other. */
+int64_t ibc_row_number(const ibc_source *source, int64_t row);
+
+/* Gives `row` this number, and the rows after it the next ones. Call it for ascending rows. */
+ibc_status ibc_set_row_number(ibc_source *source, int64_t row, int64_t number);
 
 void ibc_categories_free(ibc_categories *categories);
 

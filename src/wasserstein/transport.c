@@ -4,8 +4,8 @@
 #include "base/status.h"
 #include "base/warning.h"
 #include "dataset/scan.h"
-#include "measure/execution.h"
-#include "measure/input.h"
+#include "load/execution.h"
+#include "load/open.h"
 #include "options/options.h"
 #include "parallel/context.h"
 #include "parallel/reduce.h"
@@ -240,7 +240,10 @@ static ibc_status compare_files(const ibc_team *team, const char *const paths[2]
                                      .options = options,
                                      .purpose = IBC_INPUT_POINTS,
                                      .secondary = side == 1};
-        status = ibc_input_open_sources(team, &request, &sources[side], NULL);
+        ibc_import_job job;
+        status = ibc_input_job(&request, team->cores, &job);
+        if (status == IBC_OK)
+            status = ibc_input_open_sources(team, &job, &sources[side], NULL);
     }
     comparison found;
     if (status == IBC_OK)

@@ -1,12 +1,13 @@
 """Each layer of src/ includes only the layers and outside libraries that it may use."""
 
 import re
+from graphlib import TopologicalSorter
 
 import pytest
 
 LOWEST = {"base", "source", "options", "estimate", "kernel"}
 SEARCHING = LOWEST | {"parallel", "dataset", "search"}
-MEASURING = SEARCHING | {"formula", "storage", "input", "wasserstein"}
+MEASURING = SEARCHING | {"formula", "storage", "input", "load", "wasserstein"}
 
 MAY_USE = {
     "base": set(),
@@ -20,7 +21,8 @@ MAY_USE = {
     "search": {"base", "source", "kernel", "parallel", "dataset"},
     "storage": {"base"},
     "input": {"base", "source", "storage"},
-    "wasserstein": SEARCHING | {"measure"},
+    "load": {"base", "source", "options", "parallel", "storage", "input"},
+    "wasserstein": SEARCHING | {"load"},
     "measure": MEASURING,
     "campaign": {"base", "options", "formula", "parallel", "storage", "measure"},
     "generality": {"base", "options", "estimate", "storage", "input"},
@@ -78,6 +80,10 @@ def test_layer_includes_only_what_it_may(root, layer):
         for header in faults(layer, path.read_text(), with_mpi)
     ]
     assert found == []
+
+
+def test_no_layers_use_each_other_in_a_circle():
+    assert set(TopologicalSorter(MAY_USE).static_order()) == set(MAY_USE)
 
 
 def test_public_headers_include_nothing_private(root):

@@ -1,7 +1,6 @@
-#include "measure/input.h"
+#include "load/open.h"
 
 #include "base/memory.h"
-#include "measure/input_job.h"
 #include "storage/temporary.h"
 
 #include <libgen.h>
@@ -170,16 +169,15 @@ static ibc_status convert_and_open(const ibc_team *team, const ibc_import_job *j
     return status;
 }
 
-static ibc_status open_sources(const ibc_team *team, const ibc_input_request *request,
-                               ibc_file *file, ibc_source **features, ibc_source **targets)
+static ibc_status open_sources(const ibc_team *team, ibc_import_job job, ibc_file *file,
+                               ibc_source **features, ibc_source **targets)
 {
-    ibc_import_job job;
-    ibc_status status = ibc_input_job(request, team->cores, &job);
+    ibc_status status = IBC_OK;
     job.keep_feature_names = true;
-    if (team->rank == 0)
+    if (team->rank == 0) {
         job.settings.progress = (ibc_progress){team->progress, team->user};
-    if (status == IBC_OK && team->rank == 0)
         status = ibc_file_open(job.paths[0], job.format, &job.settings, file);
+    }
     IBC_TRY(ibc_agree(team, status));
     bool in_place = team->rank == 0 && ibc_import_reads_in_place(&job, file);
     ibc_team_broadcast(team, &in_place, sizeof in_place, 0);
@@ -188,16 +186,13 @@ static ibc_status open_sources(const ibc_team *team, const ibc_input_request *re
     return convert_and_open(team, &job, file, features, targets);
 }
 
-ibc_status ibc_input_open_sources(const ibc_team *team, const ibc_input_request *request,
+ibc_status ibc_input_open_sources(const ibc_team *team, const ibc_import_job *job,
                                   ibc_source **features, ibc_source **targets)
 {
-    bool has_targets =
-        request->purpose == IBC_INPUT_CONTROL || request->purpose == IBC_INPUT_REGRESSION;
     ibc_source *opened_targets = NULL;
     ibc_file file = {0};
     *features = NULL;
-    ibc_status status = open_sources(team, request, &file, features,
-                                     targets && has_targets ? &opened_targets : NULL);
+    ibc_status status = open_sources(team, *job, &file, features, targets ? &opened_targets : NULL);
     ibc_file_close(&file);
     if (status != IBC_OK) {
         ibc_source_close(opened_targets);

@@ -1,8 +1,8 @@
 /* From options to the way in which a search is run. */
-#ifndef IBC_MEASURE_EXECUTION_H
-#define IBC_MEASURE_EXECUTION_H
+#ifndef IBC_LOAD_EXECUTION_H
+#define IBC_LOAD_EXECUTION_H
 
-#include "dataset/points.h"
+#include "parallel/execution.h"
 
 #include <ibc/options.h>
 

@@ -1,4 +1,4 @@
-#include "measure/execution.h"
+#include "load/execution.h"
 
 void ibc_execution_from_options(const ibc_options *options, ibc_execution *execution)
 {

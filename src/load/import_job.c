@@ -1,4 +1,4 @@
-#include "measure/input_job.h"
+#include "load/import_job.h"
 
 #include "options/options.h"
 #include "options/row_range.h"
