@@ -15,11 +15,11 @@ IBC_API ibc_status ibc_results_read_task(const char *path, const char *name, ibc
  * `models`, and `warnings`. Any other file gives IBC_OK and a NULL description. */
 IBC_API ibc_status ibc_results_describe(const char *path, ibc_record **description);
 
-/* Looks over results files that are to be read together, and fails unless each is one. `findings`
+/* Looks over results files that are to be read together, and fails unless each is one. `notes`
  * gets two lists of texts: `warnings`, of empty files and of names that several files have, and
  * `missing_parts`, for each campaign with parts that none of the files has finished. */
 IBC_API ibc_status ibc_results_survey(const char *const *paths, int64_t path_count,
-                                      ibc_record **findings);
+                                      ibc_record **notes);
 
 /* Adds all that the files hold to the file named by the "merge" option `output`. Two different
  * results of one name are an error and nothing is written, unless `force` lets the later win.

@@ -50,7 +50,7 @@ ibc_status ibc_import(const char *const *sources, int source_count, const ibc_op
     ibc_atomic output = {0};
     ibc_status status = begin_output(options, &job, &output, summary);
     if (status == IBC_OK)
-        status = ibc_import_write(&job, NULL, output.draft, ibc_options_text(options, "output"),
+        status = ibc_import_write(&job, NULL, output.partial, ibc_options_text(options, "output"),
                                   *summary);
     return end_output(&output, status, summary);
 }
@@ -102,7 +102,7 @@ ibc_status ibc_generate(const char *shape, const ibc_options *options,
     ibc_data_writer *writer = NULL;
     ibc_status status = begin_output(options, &(ibc_import_job){0}, &output, summary);
     if (status == IBC_OK)
-        status = ibc_data_writer_open(output.draft, ibc_options_text(options, "output"), &writer);
+        status = ibc_data_writer_open(output.partial, ibc_options_text(options, "output"), &writer);
     if (status == IBC_OK)
         status = ibc_shape_write(&plan, writer);
     if (status == IBC_OK) {

@@ -29,10 +29,10 @@ static ibc_status cannot_write(const char *output, int error)
                     strerror(error));
 }
 
-static ibc_status write_draft(const char *const *paths, int64_t path_count,
-                              ibc_report_format format, const char *draft, const char *output)
+static ibc_status write_partial(const char *const *paths, int64_t path_count,
+                                ibc_report_format format, const char *partial, const char *output)
 {
-    FILE *file = fopen(draft, "we");
+    FILE *file = fopen(partial, "we");
     if (!file)
         return cannot_write(output, errno);
     ibc_status status = write_report(paths, path_count, format, file);
@@ -56,6 +56,6 @@ ibc_status ibc_report_save(const char *const *results_paths, int64_t path_count,
     ibc_atomic file = {0};
     ibc_status status = ibc_atomic_begin(output, &file);
     if (status == IBC_OK)
-        status = write_draft(results_paths, path_count, format, file.draft, output);
+        status = write_partial(results_paths, path_count, format, file.partial, output);
     return ibc_atomic_end(&file, status);
 }

@@ -96,18 +96,18 @@ static ibc_status check_replaceable(const char *path)
     return access(path, W_OK) == 0 ? IBC_OK : cannot_write(path, errno);
 }
 
-/* Takes `draft`, and returns its descriptor, or a negative one with errno set. */
-static int create_draft(ibc_atomic *file, char *draft)
+/* Takes `partial`, and returns its descriptor, or a negative one with errno set. */
+static int create_partial(ibc_atomic *file, char *partial)
 {
-    int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int descriptor = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0) {
         int error = errno;
-        free(draft);
+        free(partial);
         errno = error;
         return descriptor;
     }
-    file->draft = draft;
-    ibc_temporary_track(draft);
+    file->partial = partial;
+    ibc_temporary_track(partial);
     struct stat earlier;
     if (stat(file->path, &earlier) == 0) {
         /* Best effort: only a member of the group may keep it. */
@@ -129,12 +129,12 @@ ibc_status ibc_atomic_begin(const char *path, ibc_atomic *file)
 {
     IBC_TRY(locate(path, file));
     for (int attempt = 0;; attempt++) {
-        char *draft =
+        char *partial =
             ibc_text_format("%.*s.partial-%d-%d", folder_length(file->path) + MAX_NAME_LETTERS,
                             file->path, (int)getpid(), attempt);
-        if (!draft)
+        if (!partial)
             return ibc_atomic_end(file, IBC_ERROR_MEMORY);
-        int descriptor = create_draft(file, draft);
+        int descriptor = create_partial(file, partial);
         if (descriptor >= 0) {
             close(descriptor);
             return IBC_OK;
@@ -164,15 +164,15 @@ static ibc_status copy_contents(int from, int to, const char *path)
     return status;
 }
 
-static ibc_status draft_a_copy(const char *path, ibc_atomic *file)
+static ibc_status start_from_copy(const char *path, ibc_atomic *file)
 {
     IBC_TRY(ibc_lock_take(file->path, &file->lock));
-    /* The lock makes one name enough, so the draft of a killed job is cleared by the next. */
-    char *draft = ibc_hidden_sibling(file->path, "partial");
-    if (!draft)
+    /* The lock makes one name enough, so what a killed job left is cleared by the next. */
+    char *partial = ibc_hidden_sibling(file->path, "partial");
+    if (!partial)
         return IBC_ERROR_MEMORY;
-    unlink(draft);
-    int to = create_draft(file, draft);
+    unlink(partial);
+    int to = create_partial(file, partial);
     if (to < 0)
         return cannot_write(path, errno);
     ibc_status status = IBC_OK;
@@ -189,7 +189,7 @@ static ibc_status draft_a_copy(const char *path, ibc_atomic *file)
 ibc_status ibc_atomic_begin_update(const char *path, ibc_atomic *file)
 {
     IBC_TRY(locate(path, file));
-    ibc_status status = draft_a_copy(path, file);
+    ibc_status status = start_from_copy(path, file);
     return status == IBC_OK ? IBC_OK : ibc_atomic_end(file, status);
 }
 
@@ -206,8 +206,8 @@ static int put_on_disk(const char *path)
 
 static ibc_status commit(const ibc_atomic *file)
 {
-    int error = put_on_disk(file->draft);
-    if (error != 0 || rename(file->draft, file->path) != 0)
+    int error = put_on_disk(file->partial);
+    if (error != 0 || rename(file->partial, file->path) != 0)
         return cannot_write(file->path, error != 0 ? error : errno);
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s.", folder_length(file->path), file->path);
@@ -217,15 +217,15 @@ static ibc_status commit(const ibc_atomic *file)
 
 ibc_status ibc_atomic_end(ibc_atomic *file, ibc_status status)
 {
-    if (file->draft) {
-        ibc_temporary_forget(file->draft);
+    if (file->partial) {
+        ibc_temporary_forget(file->partial);
         if (status == IBC_OK)
             status = commit(file);
         if (status != IBC_OK)
-            unlink(file->draft);
+            unlink(file->partial);
     }
     ibc_lock_release(&file->lock);
-    free(file->draft);
+    free(file->partial);
     free(file->path);
     *file = (ibc_atomic){0};
     return status;

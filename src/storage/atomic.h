@@ -1,4 +1,5 @@
-/* Replacing a file in one step: write a draft beside it, then rename. All calls are Local. */
+/* Replacing a file in one step: write a partial file beside it, then rename. All calls are Local.
+ */
 #ifndef IBC_STORAGE_ATOMIC_H
 #define IBC_STORAGE_ATOMIC_H
 
@@ -9,8 +10,8 @@
 #include <stdint.h>
 
 typedef struct {
-    char *path;  /* the file to replace, with links followed */
-    char *draft; /* an empty file in the same folder, to be written by name */
+    char *path;    /* the file to replace, with links followed */
+    char *partial; /* an empty file in the same folder, to be written by name */
     ibc_lock lock;
 } ibc_atomic;
 
@@ -23,15 +24,15 @@ bool ibc_same_file(const char *a, const char *b);
 ibc_status ibc_atomic_begin(const char *path, ibc_atomic *file);
 
 /* For changing a file that other processes may change too. It waits for their turns to end, and
- * the draft starts as a copy of the file, if there is one. */
+ * the partial file starts as a copy of the file, if there is one. */
 ibc_status ibc_atomic_begin_update(const char *path, ibc_atomic *file);
 
-/* If `status` is IBC_OK, puts the closed draft on the disk and in the file's place; otherwise
- * removes it and returns `status`. Always releases `file`, which may be all zeros. */
+/* If `status` is IBC_OK, puts the closed partial file on the disk and in the file's place;
+ * otherwise removes it and returns `status`. Always releases `file`, which may be all zeros. */
 ibc_status ibc_atomic_end(ibc_atomic *file, ibc_status status);
 
 /* Has ibc_remove_temporary_files remove a file, until it is forgotten. `path` is borrowed, and is
- * forgotten by the same pointer. Drafts are tracked already. */
+ * forgotten by the same pointer. Partial files are tracked already. */
 void ibc_temporary_track(const char *path);
 void ibc_temporary_forget(const char *path);
 

@@ -18,7 +18,7 @@ MAY_USE = {
     "kernel": {"base"},
     "parallel": {"base", "kernel"},
     "dataset": {"base", "source", "kernel", "parallel"},
-    "search": {"base", "source", "kernel", "parallel", "dataset"},
+    "search": {"base", "source", "kernel", "parallel", "dataset", "storage"},
     "storage": {"base"},
     "input": {"base", "source", "storage"},
     "load": {"base", "source", "options", "parallel", "storage", "input"},

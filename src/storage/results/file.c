@@ -101,11 +101,11 @@ ibc_status ibc_results_file_change(const char *path, ibc_results_file *file)
 {
     *file = (ibc_results_file){.path = path};
     IBC_TRY(ibc_atomic_begin_update(path, &file->change));
-    struct stat draft;
-    if (stat(file->change.draft, &draft) != 0 || draft.st_size > 0)
-        return open_existing(file, file->change.draft, IBC_HDF5_UPDATE);
+    struct stat partial;
+    if (stat(file->change.partial, &partial) != 0 || partial.st_size > 0)
+        return open_existing(file, file->change.partial, IBC_HDF5_UPDATE);
 
-    IBC_TRY(ibc_hdf5_open(file->change.draft, path, IBC_HDF5_CREATE, &file->file));
+    IBC_TRY(ibc_hdf5_open(file->change.partial, path, IBC_HDF5_CREATE, &file->file));
     file->version = IBC_RESULTS_FORMAT_VERSION;
     ibc_record *root = ibc_record_create();
     ibc_record_set_text(root, "format", IBC_RESULTS_FORMAT_NAME);
@@ -119,7 +119,7 @@ ibc_status ibc_results_file_close(ibc_results_file *file, ibc_status status)
 {
     for (int i = 0; i < IBC_RESULTS_SECTIONS; i++)
         ibc_hdf5_close(file->sections[i]);
-    if (status == IBC_OK && file->change.draft)
+    if (status == IBC_OK && file->change.partial)
         status = ibc_hdf5_finish(file->file, file->path);
     else
         ibc_hdf5_close(file->file);

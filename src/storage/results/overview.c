@@ -14,18 +14,18 @@ typedef struct {
     ibc_names names;
     const char **paths; /* for each name, the first file that has it */
     int64_t repeats;
-} register_of_names;
+} seen_names;
 
 typedef struct {
-    register_of_names sections[IBC_RESULTS_SECTIONS];
+    seen_names sections[IBC_RESULTS_SECTIONS];
     ibc_record *parts;
-    ibc_record *findings;
-} surveyor;
+    ibc_record *notes;
+} overview;
 
-static ibc_status enter_names(surveyor *survey, ibc_results_section section, const char *path,
+static ibc_status enter_names(overview *all, ibc_results_section section, const char *path,
                               const char *const *names, int64_t count)
 {
-    register_of_names *seen = &survey->sections[section];
+    seen_names *seen = &all->sections[section];
     void *paths = ibc_reallocate((void *)seen->paths, seen->names.count + count, sizeof(char *));
     if (!paths)
         return IBC_ERROR_MEMORY;
@@ -36,14 +36,14 @@ static ibc_status enter_names(surveyor *survey, ibc_results_section section, con
             IBC_TRY(ibc_names_add(&seen->names, names[i], &number));
             seen->paths[number] = path;
         } else if (++seen->repeats <= MAX_REPEATS_NAMED) {
-            ibc_warn(survey->findings, "repeated-name", "%s and %s both have a %s named '%s'",
+            ibc_warn(all->notes, "repeated-name", "%s and %s both have a %s named '%s'",
                      seen->paths[number], path, IBC_RESULTS_WORDS[section].key, names[i]);
         }
     }
     return IBC_OK;
 }
 
-static ibc_status survey_file(surveyor *survey, const ibc_results_file *file)
+static ibc_status add_file(overview *all, const ibc_results_file *file)
 {
     int64_t total = 0;
     for (int section = 0; section < IBC_RESULTS_SECTIONS; section++) {
@@ -52,44 +52,43 @@ static ibc_status survey_file(surveyor *survey, const ibc_results_file *file)
         int64_t count = 0;
         const char *const *names = ibc_record_texts(listing, "names", &count);
         ibc_status status =
-            enter_names(survey, (ibc_results_section)section, file->path, names, count);
+            enter_names(all, (ibc_results_section)section, file->path, names, count);
         ibc_record_free(listing);
         IBC_TRY(status);
         total += count;
     }
     if (total == 0)
-        ibc_warn(survey->findings, "no-results", "%s holds no results", file->path);
-    return ibc_results_parts_gather(file, survey->parts);
+        ibc_warn(all->notes, "no-results", "%s holds no results", file->path);
+    return ibc_results_parts_gather(file, all->parts);
 }
 
-static ibc_status survey_files(surveyor *survey, const char *const *paths, int64_t path_count)
+static ibc_status add_files(overview *all, const char *const *paths, int64_t path_count)
 {
-    ibc_warnings_start(survey->findings);
+    ibc_warnings_start(all->notes);
     for (int64_t i = 0; i < path_count; i++) {
         ibc_results_file file;
         ibc_status status = ibc_results_file_open(paths[i], &file);
         if (status == IBC_OK)
-            status = survey_file(survey, &file);
+            status = add_file(all, &file);
         IBC_TRY(ibc_results_file_close(&file, status));
     }
     for (int section = 0; section < IBC_RESULTS_SECTIONS; section++)
-        if (survey->sections[section].repeats > MAX_REPEATS_NAMED)
-            ibc_warn(survey->findings, "repeated-name", "in all, %lld %s repeat a name",
-                     (long long)survey->sections[section].repeats,
-                     IBC_RESULTS_WORDS[section].group);
-    ibc_results_parts_missing(survey->parts, survey->findings, "missing_parts");
+        if (all->sections[section].repeats > MAX_REPEATS_NAMED)
+            ibc_warn(all->notes, "repeated-name", "in all, %lld %s repeat a name",
+                     (long long)all->sections[section].repeats, IBC_RESULTS_WORDS[section].group);
+    ibc_results_parts_missing(all->parts, all->notes, "missing_parts");
     return IBC_OK;
 }
 
-ibc_status ibc_results_survey(const char *const *paths, int64_t path_count, ibc_record **findings)
+ibc_status ibc_results_survey(const char *const *paths, int64_t path_count, ibc_record **notes)
 {
-    *findings = NULL;
-    surveyor survey = {.parts = ibc_record_create(), .findings = ibc_record_create()};
-    ibc_status status = survey_files(&survey, paths, path_count);
+    *notes = NULL;
+    overview all = {.parts = ibc_record_create(), .notes = ibc_record_create()};
+    ibc_status status = add_files(&all, paths, path_count);
     for (int section = 0; section < IBC_RESULTS_SECTIONS; section++) {
-        ibc_names_free(&survey.sections[section].names);
-        free((void *)survey.sections[section].paths);
+        ibc_names_free(&all.sections[section].names);
+        free((void *)all.sections[section].paths);
     }
-    ibc_record_free(survey.parts);
-    return ibc_record_hand_over(survey.findings, status, findings);
+    ibc_record_free(all.parts);
+    return ibc_record_hand_over(all.notes, status, notes);
 }
