@@ -20,7 +20,7 @@ typedef struct {
     const char *path;
     const ibc_record *settings; /* the task's own */
     ibc_campaign_task *task;
-    ibc_task_kind kind;
+    const ibc_kind *kind;
     bool from_earlier;
 } draft;
 
@@ -146,8 +146,8 @@ static bool default_applies(const draft *work, const char *key)
     if (work->task->origin == IBC_TASK_COMBINED)
         return equal(key, "convention");
     if (!equal(key, "margin"))
-        return ibc_measurement_kind_takes(ibc_record_text(work->task->start, "kind"), key);
-    bool has_classes = work->kind == IBC_TASK_CLASSIFICATION || work->kind == IBC_TASK_FEW_SHOT;
+        return ibc_measurement_kind_takes(work->kind, key);
+    bool has_classes = ibc_kind_has_classes(work->kind);
     double number = 0;
     const char *text = text_of(work, key);
     return (work->task->origin == IBC_TASK_MEASURED && has_classes) ||
@@ -187,7 +187,7 @@ static ibc_status read_model_error(const draft *work, const ibc_record *models, 
                                    double *error)
 {
     const char *text = ibc_settings_text(models, model);
-    bool is_rate = work->kind == IBC_TASK_CLASSIFICATION || work->kind == IBC_TASK_FEW_SHOT;
+    bool is_rate = ibc_kind_has_classes(work->kind);
     const ibc_record *setting = ibc_record_child(models, model);
     ibc_status status = IBC_OK;
     if (!text || ibc_record_integer(setting, "list", 0) || !ibc_parse_real(text, error) ||
@@ -335,7 +335,7 @@ static ibc_status set_start(draft *work)
     }
     const char *kind = text_of(work, "kind");
     ibc_record_copy_key(start, work->task->labels, "task");
-    ibc_record_set_text(start, "kind", kind ? kind : "classification");
+    ibc_record_set_text(start, "kind", kind ? kind : ibc_kinds[0]->name);
     if (work->from_earlier)
         IBC_TRY(start_from_earlier(work));
     IBC_TRY(ibc_record_status(start));

@@ -4,12 +4,12 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "base/warning.h"
+#include "formula/combination.h"
 #include "formula/logarithms.h"
 #include "formula/parameters.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The range allows for this many of the closest pairs being label errors. */
 enum { RANGE_PAIRS_REMOVED = 10 };
@@ -37,7 +37,7 @@ static double log10_bits_at(ibc_task_parameters task, double dimension, double m
         return NAN;
     task.dimension = fmax(1, dimension);
     task.margin = margin;
-    return ibc_task_bits(&task).log10_bits;
+    return task.kind->bits(&task).log10_bits;
 }
 
 static ibc_status add_label_errors(ibc_record *result, const ibc_task_parameters *used)
@@ -117,7 +117,7 @@ static ibc_status add_models(ibc_record *result, ibc_task_parameters used)
         return IBC_ERROR_MEMORY;
     for (int64_t i = 0; i < count; i++) {
         used.error = errors[i];
-        log10_bits[i] = ibc_task_bits(&used).log10_bits;
+        log10_bits[i] = used.kind->bits(&used).log10_bits;
     }
     ibc_record *models = ibc_record_nest(result, "models");
     ibc_record_set_reals(models, "log10_bits", log10_bits, count);
@@ -150,7 +150,7 @@ ibc_status ibc_difficulty_add(ibc_record *result, const ibc_options *options)
     ibc_task_parameters task;
     IBC_TRY(ibc_parameters_read(result, options, &task));
     ibc_task_parameters used = ibc_parameters_used(&task);
-    if (task.kind == IBC_TASK_CLASSIFICATION && isnan(task.classes)) {
+    if (ibc_kind_classifies(task.kind) && isnan(task.classes)) {
         ibc_record_set_integer(result, "dimension_used", (int64_t)used.dimension);
         return ibc_record_status(result);
     }
@@ -168,7 +168,7 @@ static ibc_status read_member(const ibc_record *member, const ibc_options *optio
 {
     ibc_task_parameters task;
     IBC_TRY(ibc_parameters_read(member, options, &task));
-    if (task.kind != IBC_TASK_CLASSIFICATION || isnan(task.classes))
+    if (!ibc_kind_classifies(task.kind) || isnan(task.classes))
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "'%s' is not a classification task with labels, and only those combine",
                         ibc_record_text(member, "task"));

@@ -1,4 +1,5 @@
-/* A task's difficulty: a pure function of its record and the formula options.
+/* The formulas' edge: a task's difficulty, as a pure function of its record and the formula
+ * options.
  *
  * `kind` (text; classification if absent) says which keys are read, as integers or reals.
  *

@@ -10,22 +10,13 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    CLASSIFICATION = 1 << IBC_TASK_CLASSIFICATION,
-    FEW_SHOT = 1 << IBC_TASK_FEW_SHOT,
-    CONTROL = 1 << IBC_TASK_CONTROL,
-    GENERAL = 1 << IBC_TASK_GENERAL,
-    EVERY_KIND = CLASSIFICATION | FEW_SHOT | CONTROL | GENERAL
-};
-
 typedef struct {
     const char *option;
     const char *key;
     size_t offset;
     const char *rounded_key;
     double fallback; /* 0 for none */
-    double control_fallback;
-    int kinds;
+    unsigned part;   /* of what a kind reads; 0 if every kind reads it */
     bool count;
     bool optional;
 } parameter;
@@ -33,46 +24,26 @@ typedef struct {
 #define MEMBER(name) .key = #name, .offset = offsetof(ibc_task_parameters, name)
 
 static const parameter PARAMETERS[] = {
-    {"rows", MEMBER(rows), .kinds = EVERY_KIND, .count = true},
-    {"classes", MEMBER(classes), .kinds = CLASSIFICATION, .count = true},
-    {"radius", MEMBER(radius), .kinds = EVERY_KIND & ~CONTROL},
-    {"margin", MEMBER(margin), .kinds = EVERY_KIND, .control_fallback = 0.001},
-    {"dimension", MEMBER(dimension), .kinds = EVERY_KIND, .rounded_key = "dimension_used"},
-    {"group-dimension", MEMBER(group_dimension), .kinds = FEW_SHOT,
+    {"rows", MEMBER(rows), .count = true},
+    {"classes", MEMBER(classes), .part = IBC_READS_CLASSES, .count = true},
+    {"radius", MEMBER(radius), .part = IBC_READS_RADIUS},
+    {"margin", MEMBER(margin)},
+    {"dimension", MEMBER(dimension), .rounded_key = "dimension_used"},
+    {"group-dimension", MEMBER(group_dimension), .part = IBC_READS_EPISODES,
      .rounded_key = "group_dimension_used"},
-    {"ways", MEMBER(ways), .kinds = FEW_SHOT, .count = true, .fallback = 20},
-    {"shots", MEMBER(shots), .kinds = FEW_SHOT, .count = true, .fallback = 1},
-    {"observations", MEMBER(observations), .kinds = CONTROL, .count = true, .control_fallback = 1},
-    {"outputs", MEMBER(outputs), .kinds = CONTROL | GENERAL, .count = true},
-    {"manifolds", MEMBER(manifolds), .kinds = GENERAL, .count = true, .fallback = 1},
-    {"bound", MEMBER(bound), .kinds = GENERAL, .fallback = 1},
-    {"wasserstein", MEMBER(wasserstein), .kinds = EVERY_KIND, .optional = true},
-    {"error", MEMBER(error), .kinds = EVERY_KIND, .fallback = 0.01, .control_fallback = 0.001},
-    {"train-error", MEMBER(train_error), .kinds = EVERY_KIND, .optional = true},
+    {"ways", MEMBER(ways), .part = IBC_READS_EPISODES, .count = true, .fallback = 20},
+    {"shots", MEMBER(shots), .part = IBC_READS_EPISODES, .count = true, .fallback = 1},
+    {"observations", MEMBER(observations), .part = IBC_READS_OBSERVATIONS, .count = true,
+     .fallback = 1},
+    {"outputs", MEMBER(outputs), .part = IBC_READS_OUTPUTS, .count = true},
+    {"manifolds", MEMBER(manifolds), .part = IBC_READS_MANIFOLDS, .count = true, .fallback = 1},
+    {"bound", MEMBER(bound), .part = IBC_READS_BOUND, .fallback = 1},
+    {"wasserstein", MEMBER(wasserstein), .optional = true},
+    {"error", MEMBER(error)},
+    {"train-error", MEMBER(train_error), .optional = true},
 };
 
-static const char *const KINDS[] = {"classification", "few-shot", "control", "general"};
 static const char *const CONVENTIONS[] = {"paper", "equation", "script"};
-
-static int find_word(const char *word, const char *const *words, int count)
-{
-    for (int i = 0; i < count; i++)
-        if (strcmp(word, words[i]) == 0)
-            return i;
-    return -1;
-}
-
-ibc_status ibc_kind_from_name(const char *name, ibc_task_kind *kind)
-{
-    int found = find_word(name, KINDS, IBC_COUNT_OF(KINDS));
-    if (found < 0)
-        return IBC_FAIL(IBC_ERROR_USAGE,
-                        "'%s' is not a kind of task; use classification, few-shot, control or "
-                        "general",
-                        name);
-    *kind = (ibc_task_kind)found;
-    return IBC_OK;
-}
 
 const char *ibc_convention_name(ibc_convention convention)
 {
@@ -81,12 +52,14 @@ const char *ibc_convention_name(ibc_convention convention)
 
 ibc_status ibc_convention_from_name(const char *name, ibc_convention *convention)
 {
-    int found = find_word(name, CONVENTIONS, IBC_COUNT_OF(CONVENTIONS));
-    if (found < 0)
-        return IBC_FAIL(IBC_ERROR_USAGE, "'%s' is not a convention; use paper, equation or script",
-                        name);
-    *convention = (ibc_convention)found;
-    return IBC_OK;
+    for (int i = 0; i < IBC_COUNT_OF(CONVENTIONS); i++) {
+        if (strcmp(name, CONVENTIONS[i]) == 0) {
+            *convention = (ibc_convention)i;
+            return IBC_OK;
+        }
+    }
+    return IBC_FAIL(IBC_ERROR_USAGE, "'%s' is not a convention; use paper, equation or script",
+                    name);
 }
 
 static double *member(ibc_task_parameters *task, const parameter *row)
@@ -99,9 +72,9 @@ static double value_of(const ibc_task_parameters *task, const parameter *row)
     return *(const double *)((const char *)task + row->offset);
 }
 
-static bool applies(const parameter *row, ibc_task_kind kind)
+static bool applies(const parameter *row, const ibc_kind *kind)
 {
-    return (row->kinds & (1 << kind)) != 0;
+    return (row->part & kind->reads) == row->part;
 }
 
 static const parameter *find_parameter(const char *option)
@@ -118,7 +91,7 @@ double *ibc_parameter_of(ibc_task_parameters *task, const char *option)
     return row ? member(task, row) : NULL;
 }
 
-bool ibc_parameter_applies(ibc_task_kind kind, const char *option)
+bool ibc_parameter_applies(const ibc_kind *kind, const char *option)
 {
     const parameter *row = find_parameter(option);
     return !row || applies(row, kind);
@@ -131,19 +104,19 @@ static bool is_given(const ibc_options *options, const char *name)
            ibc_options_find(options, name)->role == IBC_ROLE_FORMULA;
 }
 
-ibc_status ibc_parameters_check_given(ibc_task_kind kind, const ibc_options *options)
+ibc_status ibc_parameters_check_given(const ibc_kind *kind, const ibc_options *options)
 {
     for (int i = 0; i < IBC_COUNT_OF(PARAMETERS); i++) {
         const parameter *row = &PARAMETERS[i];
         if (applies(row, kind) || !is_given(options, row->option))
             continue;
-        int other = IBC_COUNT_OF(KINDS) - 1;
-        while (other > 0 && !applies(row, (ibc_task_kind)other))
-            other--;
+        const ibc_kind *other = kind;
+        for (const ibc_kind *const *known = ibc_kinds; *known; known++)
+            other = applies(row, *known) ? *known : other;
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "--%s has no part in a %s task; leave it out, or use a kind that has it, "
                         "such as %s",
-                        row->option, KINDS[kind], KINDS[other]);
+                        row->option, kind->name, other->name);
     }
     return IBC_OK;
 }
@@ -162,18 +135,18 @@ ibc_status ibc_parameters_read(const ibc_record *record, const ibc_options *opti
                                ibc_task_parameters *task)
 {
     *task = (ibc_task_parameters){0};
-    const char *kind = ibc_record_text(record, "kind");
-    if (kind)
-        IBC_TRY(ibc_kind_from_name(kind, &task->kind));
+    IBC_TRY(ibc_kind_from_name(ibc_record_text(record, "kind"), &task->kind));
     const char *convention = is_given(options, "convention")
                                  ? ibc_options_text(options, "convention")
                                  : ibc_record_text(record, "convention");
     if (convention)
         IBC_TRY(ibc_convention_from_name(convention, &task->convention));
 
+    task->error = task->kind->default_error;
+    task->margin = task->kind->default_margin;
     for (int i = 0; i < IBC_COUNT_OF(PARAMETERS); i++) {
         const parameter *row = &PARAMETERS[i];
-        double fallback = task->kind == IBC_TASK_CONTROL ? row->control_fallback : row->fallback;
+        double fallback = fmax(row->fallback, value_of(task, row));
         *member(task, row) = is_given(options, row->option)
                                  ? ibc_options_real(options, row->option)
                                  : ibc_record_real(record, row->key, fallback > 0 ? fallback : NAN);
@@ -210,8 +183,8 @@ ibc_status ibc_parameters_check(const ibc_task_parameters *task)
                             row->option, value);
     }
     if (missing[0])
-        return IBC_FAIL(IBC_ERROR_USAGE, "a %s task also needs %s", KINDS[task->kind], missing);
-    if (task->kind == IBC_TASK_FEW_SHOT && ibc_few_shot_log10_tasks(task) == -INFINITY)
+        return IBC_FAIL(IBC_ERROR_USAGE, "a %s task also needs %s", task->kind->name, missing);
+    if (task->kind->log10_training_tasks && task->kind->log10_training_tasks(task) == -INFINITY)
         return IBC_FAIL(IBC_ERROR_INPUT, "no group has %g rows in a class; use fewer --shots",
                         task->shots);
     return ibc_parameters_check_errors(task->error, task->train_error);
@@ -263,11 +236,11 @@ void ibc_parameters_write_with_bits(const ibc_task_parameters *task, ibc_record 
         if (row->rounded_key)
             write_count(record, row->rounded_key, whole_dimension(value));
     }
-    if (task->kind == IBC_TASK_FEW_SHOT)
-        ibc_record_set_real(record, "log10_training_tasks", ibc_few_shot_log10_tasks(task));
+    if (task->kind->log10_training_tasks)
+        ibc_record_set_real(record, "log10_training_tasks", task->kind->log10_training_tasks(task));
 
     ibc_task_parameters used = ibc_parameters_used(task);
-    ibc_bits bits = ibc_task_bits(&used);
+    ibc_bits bits = used.kind->bits(&used);
     ibc_record_set_text(record, "convention", CONVENTIONS[task->convention]);
     ibc_bits_write(record, "log10_bits", "bits", bits.log10_bits);
     if (bits.note)
@@ -278,8 +251,7 @@ void ibc_parameters_write_with_bits(const ibc_task_parameters *task, ibc_record 
 
 void ibc_parameters_warn(const ibc_task_parameters *task, ibc_record *record)
 {
-    if (task->error >= 1 &&
-        (task->kind == IBC_TASK_CLASSIFICATION || task->kind == IBC_TASK_FEW_SHOT))
+    if (task->error >= 1 && ibc_kind_has_classes(task->kind))
         ibc_warn(record, "target-error",
                  "the target error %g is not below 1; errors are fractions, so write "
                  "1%% as 0.01",

@@ -1,13 +1,13 @@
-/* A task's parameters, between records, options and the formulas. All calls are Local. */
+/* The formulas' edge: a task's parameters, read from options and records and written to records.
+ * All calls are Local. */
 #ifndef IBC_FORMULA_PARAMETERS_H
 #define IBC_FORMULA_PARAMETERS_H
 
 #include "base/record.h"
-#include "formula/bits.h"
+#include "formula/kinds.h"
 
 #include <ibc/options.h>
 
-ibc_status ibc_kind_from_name(const char *name, ibc_task_kind *kind);
 const char *ibc_convention_name(ibc_convention convention);
 ibc_status ibc_convention_from_name(const char *name, ibc_convention *convention);
 
@@ -15,10 +15,10 @@ ibc_status ibc_convention_from_name(const char *name, ibc_convention *convention
 double *ibc_parameter_of(ibc_task_parameters *task, const char *option);
 
 /* Whether this kind of task reads the option; true of options that are no parameter. */
-bool ibc_parameter_applies(ibc_task_kind kind, const char *option);
+bool ibc_parameter_applies(const ibc_kind *kind, const char *option);
 
 /* Refuses a given option that this kind of task would ignore. */
-ibc_status ibc_parameters_check_given(ibc_task_kind kind, const ibc_options *options);
+ibc_status ibc_parameters_check_given(const ibc_kind *kind, const ibc_options *options);
 
 /* Takes each value from a given formula option, else from the record, else its default, else NaN.
  * `options` may be NULL. The result borrows from the record. */

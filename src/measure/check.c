@@ -3,27 +3,48 @@
 
 #include "base/status.h"
 #include "formula/difficulty.h"
+#include "formula/kinds.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+static bool takes_test(const ibc_kind *kind)
+{
+    return kind->takes_test;
+}
+
+static bool keeps_units(const ibc_kind *kind)
+{
+    return !kind->periodic;
+}
+
+static bool has_actions(const ibc_kind *kind)
+{
+    return kind->predicts == IBC_PREDICTS_ACTIONS;
+}
+
+static bool has_targets(const ibc_kind *kind)
+{
+    return kind->predicts == IBC_PREDICTS_TARGETS;
+}
+
 static const struct {
     const char *option;
-    const char *kinds;
+    bool (*taken_by)(const ibc_kind *kind);
 } KIND_OPTIONS[] = {
-    {"audit", "classification or few-shot"},
-    {"closest-pairs", "classification or few-shot"},
-    {"test", "classification or general"},
-    {"standardize", "classification, few-shot or general"},
-    {"actions", "control"},
-    {"targets", "general"},
+    {"audit", ibc_kind_has_classes},
+    {"closest-pairs", ibc_kind_has_classes},
+    {"test", takes_test},
+    {"standardize", keeps_units},
+    {"actions", has_actions},
+    {"targets", has_targets},
 };
 
-bool ibc_measurement_kind_takes(const char *kind, const char *option)
+bool ibc_measurement_kind_takes(const ibc_kind *kind, const char *option)
 {
     for (int i = 0; i < IBC_COUNT_OF(KIND_OPTIONS); i++)
         if (strcmp(KIND_OPTIONS[i].option, option) == 0)
-            return strstr(KIND_OPTIONS[i].kinds, kind) != NULL;
+            return KIND_OPTIONS[i].taken_by(kind);
     return true;
 }
 
@@ -38,21 +59,22 @@ static bool in_use(const ibc_options *options, const char *name)
 
 static ibc_status check_kind(const ibc_options *options)
 {
-    const char *kind = ibc_options_text(options, "kind");
+    const ibc_kind *kind = NULL;
+    IBC_TRY(ibc_kind_from_name(ibc_options_text(options, "kind"), &kind));
+    char names[IBC_KIND_NAMES_BYTES];
     for (int i = 0; i < IBC_COUNT_OF(KIND_OPTIONS); i++)
-        if (in_use(options, KIND_OPTIONS[i].option) &&
-            !ibc_measurement_kind_takes(kind, KIND_OPTIONS[i].option))
+        if (in_use(options, KIND_OPTIONS[i].option) && !KIND_OPTIONS[i].taken_by(kind))
             return IBC_FAIL(IBC_ERROR_USAGE, "--%s needs --kind %s, and the kind is %s",
-                            KIND_OPTIONS[i].option, KIND_OPTIONS[i].kinds, kind);
-    bool general = ibc_options_is(options, "kind", "general");
-    bool control = ibc_options_is(options, "kind", "control");
+                            KIND_OPTIONS[i].option, ibc_kind_names(KIND_OPTIONS[i].taken_by, names),
+                            kind->name);
     bool measured =
         ibc_options_is(options, "margin", "exact") || ibc_options_is(options, "margin", "evt");
-    if (measured && (general || (control && ibc_options_given(options, "margin"))))
+    bool has_default = kind->default_margin > 0 && !ibc_options_given(options, "margin");
+    if (measured && !ibc_kind_has_classes(kind) && !has_default)
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "a %s task has no classes between which to measure a margin; give the "
                         "finest detail that matters in the features as --margin NUMBER",
-                        kind);
+                        kind->name);
     return IBC_OK;
 }
 

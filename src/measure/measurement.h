@@ -3,6 +3,7 @@
 #define IBC_MEASURE_MEASUREMENT_H
 
 #include "base/record.h"
+#include "formula/task.h"
 
 #include <ibc/context.h>
 #include <ibc/options.h>
@@ -14,7 +15,7 @@ typedef struct ibc_measurement ibc_measurement;
 char *ibc_path_stem(const char *path);
 
 /* Local. False for an option of measuring that this kind of task would refuse. */
-bool ibc_measurement_kind_takes(const char *kind, const char *option);
+bool ibc_measurement_kind_takes(const ibc_kind *kind, const char *option);
 
 /* Local. Refuses options that contradict each other or the kind of task. Reads no data. */
 ibc_status ibc_measurement_check(const ibc_options *options);

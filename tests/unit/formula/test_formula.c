@@ -1,5 +1,7 @@
 #include "formula/difficulty.h"
+#include "formula/kinds.h"
 #include "formula/logarithms.h"
+#include "options/options.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -105,6 +107,17 @@ static void few_shot_tasks_are_counted_over_groups(void **state)
     ibc_record_free(record);
 }
 
+static void the_option_offers_every_kind(void **state)
+{
+    (void)state;
+    ibc_options *options = NULL;
+    assert_int_equal(ibc_options_create("measure", &options), IBC_OK);
+    assert_string_equal(ibc_options_text(options, "kind"), ibc_kinds[0]->name);
+    for (const ibc_kind *const *kind = ibc_kinds; *kind; kind++)
+        assert_int_equal(ibc_options_set(options, "kind", (*kind)->name), IBC_OK);
+    ibc_options_free(options);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +125,7 @@ int main(void)
         cmocka_unit_test(powers_round_into_the_next_decade),
         cmocka_unit_test(the_range_spans_the_interval_and_ten_label_errors),
         cmocka_unit_test(few_shot_tasks_are_counted_over_groups),
+        cmocka_unit_test(the_option_offers_every_kind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
