@@ -14,6 +14,7 @@ dependencies:
   - zlib
   - yaml
   - xxhash
+  - icu
   - libarchive
   - libpng
   - libjpeg-turbo

@@ -23,6 +23,7 @@ build     libopenblas-dev         has_blas
 build     zlib1g-dev              has_header zlib.h
 build     libyaml-dev             has_header yaml.h
 build     libxxhash-dev           has_header xxhash.h
+build     libicu-dev              has_header unicode/ucnv.h
 optional  ninja-build             has_program ninja
 optional  pkg-config              has_program pkg-config
 optional  libarchive-dev          has_header archive.h

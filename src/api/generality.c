@@ -17,12 +17,13 @@ enum { AUTO_RESAMPLES = 1000, AUTO_MAX_SCORES = 200000, AUTO_MAX_MODELS = 1000 }
 static ibc_status load_table(ibc_scores *table, const ibc_options *options)
 {
     const char *difficulty_path = ibc_options_text(options, "difficulty");
+    ibc_import_settings dialect = {.encoding = ibc_options_text(options, "encoding"),
+                                   .decimal = ibc_options_text(options, "decimal")};
     table->notes = ibc_record_create();
     IBC_TRY(ibc_record_status(table->notes));
     IBC_TRY(ibc_scores_read(table, options));
     if (difficulty_path)
-        IBC_TRY(ibc_scores_read_difficulties(table, difficulty_path,
-                                             ibc_options_text(options, "decimal")));
+        IBC_TRY(ibc_scores_read_difficulties(table, difficulty_path, dialect));
     IBC_TRY(ibc_scores_arrange(table, difficulty_path));
     if (table->set.difficulties && ibc_options_given(options, "bins"))
         ibc_task_set_bin(&table->set, ibc_options_integer(options, "bins"));

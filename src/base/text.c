@@ -77,13 +77,13 @@ bool ibc_parse_size(const char *text, int64_t *bytes)
 
 char *ibc_format_real(double value, char text[IBC_NUMBER_TEXT_BYTES])
 {
-    char draft[IBC_NUMBER_TEXT_BYTES];
+    char printed[IBC_NUMBER_TEXT_BYTES];
     locale_t earlier = use_plain_locale();
     for (int digits = 15; digits <= 17; digits++) {
-        snprintf(draft, sizeof draft, "%.*g", digits, value);
-        if (strtod(draft, NULL) == value)
+        snprintf(printed, sizeof printed, "%.*g", digits, value);
+        if (strtod(printed, NULL) == value)
             break;
     }
     uselocale(earlier);
-    return memcpy(text, draft, strlen(draft) + 1);
+    return memcpy(text, printed, strlen(printed) + 1);
 }

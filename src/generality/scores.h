@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "base/record.h"
 #include "estimate/generality.h"
+#include "input/settings.h"
 
 #include <ibc/options.h>
 
@@ -45,8 +46,9 @@ ibc_status ibc_scores_add(ibc_scores *table, int32_t model, ibc_score score);
 ibc_status ibc_scores_read(ibc_scores *table, const ibc_options *options);
 
 /* Replaces every task's difficulty by that in a results file or a table, or by none.
- * `decimal` is the option of that name. */
-ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path, const char *decimal);
+ * `dialect` says how such a table is written. */
+ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path,
+                                        ibc_import_settings dialect);
 
 /* Checks the table as a whole, and puts it in an order that does not depend on the file's.
  * `difficulty_path` is for messages, and may be NULL. */

@@ -75,13 +75,12 @@ static ibc_status read_rows(ibc_scores *known, ibc_score_sheet *sheet)
     }
 }
 
-static ibc_status read_file(ibc_scores *known, const char *decimal)
+static ibc_status read_file(ibc_scores *known, ibc_import_settings dialect)
 {
     if (ibc_results_recognize(known->path))
         return ibc_results_read(known->path, take_result, known);
     ibc_score_sheet sheet;
-    ibc_status status =
-        ibc_score_sheet_open(&sheet, known->path, (ibc_import_settings){.decimal = decimal});
+    ibc_status status = ibc_score_sheet_open(&sheet, known->path, dialect);
     if (status == IBC_OK)
         status = read_rows(known, &sheet);
     ibc_score_sheet_close(&sheet);
@@ -139,10 +138,11 @@ static ibc_status match_tasks(ibc_scores *table, const ibc_scores *known)
     return IBC_OK;
 }
 
-ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path, const char *decimal)
+ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path,
+                                        ibc_import_settings dialect)
 {
     ibc_scores known = {.path = path, .notes = table->notes};
-    ibc_status status = read_file(&known, decimal);
+    ibc_status status = read_file(&known, dialect);
     if (status == IBC_OK)
         status = match_tasks(table, &known);
     known.notes = NULL;

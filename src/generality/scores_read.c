@@ -306,6 +306,7 @@ ibc_status ibc_scores_read(ibc_scores *table, const ibc_options *options)
 {
     reader from = {.table = table, .percent = ibc_options_flag(options, "percent")};
     ibc_import_settings settings = {.delimiter = ibc_options_text(options, "delimiter"),
+                                    .encoding = ibc_options_text(options, "encoding"),
                                     .decimal = ibc_options_text(options, "decimal"),
                                     .skip_lines = ibc_options_integer(options, "skip-lines")};
     ibc_status status = ibc_name_filter_start(&from.excluded, options, "exclude");

@@ -27,6 +27,7 @@ typedef struct {
 
     /* Tables. */
     const char *exclude;
+    const char *encoding; /* as ICU names it */
     const char *delimiter;
     const char *header;
     const char *decimal;

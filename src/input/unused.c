@@ -22,6 +22,8 @@ void ibc_import_note_unused(const ibc_import_job *job, const ibc_file *file, ibc
         const char *option, *purpose;
     } options[] = {
         {settings->exclude && !is_table, "exclude", "tables"},
+        {settings->encoding && !may_read_text && file->format != &ibc_format_libsvm, "encoding",
+         "text"},
         {is_chosen(settings->delimiter) && !may_read_text, "delimiter", "tables"},
         {is_chosen(settings->header) && !may_read_text, "header", "tables"},
         {is_chosen(settings->decimal) && !may_read_text, "decimal", "tables"},

@@ -45,6 +45,7 @@ static void read_format_options(const ibc_options *options, ibc_import_settings 
     settings->exclude = ibc_options_text(options, "exclude");
     settings->delimiter = ibc_options_text(options, "delimiter");
     settings->header = ibc_options_text(options, "header");
+    settings->encoding = ibc_options_text(options, "encoding");
     settings->decimal = ibc_options_text(options, "decimal");
     settings->skip_lines = ibc_options_integer(options, "skip-lines");
     settings->resize = ibc_options_text(options, "resize");

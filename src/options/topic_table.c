@@ -35,6 +35,13 @@ static const ibc_option ROWS[] = {
      .commands = READERS,
      .role = IBC_ROLE_POINTS,
      .help = "whether the first row names the columns"},
+    {.name = "encoding",
+     .type = IBC_OPTION_TEXT,
+     .value = "NAME",
+     .commands = READERS " generality",
+     .role = IBC_ROLE_POINTS,
+     .help =
+         "a text file's encoding, such as windows-1252 or shift_jis (default: UTF-8 or UTF-16)"},
     {.name = "delimiter",
      .type = IBC_OPTION_TEXT,
      .value = "MARK",

@@ -44,6 +44,13 @@ def test_every_layout_gives_the_same_curves(ibc, case):
     ]
 
 
+def test_a_named_encoding_serves_scores_and_difficulties(ibc):
+    Path("s.csv").write_text("model,čtení,psaní\nžák,1,0.5\n", "cp1250")
+    Path("d.csv").write_text("task,difficulty\nčtení,2\npsaní,4\n", "cp1250")
+    (record,) = ibc.records("generality", "s.csv", "--difficulty", "d.csv", "--encoding", "cp1250")
+    assert (record["model"], record["curve"]["difficulty"]) == ("žák", [2, 4])
+
+
 def test_columns_left_out_are_named(ibc):
     text, *args = SAME_SCORES["leaderboard"]
     Path("s.csv").write_bytes(text.encode())

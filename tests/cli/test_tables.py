@@ -58,6 +58,10 @@ DIALECTS = {
     "UTF-16 unmarked": PLAIN.encode("utf-16-be"),
     "UTF-32 gzipped": gzip.compress(PLAIN.encode("utf-32")),
     "Windows-1252": PLAIN.encode("cp1252"),
+    "UTF-16 unmarked, little end first": FRAME.to_csv(index=False, sep="\t").encode("utf-16-le"),
+    "Windows-1252 thousands": GROUPED.replace(",", "\u00a0").encode("cp1252"),
+    "Windows-1252 apostrophes": GROUPED.replace(",", "\u2019").encode("cp1252"),
+    "Latin-1 joined to UTF-8": PLAIN.encode("latin-1").replace(b"\xe9", "é".encode(), 2),
     "accent apart": PLAIN.replace("é", "e\u0301", 1),
     "titles": 'Drinks, 2024\n"Survey" of cafés\n\n# exported\n' + PLAIN,
     "padded title, no header": "Drinks,,,\n,,,\n" + BARE,
@@ -87,6 +91,35 @@ def test_every_dialect_gives_the_same_data(ibc, dialect):
     np.testing.assert_array_equal(data.features, X)
     assert (data.labels, data.scale, data.warnings) == (WORDS, 1, "")
     assert "taken as the label" in data.notes
+
+
+@pytest.mark.parametrize(
+    "encoding, words",
+    [
+        ("windows-1250", ["kočka", "kůň", "žába"]),
+        ("shift_jis", ["猫", "ポ", "表"]),  # The last two end in the bytes of | and \\.
+        ("utf-32-le", ["猫", "🐕", "é"]),
+        ("cp1252", ["cœur", "€", "Šárka"]),
+    ],
+)
+def test_a_named_encoding(ibc, encoding, words):
+    text = FRAME.assign(drink=words * 6).to_csv(index=False, sep="|")
+    options = ["--encoding", encoding, "--input-format", "csv"]
+    data = imported(ibc, save(text.encode(encoding)), *options)
+    np.testing.assert_array_equal(data.features, X)
+    assert data.labels == words * 6
+
+
+def test_a_wrong_encoding_is_refused_but_a_mark_overrules_it(ibc):
+    name = save(PLAIN.encode("latin-1"))
+    assert "--encoding" in refused(ibc, name, "--encoding", "utf-8")
+    assert "'klingon' is not known" in refused(ibc, name, "--encoding", "klingon", status=2)
+    assert imported(ibc, save("\ufeff" + PLAIN), "--encoding", "latin1").labels == WORDS
+
+
+def test_a_decomposed_name_is_the_same_class(ibc):
+    text = PLAIN.replace("café", "koc\u030cka", 3).replace("café", "kočka")
+    assert set(imported(ibc, save(text)).labels) == {"kočka", "tea", "red wine"}
 
 
 LAST = np.column_stack([X, np.array(CODES, int)])

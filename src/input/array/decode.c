@@ -71,40 +71,20 @@ static uint32_t unit_at(const void *units, size_t unit_bytes, int64_t index)
     return unit_bytes == 2 ? ((const uint16_t *)units)[index] : ((const uint32_t *)units)[index];
 }
 
-static ibc_status refuse_long_text(const char *place)
-{
-    return IBC_FAIL(IBC_ERROR_INPUT, "%s: a text is longer than the limit of %" PRId64 " bytes",
-                    place, IBC_LIMIT_LABEL_BYTES);
-}
-
 ibc_status ibc_decode_text(const char *place, const void *units, size_t unit_bytes, int64_t count,
                            char text[IBC_LABEL_CAPACITY])
 {
-    int64_t length = 0;
-    for (int64_t i = 0; i < count; i++) {
-        uint32_t point = unit_at(units, unit_bytes, i);
-        if (point == 0)
-            break;
-        uint32_t next = unit_bytes == 2 && i + 1 < count ? unit_at(units, unit_bytes, i + 1) : 0;
-        if ((point & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-            point = 0x10000 + ((point & 0x3ff) << 10) + (next & 0x3ff);
-            i++;
-        }
-        char encoded[4] = {(char)point};
-        int added = unit_bytes == 1 ? 1 : (int)(ibc_utf8_put(encoded, point) - encoded);
-        if (length + added > IBC_LIMIT_LABEL_BYTES)
-            return refuse_long_text(place);
-        memcpy(text + length, encoded, (size_t)added);
-        length += added;
-    }
-    while (length > 0 && text[length - 1] == ' ')
-        length--;
-    char tidy[IBC_UTF8_MOST_GROWTH * IBC_LABEL_CAPACITY];
-    length = ibc_utf8_tidy(text, length, tidy);
+    int64_t used = 0;
+    while (used < count && unit_at(units, unit_bytes, used) != 0)
+        used++;
+    while (used > 0 && unit_at(units, unit_bytes, used - 1) == ' ')
+        used--;
+    int64_t length = used;
+    if (used <= IBC_LIMIT_LABEL_BYTES)
+        IBC_TRY(ibc_utf8_normalize(units, unit_bytes, used, text, IBC_LABEL_CAPACITY, &length));
     if (length > IBC_LIMIT_LABEL_BYTES)
-        return refuse_long_text(place);
-    memcpy(text, tidy, (size_t)length);
-    text[length] = '\0';
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s: a text is longer than the limit of %" PRId64 " bytes",
+                        place, IBC_LIMIT_LABEL_BYTES);
     return IBC_OK;
 }
 

@@ -7,7 +7,7 @@
 #include "input/array/decode.h"
 #include "input/array/names.h"
 #include "input/format.h"
-#include "input/text/unicode.h"
+#include "input/text/encoding.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -101,7 +101,7 @@ static const edition *find_batch(const ibc_file_head *head)
 
 static bool recognise_batch(const ibc_file_head *head)
 {
-    return find_batch(head) && !ibc_unicode_is_text(head->bytes, head->count);
+    return find_batch(head) && !ibc_starts_as_text(head->bytes, head->count);
 }
 
 static bool recognise_archive(const ibc_file_head *head)

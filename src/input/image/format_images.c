@@ -190,7 +190,8 @@ static ibc_status give_row(image_reader *reader, const ibc_album_entry *entry, c
     char label[IBC_UTF8_MOST_GROWTH * IBC_ALBUM_LONGEST_PATH_BYTES];
     char group[sizeof label];
     char name[sizeof label];
-    name[ibc_utf8_tidy(entry->path, (int64_t)strlen(entry->path), name)] = '\0';
+    IBC_TRY(ibc_utf8_normalize(entry->path, 1, (int64_t)strlen(entry->path), name, sizeof name,
+                               &(int64_t){0}));
     ibc_album_folders(&reader->tree, name, reader->tree.levels, label);
     ibc_album_folders(&reader->tree, name, 1, group);
     ibc_row row = {.features = pixels,

@@ -6,7 +6,8 @@
 #include "input/table/csv_dialect.h"
 #include "input/table/csv_split.h"
 #include "input/text/decimal.h"
-#include "input/text/unicode.h"
+#include "input/text/encoding.h"
+#include "input/text/lines.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -82,7 +83,7 @@ static ibc_status take_sample(ibc_csv *csv, ibc_csv_sample *sample)
                                    ibc_min(count, wanted), count < wanted};
         int lines = 0;
         for (int64_t at = 0; at < sample->bytes && lines < 2 * SAMPLE_LINES; lines++)
-            at += ibc_unicode_line_end(sample->text + at, sample->bytes - at) + 1;
+            at += ibc_line_end(sample->text + at, sample->bytes - at) + 1;
         if (sample->is_whole || lines == 2 * SAMPLE_LINES || wanted == IBC_LIMIT_LINE_BYTES)
             return IBC_OK;
     }
@@ -105,7 +106,7 @@ static ibc_status take_separator_line(ibc_csv *csv)
     int64_t count = 0;
     IBC_TRY(ibc_stream_peek(csv->input, 6, &bytes, &count));
     if (count < 6 || memcmp(bytes, "sep=", 4) != 0 || bytes[4] >= 0x80 || bytes[4] == '"' ||
-        ibc_unicode_line_end((const char *)bytes, 6) != 5)
+        ibc_line_end((const char *)bytes, 6) != 5)
         return IBC_OK;
     if (!csv->dialect.separator)
         csv->dialect.separator = (char)bytes[4];
@@ -137,7 +138,7 @@ ibc_status ibc_csv_open_origin(const ibc_stream_origin *origin, const ibc_import
     *csv = ibc_allocate(1, sizeof **csv);
     if (!*csv)
         return IBC_ERROR_MEMORY;
-    ibc_status status = ibc_unicode_open(origin, settings->max_unpacked_bytes, &(*csv)->input);
+    ibc_status status = ibc_encoding_open(origin, settings, &(*csv)->input);
     if (status == IBC_OK)
         status = find_table(*csv, settings);
     if (status != IBC_OK) {

@@ -1,6 +1,6 @@
 /* Delimited text as people save it, read as a stream of records. All calls are Local.
  *
- * The reader finds the encoding, the separator and the decimal mark, undoes gzip and quoting, and
+ * The reader finds the separator and the decimal mark, undoes gzip and quoting, and
  * leaves out title rows, comments, blank rows and a trailing separator. Whether the first record
  * is a header is for the caller to say. */
 #ifndef IBC_INPUT_TABLE_CSV_H
@@ -8,14 +8,9 @@
 
 #include "input/settings.h"
 #include "input/stream.h"
+#include "input/table/csv_dialect.h"
 
 typedef struct ibc_csv ibc_csv;
-
-/* UTF-8, unquoted, trimmed and terminated. */
-typedef struct {
-    const char *text;
-    int64_t length;
-} ibc_csv_field;
 
 /* Valid until the next record is read. */
 typedef struct {
@@ -31,19 +26,7 @@ typedef enum {
     IBC_CELL_TEXT     /* all else, including infinities and numbers with the other decimal mark */
 } ibc_cell;
 
-typedef struct {
-    char separator; /* a space stands for any run of blanks */
-    char decimal_mark;
-    char group_mark; /* between thousands; 0 unless the file or the user has left no doubt */
-    int64_t width;
-    int64_t first_offset; /* of the first record, and the lines and titles above it */
-    int64_t lines_before;
-    int64_t title_rows;
-    bool commented_header; /* the first record starts with a # that is no part of it */
-    bool short_header;     /* it lacks its first field */
-} ibc_csv_dialect;
-
-/* Follows the settings' delimiter, decimal, skip_lines and max_unpacked_bytes. */
+/* Follows the settings' encoding, delimiter, decimal, skip_lines and max_unpacked_bytes. */
 ibc_status ibc_csv_open_origin(const ibc_stream_origin *origin, const ibc_import_settings *settings,
                                ibc_csv **csv);
 

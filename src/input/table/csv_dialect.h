@@ -2,7 +2,19 @@
 #ifndef IBC_INPUT_TABLE_CSV_DIALECT_H
 #define IBC_INPUT_TABLE_CSV_DIALECT_H
 
-#include "input/table/csv.h"
+#include "input/table/csv_split.h"
+
+typedef struct {
+    char separator; /* a space stands for any run of blanks */
+    char decimal_mark;
+    char group_mark; /* between thousands; 0 unless the file or the user has left no doubt */
+    int64_t width;
+    int64_t first_offset; /* of the first record, and the lines and titles above it */
+    int64_t lines_before;
+    int64_t title_rows;
+    bool commented_header; /* the first record starts with a # that is no part of it */
+    bool short_header;     /* it lacks its first field */
+} ibc_csv_dialect;
 
 /* The start of a file, as UTF-8. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "input/limits.h"
-#include "input/text/unicode.h"
+#include "input/text/lines.h"
 #include "input/text/utf8.h"
 
 #include <stdlib.h>
@@ -155,6 +155,20 @@ static ibc_status reserve(ibc_csv_fields *split, int64_t text_bytes, int64_t fie
     return split->text && split->fields ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
+/* Only after splitting, as a Greek question mark becomes a semicolon. */
+static ibc_status normalize_fields(ibc_csv_fields *split, int64_t used)
+{
+    for (ibc_csv_field *field = split->fields; field < split->fields + split->count; field++) {
+        char *out = split->text + used;
+        int64_t length = 0;
+        IBC_TRY(ibc_utf8_normalize(field->text, 1, field->length, out, split->text_capacity - used,
+                                   &length));
+        *field = trimmed(out, out + length);
+        used += length + 1;
+    }
+    return IBC_OK;
+}
+
 static ibc_status split_fields(ibc_csv_fields *split, const char *text, int64_t length,
                                char separator)
 {
@@ -164,18 +178,17 @@ static ibc_status split_fields(ibc_csv_fields *split, const char *text, int64_t 
         split->fault = IBC_SPLIT_TOO_WIDE;
         return IBC_OK;
     }
-    IBC_TRY(reserve(split, (plain ? 1 : IBC_UTF8_MOST_GROWTH) * length + 1, most + 1));
+    IBC_TRY(reserve(split, (plain ? 1 : 1 + IBC_UTF8_MOST_GROWTH) * (length + 1), most + 1));
+    memcpy(split->text, text, (size_t)length);
     if (plain) {
-        memcpy(split->text, text, (size_t)length);
         split_plain(split, split->text, length, separator);
         return IBC_OK;
     }
     if (memchr(text, '\0', (size_t)length))
         split->fault = IBC_SPLIT_NUL;
-    length = ibc_utf8_tidy(text, length, split->text);
     split->text[length] = '\0';
     split_any(split, split->text, split->text + length, separator);
-    return IBC_OK;
+    return ibc_is_ascii(text, length) ? IBC_OK : normalize_fields(split, length + 1);
 }
 
 ibc_status ibc_split_record(ibc_csv_fields *split, const char *text, int64_t count, bool is_last,
@@ -185,7 +198,7 @@ ibc_status ibc_split_record(ibc_csv_fields *split, const char *text, int64_t cou
     split->lines = 1;
     split->fault = IBC_SPLIT_SOUND;
     split->is_comment = (count >= 1 && *text == '#') || (count >= 3 && !memcmp(text, "```", 3));
-    int64_t length = ibc_unicode_line_end(text, count);
+    int64_t length = ibc_line_end(text, count);
     if (!split->is_comment && memchr(text, '"', (size_t)length))
         length = find_quoted_end(split, text, count, separator);
     if (length > IBC_LIMIT_LINE_BYTES) {

@@ -2,7 +2,16 @@
 #ifndef IBC_INPUT_TABLE_CSV_SPLIT_H
 #define IBC_INPUT_TABLE_CSV_SPLIT_H
 
-#include "input/table/csv.h"
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* UTF-8, unquoted, trimmed and terminated. */
+typedef struct {
+    const char *text;
+    int64_t length;
+} ibc_csv_field;
 
 typedef enum {
     IBC_SPLIT_SOUND,

@@ -4,8 +4,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "input/table/label_tally.h"
-#include "input/table/table.h"
-#include "input/text/unicode.h"
+#include "input/table/roles.h"
+#include "input/table/scan.h"
+#include "input/text/encoding.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -264,7 +265,7 @@ static ibc_status read_table(const ibc_stream_origin *origin, const ibc_import_s
     IBC_TRY(ibc_refuse_split(origin, settings));
     ibc_stream_origin watched = ibc_origin_watched(origin, settings->progress, "scanning");
     IBC_TRY(ibc_csv_open_origin(&watched, settings, &csv));
-    ibc_status status = ibc_table_survey(&table, csv);
+    ibc_status status = ibc_table_scan(&table, csv);
     if (status == IBC_OK)
         note_dialect(ibc_csv_dialect_of(csv), &table);
     ibc_csv_close(csv);
@@ -280,7 +281,7 @@ static ibc_status read_table(const ibc_stream_origin *origin, const ibc_import_s
 
 static bool recognise(const ibc_file_head *head)
 {
-    return ibc_unicode_is_text(head->bytes, head->count);
+    return ibc_starts_as_text(head->bytes, head->count);
 }
 
 const ibc_format ibc_format_csv = {.name = "csv",

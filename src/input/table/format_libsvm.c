@@ -6,7 +6,8 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "input/text/decimal.h"
-#include "input/text/unicode.h"
+#include "input/text/encoding.h"
+#include "input/text/lines.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -153,7 +154,7 @@ static ibc_status read_lines(libsvm_reader *reader, ibc_stream *input)
         IBC_TRY(ibc_stream_peek(input, wanted, &bytes, &count));
         if (count == 0)
             return IBC_OK;
-        span line = {(const char *)bytes, ibc_unicode_line_end((const char *)bytes, count)};
+        span line = {(const char *)bytes, ibc_line_end((const char *)bytes, count)};
         if (line.length > IBC_LIMIT_LINE_BYTES)
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "%s, line %" PRId64 ": longer than the limit of %" PRId64
@@ -176,7 +177,7 @@ static ibc_status make_pass(libsvm_reader *reader, const ibc_stream_origin *orig
 {
     ibc_stream_origin watched = ibc_origin_watched(origin, reader->settings->progress, action);
     ibc_stream *input = NULL;
-    IBC_TRY(ibc_unicode_open(&watched, reader->settings->max_unpacked_bytes, &input));
+    IBC_TRY(ibc_encoding_open(&watched, reader->settings, &input));
     ibc_status status = read_lines(reader, input);
     ibc_stream_close(input);
     return status;
@@ -228,7 +229,7 @@ static bool recognise(const ibc_file_head *head)
     span text = {(const char *)head->bytes, head->count};
     int64_t at = text.length >= 3 && memcmp(text.text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     while (at < text.length) {
-        span rest = {text.text + at, ibc_unicode_line_end(text.text + at, text.length - at)};
+        span rest = {text.text + at, ibc_line_end(text.text + at, text.length - at)};
         at += rest.length + 1;
         span label = take_word(&rest);
         span word = take_first_pair(&rest);

@@ -1,5 +1,4 @@
-/* Whether a table's first record is a header, as told by how it differs from the rows below. */
-#include "input/table/table.h"
+#include "input/table/header.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -52,7 +51,7 @@ static first_record describe(const ibc_table *table, const ibc_csv *csv)
             add_number(&first, column, value, previous);
             previous = value;
         } else {
-            first.new_texts += ibc_column_is_text(column) && column->kinds < column->texts;
+            first.new_texts += ibc_column_is_text(column) && column->distinct < column->texts;
             first.texts += !ibc_column_is_text(column);
             first.names_label = first.names_label || ibc_table_names_label(field.text);
         }

@@ -1,8 +1,9 @@
-/* What each column of a table is for. */
-#include "input/table/table.h"
+#include "input/table/roles.h"
 
 #include "base/numbers.h"
 #include "base/warning.h"
+#include "input/table/label_column.h"
+#include "input/table/selection.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -24,7 +25,8 @@ static bool names_rows(const ibc_table *table, int64_t index)
     const char *name = table->first[index];
     const ibc_column *column = &table->columns[index];
     bool is_text = ibc_column_is_text(column);
-    bool all_differ = column->kinds == table->rows || column->kinds == IBC_COLUMN_MOST_KINDS;
+    bool all_differ =
+        column->distinct == table->rows || column->distinct == IBC_COLUMN_MOST_DISTINCT;
     if (is_text ? !all_differ : column->fractional)
         return false;
     return (!*name && (index == 0 || counts_rows(table, column))) ||
@@ -47,7 +49,7 @@ static const char *reason_to_set_aside(ibc_table *table, int64_t index, bool *na
         *named = *named || column->role == IBC_COLUMN_NAME;
         return "only tells the rows apart";
     }
-    if (column->texts == table->rows && column->kinds == 1 && !ibc_table_names_label(name)) {
+    if (column->texts == table->rows && column->distinct == 1 && !ibc_table_names_label(name)) {
         column->role = IBC_COLUMN_UNUSED;
         return "holds one text throughout";
     }

@@ -29,12 +29,12 @@ typedef struct {
     int64_t texts;
     int64_t words;      /* texts that do not look like a number, a date or a quantity */
     int64_t booleans;   /* texts that are true or false */
-    int64_t kinds;      /* distinct texts, up to IBC_COLUMN_MOST_KINDS */
+    int64_t distinct;   /* distinct texts, up to IBC_COLUMN_MOST_DISTINCT */
     bool first_repeats; /* the first record's text comes again */
     ibc_column_role role;
 } ibc_column;
 
-enum { IBC_COLUMN_RESIDUES = 61, IBC_COLUMN_MOST_KINDS = 1 << 15, IBC_COLUMN_TITLE_BYTES = 128 };
+enum { IBC_COLUMN_RESIDUES = 61, IBC_COLUMN_MOST_DISTINCT = 1 << 15, IBC_COLUMN_TITLE_BYTES = 128 };
 
 typedef struct {
     const char *name;
@@ -49,22 +49,7 @@ typedef struct {
     int64_t totals_line; /* of a last row that sums up the others; 0 if none */
 } ibc_table;
 
-/* Reads all of `csv` to fill in `table`, whose name, settings and notes are set. */
-ibc_status ibc_table_survey(ibc_table *table, ibc_csv *csv);
 void ibc_table_free(ibc_table *table);
-
-/* Sets has_header, from columns that hold all records but the first. */
-ibc_status ibc_table_find_header(ibc_table *table, const ibc_csv *csv);
-
-/* Gives every column its role, and notes each choice that was not the user's. */
-ibc_status ibc_table_assign_roles(ibc_table *table);
-
-/* Gives `role` to the columns in `list`, which is the value of `option`. */
-ibc_status ibc_table_select(ibc_table *table, const char *option, const char *list,
-                            ibc_column_role role);
-
-/* Gives the label's role to one of the undecided columns, if any looks the part. */
-ibc_status ibc_table_find_label(ibc_table *table);
 
 int64_t ibc_table_count_role(const ibc_table *table, ibc_column_role role);
 

@@ -108,7 +108,7 @@ static ibc_status number_column(ibc_catalog_entry *entry)
 }
 
 /* The first record is a header if it names the labels, or has text above a column of numbers. */
-static ibc_status survey(ibc_csv *csv, table *self, ibc_catalog *catalog)
+static ibc_status scan(ibc_csv *csv, table *self, ibc_catalog *catalog)
 {
     IBC_TRY(list_first_record(csv, self, catalog));
     int64_t records = 1;
@@ -180,7 +180,7 @@ ibc_status ibc_text_columns_list(const ibc_stream_origin *origin,
     catalog->open = open_column;
     ibc_csv *csv = NULL;
     IBC_TRY(open_table(self, &csv));
-    ibc_status status = survey(csv, self, catalog);
+    ibc_status status = scan(csv, self, catalog);
     ibc_csv_close(csv);
     return status;
 }

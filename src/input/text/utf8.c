@@ -2,103 +2,70 @@
 
 #include "base/memory.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucnv_cb.h>
+#include <unicode/unorm2.h>
+#include <unicode/ustring.h>
 
-static bool is_utf8(const uint8_t *text, int64_t count)
+bool ibc_is_ascii(const char *text, int64_t count)
 {
-    static const uint32_t LEAST[] = {0, 0x80, 0x800, 0x10000};
-    for (int64_t i = 0; i < count;) {
-        uint32_t lead = text[i++];
-        if (lead < 0x80)
-            continue;
-        int more = (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
-        if (more == 0 || lead > 0xF4 || more > count - i)
-            return false;
-        uint32_t code = lead & (0x3FU >> more);
-        for (int64_t end = i + more; i < end; i++) {
-            if ((text[i] & 0xC0) != 0x80)
-                return false;
-            code = code << 6 | (text[i] & 0x3FU);
-        }
-        if (code < LEAST[more] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
-            return false;
-    }
-    return true;
-}
-
-char *ibc_utf8_put(char *out, uint32_t point)
-{
-    if (point > 0x10ffff || (point & ~0x7ffU) == 0xd800)
-        point = 0xfffd;
-    static const uint8_t LEADS[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    int length = 1 + (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    for (int i = length - 1; i > 0; i--, point >>= 6)
-        out[i] = (char)(0x80 | (point & 0x3f));
-    out[0] = (char)(LEADS[length] | point);
-    return out + length;
-}
-
-static int64_t from_windows_1252(const uint8_t *text, int64_t count, char *out)
-{
-    static const uint16_t FROM_0X80[32] = {
-        0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
-        0x2039, 0x0152, 0x008D, 0x017D, 0x008F, 0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
-        0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
-    char *next = out;
-    for (int64_t i = 0; i < count; i++)
-        next = ibc_utf8_put(next, (text[i] & 0xE0) == 0x80 ? FROM_0X80[text[i] - 0x80] : text[i]);
-    return next - out;
-}
-
-/* The Latin-1 character for `letter` under the combining mark U+0300 + `mark`, or 0. */
-static unsigned with_accent(char letter, int mark)
-{
-    static const char LETTERS[] =
-        "AAAAAA CEEEEIIII NOOOOO  UUUUY  aaaaaa ceeeeiiii nooooo  uuuuy y";
-    static const uint8_t MARKS[32] = {0, 1, 2, 3, 8, 10, 0, 39, 0, 1, 2, 8, 0, 1, 2, 8,
-                                      0, 3, 0, 1, 2, 3,  8, 0,  0, 0, 1, 2, 8, 1, 0, 8};
-    for (unsigned i = 0; letter != ' ' && LETTERS[i]; i++)
-        if (LETTERS[i] == letter && MARKS[i % 32] == mark)
-            return 0xC0 + i;
-    return 0;
-}
-
-int64_t ibc_utf8_tidy(const char *text, int64_t count, char *out)
-{
-    const uint8_t *bytes = (const uint8_t *)text;
     uint8_t any = 0;
     for (int64_t i = 0; i < count; i++)
-        any |= bytes[i];
-    if (any < 0x80) {
-        memcpy(out, text, (size_t)count);
-        return count;
+        any |= (uint8_t)text[i];
+    return any < 0x80;
+}
+
+static void keep_bytes(const void *context, UConverterToUnicodeArgs *conversion, const char *bytes,
+                       int32_t count, UConverterCallbackReason reason, UErrorCode *error)
+{
+    (void)context;
+    if (reason > UCNV_IRREGULAR)
+        return;
+    *error = U_ZERO_ERROR;
+    for (int32_t i = 0; i < count; i++)
+        ucnv_cbToUWriteUChars(conversion, &(UChar){(uint8_t)bytes[i]}, 1, 0, error);
+}
+
+ibc_status ibc_utf8_normalize(const void *units, size_t unit_bytes, int64_t count, char *out,
+                              int64_t capacity, int64_t *length)
+{
+    static const char *const ENCODINGS[] = {
+        [1] = "UTF-8", [2] = "UTF16_PlatformEndian", [4] = "UTF32_PlatformEndian"};
+    if (unit_bytes == 1 && count < capacity && ibc_is_ascii(units, count)) {
+        *(char *)mempcpy(out, units, (size_t)count) = '\0';
+        *length = count;
+        return IBC_OK;
     }
-    if (!is_utf8(bytes, count))
-        return from_windows_1252(bytes, count, out);
-    char *next = out;
-    for (int64_t i = 0; i < count; i++) {
-        bool marked = i + 2 < count && bytes[i + 1] == 0xCC;
-        unsigned joined = marked ? with_accent(text[i], bytes[i + 2] - 0x80) : 0;
-        if (joined) {
-            next = ibc_utf8_put(next, joined);
-            i += 2;
-        } else {
-            *next++ = text[i];
-        }
-    }
-    return next - out;
+    int32_t bytes = (int32_t)count * (int32_t)unit_bytes;
+    UChar *given = ibc_allocate((1 + IBC_UTF8_MOST_GROWTH) * (int64_t)bytes, sizeof *given);
+    if (!given)
+        return IBC_ERROR_MEMORY;
+    UChar *joined = given + bytes;
+    UErrorCode error = U_ZERO_ERROR;
+    UConverter *converter = ucnv_open(ENCODINGS[unit_bytes], &error);
+    if (unit_bytes == 1)
+        ucnv_setToUCallBack(converter, keep_bytes, NULL, NULL, NULL, &error);
+    int32_t size = ucnv_toUChars(converter, given, bytes, units, bytes, &error);
+    const UNormalizer2 *composer = unorm2_getNFCInstance(&error);
+    size = unorm2_normalize(composer, given, size, joined, IBC_UTF8_MOST_GROWTH * bytes, &error);
+    u_strToUTF8(out, (int32_t)capacity, &size, joined, size, &error);
+    ucnv_close(converter);
+    free(given);
+    *length = size;
+    if (U_FAILURE(error) && error != U_BUFFER_OVERFLOW_ERROR)
+        return IBC_FAIL(IBC_ERROR_SYSTEM, "cannot convert a name: %s", u_errorName(error));
+    return IBC_OK;
 }
 
 char *ibc_utf8_copy(const char *text)
 {
     int64_t count = (int64_t)strlen(text);
-    char *wide = ibc_allocate(IBC_UTF8_MOST_GROWTH * count + 1, 1);
-    if (!wide)
-        return NULL;
-    ibc_utf8_tidy(text, count, wide);
-    char *copy = ibc_text_copy(wide);
-    free(wide);
-    return copy;
+    int64_t capacity = IBC_UTF8_MOST_GROWTH * count + 1;
+    char *copy = ibc_allocate(capacity, 1);
+    if (copy && ibc_utf8_normalize(text, 1, count, copy, capacity, &count) == IBC_OK)
+        return copy;
+    free(copy);
+    return NULL;
 }

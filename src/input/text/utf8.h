@@ -1,20 +1,25 @@
-/* Makes the texts in users' files into UTF-8. All Local. */
+/* Names from users' files in one spelling, by ICU: UTF-8, with accents joined to their letters
+ * (NFC). All Local. */
 #ifndef IBC_INPUT_TEXT_UTF8_H
 #define IBC_INPUT_TEXT_UTF8_H
 
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-/* Writes 1 to 4 bytes, and returns their end. What is no character becomes U+FFFD. */
-char *ibc_utf8_put(char *out, uint32_t point);
+enum { IBC_UTF8_MOST_GROWTH = 3 }; /* of UTF-8 that is normalised */
 
-enum { IBC_UTF8_MOST_GROWTH = 3 };
+bool ibc_is_ascii(const char *text, int64_t count);
 
-/* Copies text as UTF-8, and returns its new length. Text that is not UTF-8 is taken to be
- * Windows-1252, and the accents of Latin-1 are joined to their letters, which macOS stores apart.
- */
-int64_t ibc_utf8_tidy(const char *text, int64_t count, char *out);
+/* Takes UTF-8, UTF-16 or UTF-32, in units of 1, 2 or 4 bytes. A byte that is not UTF-8 stands for
+ * the character with its number, so that texts that differ stay different. As with snprintf,
+ * `out` is whole and terminated only if `length` is below `capacity`. */
+ibc_status ibc_utf8_normalize(const void *units, size_t unit_bytes, int64_t count, char *out,
+                              int64_t capacity, int64_t *length);
 
-/* The same into new memory, terminated; NULL if there is none. */
+/* The same from UTF-8 into new memory; NULL if there is none. */
 char *ibc_utf8_copy(const char *text);
 
 #endif

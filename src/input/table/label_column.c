@@ -1,6 +1,4 @@
-/* Which column is the label: by its name, else as the one that holds words, else as the first or
- * last, if it holds a few whole numbers. Where two have an equal claim, the user is asked. */
-#include "input/table/table.h"
+#include "input/table/label_column.h"
 
 #include "base/numbers.h"
 
@@ -58,13 +56,13 @@ static bool holds_words(const ibc_table *table, int64_t index)
 {
     const ibc_column *column = &table->columns[index];
     return ibc_column_is_text(column) && !column->fractional && 2 * column->words > column->texts &&
-           column->kinds > 1 && column->booleans < column->texts;
+           column->distinct > 1 && column->booleans < column->texts;
 }
 
 static bool holds_booleans(const ibc_table *table, int64_t index)
 {
     const ibc_column *column = &table->columns[index];
-    return column->numbers == 0 && column->kinds > 1 && column->booleans == column->texts;
+    return column->numbers == 0 && column->distinct > 1 && column->booleans == column->texts;
 }
 
 /* Finds the first two undecided columns that pass `test`, and says whether there is any. */
@@ -184,7 +182,8 @@ static ibc_status choose_words(ibc_table *table, const int64_t found[2], int64_t
         rival = first;
     if (last != found[0] && holds_classes(table, last) == LIKELY)
         rival = last;
-    bool all_differ = column->kinds == IBC_COLUMN_MOST_KINDS || 4 * column->kinds > 3 * table->rows;
+    bool all_differ =
+        column->distinct == IBC_COLUMN_MOST_DISTINCT || 4 * column->distinct > 3 * table->rows;
     bool at_an_end = found[0] == first || found[0] == last;
     if (all_differ || (rival != NO_COLUMN && !at_an_end))
         return ask(table, found[0], rival);

@@ -1,12 +1,11 @@
-/* The first pass over a table, which learns what each column holds. */
-#include "input/table/table.h"
+#include "input/table/scan.h"
 
 #include "base/memory.h"
+#include "input/table/header.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <xxhash.h>
 
 enum { FIRST_SLOTS = 1 << 6, MOST_SLOTS = 1 << 18 };
@@ -18,12 +17,6 @@ typedef struct {
     int64_t count;
     bool out_of_memory;
 } text_set;
-
-bool ibc_table_boolean(ibc_csv_field field, double *value)
-{
-    *value = strcasecmp(field.text, "true") == 0;
-    return *value == 1 || strcasecmp(field.text, "false") == 0;
-}
 
 static uint64_t *find_slot(const text_set *seen, uint64_t hash)
 {
@@ -55,20 +48,20 @@ static bool make_room(text_set *seen)
     return true;
 }
 
-static void count_kind(text_set *seen, ibc_column *column, int64_t index, ibc_csv_field field)
+static void count_distinct(text_set *seen, ibc_column *column, int64_t index, ibc_csv_field field)
 {
-    if (column->kinds == IBC_COLUMN_MOST_KINDS)
+    if (column->distinct == IBC_COLUMN_MOST_DISTINCT)
         return;
     uint64_t hash = XXH3_64bits_withSeed(field.text, (size_t)field.length, (uint64_t)index) | 1;
     if (*find_slot(seen, hash))
         return;
     if (!make_room(seen)) {
-        column->kinds = IBC_COLUMN_MOST_KINDS;
+        column->distinct = IBC_COLUMN_MOST_DISTINCT;
         return;
     }
     *find_slot(seen, hash) = hash;
     seen->count++;
-    column->kinds++;
+    column->distinct++;
 }
 
 static bool is_word(const char *text)
@@ -90,7 +83,7 @@ static void observe_text(ibc_table *table, text_set *seen, int64_t index, ibc_cs
     column->booleans += is_boolean;
     column->zeros += is_boolean && truth == 0;
     column->first_repeats = column->first_repeats || strcmp(field.text, table->first[index]) == 0;
-    count_kind(seen, column, index, field);
+    count_distinct(seen, column, index, field);
 }
 
 static inline void observe_number(ibc_column *column, double value)
@@ -153,7 +146,7 @@ static ibc_status observe_rest(ibc_table *table, ibc_csv *csv, text_set *seen)
     }
 }
 
-static ibc_status survey(ibc_table *table, ibc_csv *csv, text_set *seen)
+static ibc_status scan(ibc_table *table, ibc_csv *csv, text_set *seen)
 {
     ibc_csv_record record;
     IBC_TRY(ibc_csv_next(csv, &record));
@@ -173,20 +166,12 @@ static ibc_status survey(ibc_table *table, ibc_csv *csv, text_set *seen)
     return IBC_OK;
 }
 
-ibc_status ibc_table_survey(ibc_table *table, ibc_csv *csv)
+ibc_status ibc_table_scan(ibc_table *table, ibc_csv *csv)
 {
     text_set seen = {.slots = ibc_allocate(FIRST_SLOTS, sizeof *seen.slots),
                      .slot_count = FIRST_SLOTS};
-    ibc_status status = seen.slots ? survey(table, csv, &seen) : IBC_ERROR_MEMORY;
+    ibc_status status = seen.slots ? scan(table, csv, &seen) : IBC_ERROR_MEMORY;
     free(seen.slots);
     return seen.out_of_memory ? IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory", table->name)
                               : status;
-}
-
-void ibc_table_free(ibc_table *table)
-{
-    for (int64_t i = 0; i < table->width; i++)
-        free(table->first[i]);
-    free((void *)table->first);
-    free(table->columns);
 }

@@ -1,0 +1,140 @@
+#include "input/text/encoding.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
+
+enum { HEAD_BYTES = 256, LEAST_CONFIDENCE = 60, PIVOT_UNITS = 1 << 12 };
+
+/* Of ICU's guesses only UTF-16 is taken: a table has too few letters to tell the others apart. */
+static const char *detect_utf16(const char *head, int32_t count)
+{
+    if (!memchr(head, '\0', (size_t)count))
+        return NULL;
+    UErrorCode error = U_ZERO_ERROR;
+    UCharsetDetector *detector = ucsdet_open(&error);
+    ucsdet_setText(detector, head, count, &error);
+    const UCharsetMatch *match = ucsdet_detect(detector, &error);
+    bool is_sure = match && ucsdet_getConfidence(match, &error) >= LEAST_CONFIDENCE;
+    const char *name = is_sure ? ucsdet_getName(match, &error) : "";
+    ucsdet_close(detector);
+    return strncmp(name, "UTF-16", 6) == 0 ? name : NULL;
+}
+
+/* NULL for UTF-8 that needs no converting. */
+static const char *find_encoding(const uint8_t *head, int64_t count, const char *named,
+                                 int32_t *mark_bytes)
+{
+    UErrorCode error = U_ZERO_ERROR;
+    int32_t length = (int32_t)ibc_min(count, HEAD_BYTES);
+    const char *marked =
+        ucnv_detectUnicodeSignature((const char *)head, length, mark_bytes, &error);
+    if (marked)
+        return strcmp(marked, "UTF-8") == 0 ? NULL : marked;
+    return named ? named : detect_utf16((const char *)head, length);
+}
+
+bool ibc_starts_as_text(const uint8_t *head, int64_t count)
+{
+    const char *encoding = find_encoding(head, count, NULL, &(int32_t){0});
+    if (encoding && strncmp(encoding, "UTF-", 4) == 0)
+        return true;
+    /* A few control characters pass, so that the reader can say on which line they are. */
+    int64_t controls = 0;
+    for (int64_t i = 0; i < count; i++)
+        controls += head[i] < '\t' || (head[i] > '\r' && head[i] < ' ');
+    return 50 * controls <= count;
+}
+
+typedef struct {
+    ibc_stream *bytes;
+    const char *encoding;
+    UConverter *from;
+    UConverter *to;
+    UChar pivot[PIVOT_UNITS];
+    UChar *pivot_start;
+    UChar *pivot_end;
+} conversion;
+
+static ibc_status read_converted(void *state, void *out, int64_t capacity, int64_t *got)
+{
+    conversion *self = state;
+    char *to = out;
+    for (int64_t count = 1; count > 0 && to == out;) {
+        const uint8_t *bytes = NULL;
+        IBC_TRY(ibc_stream_peek(self->bytes, 1, &bytes, &count));
+        const char *from = (const char *)bytes;
+        UErrorCode error = U_ZERO_ERROR;
+        ucnv_convertEx(self->to, self->from, &to, to + capacity, &from, from + count, self->pivot,
+                       &self->pivot_start, &self->pivot_end, self->pivot + PIVOT_UNITS, false,
+                       (UBool)(count == 0), &error);
+        ibc_stream_consume(self->bytes, from - (const char *)bytes);
+        if (U_FAILURE(error) && error != U_BUFFER_OVERFLOW_ERROR)
+            return IBC_FAIL(IBC_ERROR_INPUT,
+                            "%s: the %s text is damaged or truncated at byte %" PRId64
+                            "; save it again, or if it is in another encoding, pass --encoding",
+                            ibc_stream_name(self->bytes), self->encoding,
+                            ibc_stream_position(self->bytes));
+    }
+    *got = to - (char *)out;
+    return IBC_OK;
+}
+
+static void close_converted(void *state)
+{
+    conversion *self = state;
+    ucnv_close(self->from);
+    ucnv_close(self->to);
+    ibc_stream_close(self->bytes);
+    free(self);
+}
+
+/* Replaces `*stream` with one that converts it. On failure the caller closes what is left there. */
+static ibc_status wrap_converted(const char *name, const char *encoding, ibc_stream **stream)
+{
+    conversion *self = ibc_allocate(1, sizeof *self);
+    if (!self)
+        return IBC_ERROR_MEMORY;
+    UErrorCode error = U_ZERO_ERROR;
+    self->encoding = encoding;
+    self->pivot_start = self->pivot_end = self->pivot;
+    self->from = ucnv_open(encoding, &error);
+    self->to = ucnv_open("UTF-8", &error);
+    ucnv_setToUCallBack(self->from, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &error);
+    if (U_FAILURE(error)) {
+        close_converted(self);
+        return IBC_FAIL(IBC_ERROR_USAGE,
+                        "%s: --encoding: '%s' is not known; give a name such as windows-1252, "
+                        "latin2, shift_jis, gbk or utf-16le",
+                        name, encoding);
+    }
+    self->bytes = *stream;
+    ibc_byte_reader reader = {read_converted, close_converted, self};
+    return ibc_stream_wrap(name, reader, false, INT64_MAX, stream);
+}
+
+ibc_status ibc_encoding_open(const ibc_stream_origin *origin, const ibc_import_settings *settings,
+                             ibc_stream **text)
+{
+    IBC_TRY(ibc_stream_open(origin, settings->max_unpacked_bytes, text));
+    const uint8_t *head = NULL;
+    int64_t count = 0;
+    ibc_status status = ibc_stream_peek(*text, HEAD_BYTES, &head, &count);
+    if (status == IBC_OK) {
+        int32_t mark_bytes = 0;
+        const char *encoding = find_encoding(head, count, settings->encoding, &mark_bytes);
+        ibc_stream_consume(*text, mark_bytes);
+        if (encoding)
+            status = wrap_converted(origin->name, encoding, text);
+    }
+    if (status != IBC_OK) {
+        ibc_stream_close(*text);
+        *text = NULL;
+    }
+    return status;
+}

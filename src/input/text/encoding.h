@@ -1,0 +1,16 @@
+/* A text file's bytes as UTF-8, by ICU. All Local. */
+#ifndef IBC_INPUT_TEXT_ENCODING_H
+#define IBC_INPUT_TEXT_ENCODING_H
+
+#include "input/settings.h"
+#include "input/stream.h"
+
+/* Whether a file that starts so is text. */
+bool ibc_starts_as_text(const uint8_t *head, int64_t count);
+
+/* As ibc_stream_open, but converts from the encoding that a byte-order mark or the settings name.
+ * UTF-8 that nobody named passes unchecked, so put any name in it through ibc_utf8_normalize. */
+ibc_status ibc_encoding_open(const ibc_stream_origin *origin, const ibc_import_settings *settings,
+                             ibc_stream **text);
+
+#endif
