@@ -108,6 +108,7 @@ ibc_status ibc_calc(const char *kind, const ibc_options *options, ibc_record_sin
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "ibc_calc needs a kind, the options of the command \"calc\" and a sink");
     ibc_record *record = ibc_record_create();
+    ibc_record_set_subject(record, IBC_SUBJECT_TASK);
     if (ibc_options_given(options, "name"))
         ibc_record_set_text(record, "task", ibc_options_text(options, "name"));
     ibc_record_set_text(record, "kind", kind);

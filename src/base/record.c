@@ -34,6 +34,7 @@ struct ibc_record {
     slot *slots;
     int64_t count;
     int64_t capacity;
+    ibc_subject subject;
     bool failed;
 };
 
@@ -213,6 +214,17 @@ ibc_status ibc_record_hand_over(ibc_record *record, ibc_status status, ibc_recor
     return status;
 }
 
+void ibc_record_set_subject(ibc_record *record, ibc_subject subject)
+{
+    if (record)
+        record->subject = subject;
+}
+
+ibc_subject ibc_record_subject(const ibc_record *record)
+{
+    return record ? record->subject : IBC_SUBJECT_OTHER;
+}
+
 void ibc_record_set_array(ibc_record *record, const char *key, ibc_value_type type,
                           const void *values, int axes, const int64_t *shape)
 {
@@ -377,6 +389,7 @@ void ibc_record_update(ibc_record *record, const ibc_record *from)
 ibc_record *ibc_record_copy(const ibc_record *from)
 {
     ibc_record *record = ibc_record_create();
+    ibc_record_set_subject(record, ibc_record_subject(from));
     ibc_record_update(record, from);
     return record;
 }

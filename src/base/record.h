@@ -18,6 +18,18 @@ ibc_status ibc_record_status(const ibc_record *record);
  * otherwise it is freed, `*out` is NULL and the failure is returned. */
 ibc_status ibc_record_hand_over(ibc_record *record, ibc_status status, ibc_record **out);
 
+/* What a record is about, as its maker says. It is no key, so no file holds it: the reader of a
+ * results file sets it from the section. Copying and packing keep it. */
+typedef enum {
+    IBC_SUBJECT_OTHER, /* a build, a file, a plan, a benchmark */
+    IBC_SUBJECT_TASK,
+    IBC_SUBJECT_MODEL,
+    IBC_SUBJECT_DISTANCE
+} ibc_subject;
+
+void ibc_record_set_subject(ibc_record *record, ibc_subject subject);
+ibc_subject ibc_record_subject(const ibc_record *record);
+
 void ibc_record_set_integer(ibc_record *record, const char *key, int64_t value);
 void ibc_record_set_real(ibc_record *record, const char *key, double value);
 void ibc_record_set_text(ibc_record *record, const char *key, const char *value); /* NULL: none */

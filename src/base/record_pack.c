@@ -1,4 +1,5 @@
-/* A record as bytes: its number of keys, then for each its name, type, shape and values. */
+/* A record as bytes: its subject and number of keys, then for each its name, type, shape and
+ * values. */
 #include "base/memory.h"
 #include "base/record.h"
 #include "base/status.h"
@@ -25,6 +26,7 @@ static void put_integer(packer *out, int64_t value)
 
 static void put_record(packer *out, const ibc_record *record)
 {
+    put_integer(out, ibc_record_subject(record));
     put_integer(out, ibc_record_key_count(record));
     for (int64_t i = 0; i < ibc_record_key_count(record); i++) {
         ibc_record_view view = ibc_record_view_at(record, i);
@@ -129,7 +131,10 @@ static ibc_status take_values(unpacker *in, ibc_record *record, const char *key,
 
 static ibc_status take_record(unpacker *in, ibc_record *record)
 {
+    int64_t subject = 0;
     int64_t keys = 0;
+    IBC_TRY(take_integer(in, IBC_SUBJECT_DISTANCE, &subject));
+    ibc_record_set_subject(record, (ibc_subject)subject);
     IBC_TRY(take_integer(in, in->left, &keys));
     for (int64_t i = 0; i < keys; i++) {
         const char *key = NULL;

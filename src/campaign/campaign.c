@@ -264,6 +264,7 @@ const char *ibc_campaign_task_input(const ibc_campaign_task *task, int64_t index
 void ibc_campaign_label(ibc_record *result, const ibc_record *labels)
 {
     static const char *const keys[] = {"task", "sweep_of", "sweep", "models"};
+    ibc_record_set_subject(result, IBC_SUBJECT_TASK);
     for (int i = 0; i < IBC_COUNT_OF(keys); i++)
         ibc_record_copy_key(result, labels, keys[i]);
     if (ibc_record_child(labels, "provenance"))

@@ -31,10 +31,10 @@ static ibc_status choose_format(const ibc_options *options, ibc_report_format *f
         name ? name : format_by_ending(ibc_options_text(options, "output")), format);
 }
 
-static void note_each(const ibc_record *findings, const char *key)
+static void note_each(const ibc_record *overview, const char *key)
 {
     int64_t count = 0;
-    const char *const *texts = ibc_record_texts(findings, key, &count);
+    const char *const *texts = ibc_record_texts(overview, key, &count);
     for (int64_t i = 0; i < count; i++)
         cli_note("warning: %s", texts[i]);
 }
@@ -42,13 +42,13 @@ static void note_each(const ibc_record *findings, const char *key)
 /* Before anything is printed, so that a bad file gives no half report. */
 static ibc_status check_files(const cli_call *call)
 {
-    ibc_record *findings = NULL;
-    ibc_status status = ibc_results_survey(call->arguments, call->argument_count, &findings);
+    ibc_record *overview = NULL;
+    ibc_status status = ibc_results_survey(call->arguments, call->argument_count, &overview);
     if (status != IBC_OK)
         return status;
-    note_each(findings, "warnings");
-    note_each(findings, "missing_parts");
-    ibc_record_free(findings);
+    note_each(overview, "warnings");
+    note_each(overview, "missing_parts");
+    ibc_record_free(overview);
     return IBC_OK;
 }
 

@@ -1,252 +1,111 @@
 #include "generality/ranking.h"
 
-#include "base/numbers.h"
+#include "base/memory.h"
 #include "base/warning.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum {
-    MISSING_NAMES = 20,
-    ALL_PAIRS_MODELS = 100, /* beyond, a model is compared with its neighbours in the ranking */
-    NEIGHBOURS = 10,        /* on each side */
-    COMPARED_STATISTICS = 4,
-    MAX_COMPARISONS = ALL_PAIRS_MODELS * COMPARED_STATISTICS,
-    KEY_BYTES = 64
-};
+enum { AUTO_RESAMPLES = 1000, AUTO_MAX_SCORES = 200000, AUTO_MAX_MODELS = 1000 };
 
-static const struct {
-    const char *name;
-    const char *reciprocal;
-} KEYS[IBC_STATISTIC_COUNT] = {
-    [IBC_MEAN_SCORE] = {"mean_score", NULL},
-    [IBC_CAPABILITY] = {"capability", NULL},
-    [IBC_EXPECTED_DIFFICULTY] = {"expected_difficulty", NULL},
-    [IBC_MOMENT_SPREAD] = {"moment_spread", "moment_generality"},
-    [IBC_STEP_SPREAD] = {"step_spread", "step_generality"},
-};
-
-static void set_if_known(ibc_record *record, const char *name, const char *ending, double value)
+static ibc_status pick_subset(ibc_ranking *ranking, ibc_name_filter *filter)
 {
-    char key[KEY_BYTES];
-    snprintf(key, sizeof key, "%s%s", name, ending);
-    if (!isnan(value))
-        ibc_record_set_real(record, key, value);
-}
-
-static double reciprocal(double spread)
-{
-    return spread == 0 ? INFINITY : 1 / spread;
-}
-
-static void record_statistics(const ibc_statistics *statistics, ibc_record *record)
-{
-    for (int i = 0; i < IBC_STATISTIC_COUNT; i++) {
-        set_if_known(record, KEYS[i].name, "", statistics->of[i]);
-        if (KEYS[i].reciprocal)
-            set_if_known(record, KEYS[i].reciprocal, "", reciprocal(statistics->of[i]));
-    }
-}
-
-static void record_missing(const ibc_scores *table, const ibc_model_scores *model,
-                           ibc_record *record, ibc_record *notes)
-{
-    int64_t missing = table->set.count - model->count;
-    ibc_record_set_integer(record, "tasks", model->count);
-    ibc_record_set_integer(record, "missing_tasks", missing);
-    if (missing == 0)
-        return;
-    const char *names[MISSING_NAMES];
-    ibc_name_list list = {0};
-    for (int32_t task = 0, seen = 0; list.count < ibc_min(missing, MISSING_NAMES); task++) {
-        if (seen < model->count && model->scores[seen].task == task) {
-            seen++;
-            continue;
-        }
-        names[list.count] = table->set_names[task];
-        ibc_name_list_add(&list, table->set_names[task]);
-    }
-    ibc_record_set_texts(record, "missing_task_names", names, list.count);
-    ibc_warn(notes, "missing-tasks",
-             "missing %" PRId64 " of the %d tasks (%s); they are left out of its "
-             "figures, which are not like for like with other models'",
-             missing, table->set.count, list.text);
-}
-
-static void record_bounds(const ibc_ranking *ranking, const ibc_model_scores *model,
-                          ibc_record *record, ibc_record *notes)
-{
-    ibc_score_bounds bounds = ibc_model_bounds(model, &ranking->table->set, ranking->confidence);
-    ibc_record_set_real(record, "confidence", ranking->confidence);
-    set_if_known(record, "bound_these_tasks", "", bounds.these_tasks);
-    ibc_record_set_real(record, "bound_new_tasks", bounds.new_tasks);
-    int64_t uncounted = 0;
-    for (int64_t i = 0; i < model->count; i++)
-        uncounted += isnan(model->scores[i].samples) != 0;
-    if (uncounted > 0 && uncounted < model->count)
-        ibc_warn(notes, "missing-samples",
-                 "there is no bound on these tasks, as %" PRId64
-                 " of its scores lack their samples",
-                 uncounted);
-}
-
-static void record_subset(ibc_ranking *ranking, const ibc_model_scores *model, ibc_record *record,
-                          ibc_record *notes)
-{
-    int64_t count = 0;
-    for (int64_t i = 0; i < model->count; i++)
-        count += ranking->subset.weights[model->scores[i].task] > 0;
-    ibc_record_set_integer(record, "subset_tasks", count);
-    ibc_statistics found = ibc_model_statistics(model, &ranking->subset, &(ibc_curve){0});
-    set_if_known(record, "subset_score", "", found.of[IBC_MEAN_SCORE]);
-    if (count < ranking->subset_count)
-        ibc_warn(notes, "partial-subset",
-                 "it has scores on only %" PRId64 " of the subset's %d tasks", count,
-                 ranking->subset_count);
-}
-
-static void record_curve(ibc_ranking *ranking, const ibc_model_scores *model, ibc_record *record,
-                         ibc_record *notes)
-{
-    ibc_curve *curve = &ranking->curve;
-    ibc_statistics found = ibc_model_statistics(model, &ranking->table->set, curve);
-    ibc_record_set_integer(record, "levels", curve->levels);
-    ibc_record *points = ibc_record_nest(record, "curve");
-    ibc_record_set_reals(points, "difficulty", curve->difficulty, curve->levels);
-    ibc_record_set_reals(points, "score", curve->score, curve->levels);
-    if (curve->levels == 1)
-        ibc_warn(notes, "single-level",
-                 "its curve has a single level, so its capability is that "
-                 "difficulty, whatever its scores");
-    else if (found.of[IBC_MEAN_SCORE] == 0 && curve->difficulty[0] > 0)
-        ibc_warn(notes, "all-scores-zero",
-                 "it scores 0 on every task; its capability comes only from taking "
-                 "the curve as 1 below difficulty %g",
-                 curve->difficulty[0]);
-}
-
-static void record_intervals(ibc_ranking *ranking, int32_t model, ibc_record *record)
-{
-    ibc_record_set_integer(record, "bootstrap", ranking->resamples);
-    for (int i = 0; i < IBC_STATISTIC_COUNT; i++) {
-        ibc_bootstrap_interval range =
-            ibc_bootstrap_range(ranking->bootstrap, model, (ibc_statistic)i, ranking->confidence);
-        set_if_known(record, KEYS[i].name, "_low", range.low);
-        set_if_known(record, KEYS[i].name, "_high", range.high);
-        if (KEYS[i].reciprocal) {
-            set_if_known(record, KEYS[i].reciprocal, "_low", reciprocal(range.high));
-            set_if_known(record, KEYS[i].reciprocal, "_high", reciprocal(range.low));
+    const ibc_scores *table = ranking->table;
+    double *weights = ibc_allocate(table->set.count, sizeof *weights);
+    if (!weights)
+        return IBC_ERROR_MEMORY;
+    ranking->subset = (ibc_task_set){NULL, weights, table->set.count};
+    for (int32_t task = 0; task < table->set.count; task++) {
+        if (ibc_name_filter_picks(filter, table->set_names[task])) {
+            weights[task] = table->set.weights[task];
+            ranking->subset_count++;
         }
     }
+    return ibc_name_filter_check(filter, table->path, table->set_names, table->set.count);
 }
 
-typedef struct {
-    const char *other[MAX_COMPARISONS];
-    const char *statistic[MAX_COMPARISONS];
-    double difference[MAX_COMPARISONS];
-    double low[MAX_COMPARISONS];
-    double high[MAX_COMPARISONS];
-    int64_t exceeds_noise[MAX_COMPARISONS];
-    int count;
-    const char *ahead_of[ALL_PAIRS_MODELS];
-    int ahead_count;
-} comparisons;
-
-static bool has_enough_tasks(const ibc_ranking *ranking, const ibc_ranked_model *model)
+/* The greater first, and NaN last. */
+static int compare_descending(double a, double b)
 {
-    return ranking->table->models[model->model].count >=
-           ibc_bootstrap_least_tasks(ranking->confidence);
+    a = isnan(a) ? -1 : a;
+    b = isnan(b) ? -1 : b;
+    return (a < b) - (a > b);
 }
 
-static void compare(ibc_ranking *ranking, const ibc_ranked_model *self,
-                    const ibc_ranked_model *other, comparisons *list)
+static int compare_merit(const ibc_ranked_model *a, const ibc_ranked_model *b)
 {
-    static const ibc_statistic COMPARED[COMPARED_STATISTICS] = {IBC_MEAN_SCORE, IBC_CAPABILITY,
-                                                                IBC_MOMENT_SPREAD, IBC_STEP_SPREAD};
-    ibc_statistic ranked_by = ranking->table->set.difficulties ? IBC_CAPABILITY : IBC_MEAN_SCORE;
-    bool testable = has_enough_tasks(ranking, self) && has_enough_tasks(ranking, other);
-    for (int i = 0; i < COMPARED_STATISTICS; i++) {
-        double own = self->statistics.of[COMPARED[i]];
-        double difference = own - other->statistics.of[COMPARED[i]];
-        if (isnan(difference))
-            continue;
-        ibc_bootstrap_interval range = ibc_bootstrap_difference(
-            ranking->bootstrap, self->model, other->model, COMPARED[i], ranking->confidence);
-        double rounding = 1e-12 * own;
-        bool above = testable && difference > 0 && range.low > rounding;
-        bool below = testable && difference < 0 && range.high < -rounding;
-        int row = list->count++;
-        list->other[row] = other->name;
-        list->statistic[row] = KEYS[COMPARED[i]].name;
-        list->difference[row] = difference;
-        list->low[row] = range.low;
-        list->high[row] = range.high;
-        list->exceeds_noise[row] = above || below;
-        if (above && COMPARED[i] == ranked_by)
-            list->ahead_of[list->ahead_count++] = other->name;
+    const double *left = a->statistics.of;
+    const double *right = b->statistics.of;
+    int order = compare_descending(left[IBC_CAPABILITY], right[IBC_CAPABILITY]);
+    return order ? order : compare_descending(left[IBC_MEAN_SCORE], right[IBC_MEAN_SCORE]);
+}
+
+static int compare_models(const void *left, const void *right)
+{
+    const ibc_ranked_model *a = left;
+    const ibc_ranked_model *b = right;
+    int order = compare_merit(a, b);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static ibc_status rank_models(ibc_ranking *ranking)
+{
+    const ibc_scores *table = ranking->table;
+    ranking->count = table->model_names.count;
+    ibc_ranked_model *models = ranking->models = ibc_allocate(ranking->count, sizeof *models);
+    ranking->curve.difficulty = ibc_allocate(table->set.count, sizeof(double));
+    ranking->curve.score = ibc_allocate(table->set.count, sizeof(double));
+    if (!models || !ranking->curve.difficulty || !ranking->curve.score)
+        return IBC_ERROR_MEMORY;
+    for (int32_t model = 0; model < ranking->count; model++)
+        models[model] = (ibc_ranked_model){
+            .statistics = ibc_model_statistics(&table->models[model], &table->set, &ranking->curve),
+            .name = table->model_names.names[model],
+            .model = model};
+    qsort(models, (size_t)ranking->count, sizeof *models, compare_models);
+    for (int32_t place = 0; place < ranking->count; place++) {
+        bool tied = place > 0 && compare_merit(&models[place - 1], &models[place]) == 0;
+        models[place].rank = tied ? models[place - 1].rank : place + 1;
     }
+    return IBC_OK;
 }
 
-static void record_comparisons(ibc_ranking *ranking, int32_t place, ibc_record *record)
+static int64_t choose_resamples(const ibc_scores *table, int64_t asked)
 {
-    int32_t reach = ranking->count <= ALL_PAIRS_MODELS ? ranking->count : NEIGHBOURS;
-    comparisons list = {.count = 0};
-    for (int64_t other = ibc_max(0, place - reach);
-         other < ibc_min(ranking->count, place + reach + 1); other++)
-        if (other != place)
-            compare(ranking, &ranking->models[place], &ranking->models[other], &list);
-    ibc_record_set_texts(record, "ahead_of", list.ahead_of, list.ahead_count);
-    if (list.count == 0)
-        return;
-    ibc_record *table = ibc_record_nest(record, "comparisons");
-    ibc_record_set_texts(table, "other", list.other, list.count);
-    ibc_record_set_texts(table, "statistic", list.statistic, list.count);
-    ibc_record_set_reals(table, "difference", list.difference, list.count);
-    ibc_record_set_reals(table, "low", list.low, list.count);
-    ibc_record_set_reals(table, "high", list.high, list.count);
-    ibc_record_set_integers(table, "exceeds_noise", list.exceeds_noise, list.count);
+    if (asked != IBC_RESAMPLES_AUTO)
+        return asked;
+    int64_t scores = 0;
+    for (int32_t model = 0; model < table->model_names.count; model++)
+        scores += table->models[model].count;
+    if (scores <= AUTO_MAX_SCORES && table->model_names.count <= AUTO_MAX_MODELS)
+        return AUTO_RESAMPLES;
+    ibc_warn(table->warnings, "no-intervals",
+             "a table this large gets no intervals unless --bootstrap N asks for them");
+    return 0;
 }
 
-static void record_bootstrap(ibc_ranking *ranking, int32_t place, ibc_record *record,
-                             ibc_record *notes)
+ibc_status ibc_ranking_build(const ibc_scores *table, ibc_ranking_settings *settings,
+                             ibc_ranking *ranking)
 {
-    record_intervals(ranking, ranking->models[place].model, record);
-    record_comparisons(ranking, place, record);
-    if (!has_enough_tasks(ranking, &ranking->models[place]))
-        ibc_warn(notes, "few-tasks",
-                 "with fewer than %" PRId64 " tasks the intervals are too narrow, "
-                 "and no difference counts as exceeding the noise",
-                 ibc_bootstrap_least_tasks(ranking->confidence));
-    if (ranking->count > ALL_PAIRS_MODELS)
-        ibc_warn(notes, "many-models",
-                 "with over %d models, each is compared only with the %d above and "
-                 "below it",
-                 ALL_PAIRS_MODELS, NEIGHBOURS);
+    *ranking = (ibc_ranking){.table = table,
+                             .confidence = settings->confidence,
+                             .resamples = choose_resamples(table, settings->resamples)};
+    IBC_TRY(ibc_record_status(table->warnings));
+    if (settings->has_subset)
+        IBC_TRY(pick_subset(ranking, &settings->subset));
+    IBC_TRY(rank_models(ranking));
+    if (ranking->resamples == 0)
+        return IBC_OK;
+    return ibc_bootstrap_run(table->models, ranking->count, &table->set, ranking->resamples,
+                             (uint64_t)settings->seed, &ranking->bootstrap);
 }
 
-ibc_status ibc_ranking_record(ibc_ranking *ranking, int32_t place, ibc_record *record)
+void ibc_ranking_free(ibc_ranking *ranking)
 {
-    const ibc_ranked_model *ranked = &ranking->models[place];
-    const ibc_model_scores *model = &ranking->table->models[ranked->model];
-    ibc_record *notes = ibc_record_create();
-    ibc_record_update(notes, ranking->table->notes);
-
-    ibc_record_set_text(record, "model", ranked->name);
-    ibc_record_set_integer(record, "rank", ranked->rank);
-    record_missing(ranking->table, model, record, notes);
-    record_statistics(&ranked->statistics, record);
-    if (model->count > 0)
-        record_bounds(ranking, model, record, notes);
-    if (ranking->subset.weights)
-        record_subset(ranking, model, record, notes);
-    if (model->count > 0 && ranking->table->set.difficulties)
-        record_curve(ranking, model, record, notes);
-    if (model->count > 0 && ranking->bootstrap)
-        record_bootstrap(ranking, place, record, notes);
-
-    ibc_warnings_add(record, notes, NULL);
-    ibc_status status = ibc_record_status(notes);
-    ibc_record_free(notes);
-    return status == IBC_OK ? ibc_record_status(record) : status;
+    ibc_bootstrap_free(ranking->bootstrap);
+    free(ranking->models);
+    free(ranking->subset.weights);
+    free(ranking->curve.difficulty);
+    free(ranking->curve.score);
 }

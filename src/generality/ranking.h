@@ -1,9 +1,10 @@
-/* Models in order of capability, and the record of each. All calls are Local. */
+/* Models in order of capability. All calls are Local. */
 #ifndef IBC_GENERALITY_RANKING_H
 #define IBC_GENERALITY_RANKING_H
 
 #include "estimate/bootstrap.h"
 #include "generality/scores.h"
+#include "generality/settings.h"
 
 typedef struct {
     ibc_statistics statistics;
@@ -24,7 +25,9 @@ typedef struct {
     ibc_curve curve; /* room for any model's */
 } ibc_ranking;
 
-/* Sets the keys of the model at `place`, counted from 0. */
-ibc_status ibc_ranking_record(ibc_ranking *ranking, int32_t place, ibc_record *record);
+/* Free the ranking even if this fails. */
+ibc_status ibc_ranking_build(const ibc_scores *table, ibc_ranking_settings *settings,
+                             ibc_ranking *ranking);
+void ibc_ranking_free(ibc_ranking *ranking);
 
 #endif

@@ -114,7 +114,7 @@ static ibc_status check_tasks(ibc_scores *table, const char *difficulty_path, in
             difficulty_path ? difficulty_path : table->path, unrated.count, *count, unrated.text,
             difficulty_path ? " (a combination or a whole sweep has no single difficulty)" : "");
     if (unrated.count > 0)
-        ibc_warn(table->notes, "no-difficulty",
+        ibc_warn(table->warnings, "no-difficulty",
                  "there is no difficulty for %s, so there are only mean scores; add "
                  "a difficulty column, or give --difficulty",
                  unrated.text);
@@ -128,7 +128,8 @@ static void note_unscored_tasks(ibc_scores *table)
         if (!table->tasks[task].scored && !table->tasks[task].excluded)
             ibc_name_list_add(&unscored, table->task_names.names[task]);
     if (unscored.count > 0)
-        ibc_warn(table->notes, "no-scores", "left out, for holding no scores: %s", unscored.text);
+        ibc_warn(table->warnings, "no-scores", "left out, for holding no scores: %s",
+                 unscored.text);
 }
 
 typedef struct {
@@ -183,8 +184,8 @@ static void order_tasks(ibc_scores *table, ranked_task *ranked, int32_t *places)
     }
 }
 
-/* Sorts by dealing each score to its task's slot. False, with nothing moved, if two meet there. */
-static bool deal_scores(ibc_score *scores, int64_t count, ibc_score *slots, int32_t slot_count)
+/* Sorts by putting each score in its task's slot. False, with nothing moved, if two meet there. */
+static bool place_scores(ibc_score *scores, int64_t count, ibc_score *slots, int32_t slot_count)
 {
     memset(slots, 0, (size_t)slot_count * sizeof *slots);
     for (int64_t i = 0; i < count; i++) {
@@ -213,7 +214,7 @@ static ibc_status order_scores(ibc_scores *table, int32_t model, const int32_t *
     }
     table->models[model].count = count;
     bool dense = count > table->set.count / 16;
-    if (count < 2 || (dense && deal_scores(scores, count, slots, table->set.count)))
+    if (count < 2 || (dense && place_scores(scores, count, slots, table->set.count)))
         return IBC_OK;
     qsort(scores, (size_t)count, sizeof *scores, compare_scores);
     for (int64_t i = 1; i < count; i++)
@@ -241,7 +242,7 @@ ibc_status ibc_scores_arrange(ibc_scores *table, const char *difficulty_path)
     if (table->set.difficulties && table->set.weights && table->set_names && ranked && places &&
         slots) {
         order_tasks(table, ranked, places);
-        status = ibc_record_status(table->notes);
+        status = ibc_record_status(table->warnings);
     }
     for (int32_t model = 0; model < table->model_names.count && status == IBC_OK; model++)
         status = order_scores(table, model, places, slots);
@@ -262,5 +263,5 @@ void ibc_scores_free(ibc_scores *table)
     free(table->set.difficulties);
     free(table->set.weights);
     free(table->set_names);
-    ibc_record_free(table->notes);
+    ibc_record_free(table->warnings);
 }

@@ -6,9 +6,6 @@
 #include "base/names.h"
 #include "base/record.h"
 #include "estimate/generality.h"
-#include "input/settings.h"
-
-#include <ibc/options.h>
 
 typedef enum {
     IBC_FACT_DIFFICULTY,
@@ -25,8 +22,8 @@ typedef struct {
 } ibc_score_task;
 
 typedef struct {
-    const char *path;  /* borrowed */
-    ibc_record *notes; /* its "warnings" concern every model */
+    const char *path;     /* borrowed */
+    ibc_record *warnings; /* those that concern every model */
     ibc_names model_names;
     ibc_model_scores *models; /* by the names' numbers */
     ibc_names task_names;
@@ -41,14 +38,6 @@ typedef struct {
 ibc_status ibc_scores_add_model(ibc_scores *table, const char *name, int32_t *model);
 ibc_status ibc_scores_add_task(ibc_scores *table, const char *name, int32_t *task);
 ibc_status ibc_scores_add(ibc_scores *table, int32_t model, ibc_score score);
-
-/* Reads table->path, a long or a wide table. */
-ibc_status ibc_scores_read(ibc_scores *table, const ibc_options *options);
-
-/* Replaces every task's difficulty by that in a results file or a table, or by none.
- * `dialect` says how such a table is written. */
-ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path,
-                                        ibc_import_settings dialect);
 
 /* Checks the table as a whole, and puts it in an order that does not depend on the file's.
  * `difficulty_path` is for messages, and may be NULL. */

@@ -221,6 +221,7 @@ ibc_status ibc_measurement_record(const ibc_measurement *measurement, const ibc_
     if (ibc_record_text(at_k->record, "failure"))
         return IBC_FAIL(IBC_ERROR_INPUT, "%s", ibc_record_text(at_k->record, "failure"));
     ibc_record *made = ibc_record_create();
+    ibc_record_set_subject(made, IBC_SUBJECT_TASK);
     assemble(made, measurement->record, at_k->record);
     if (ibc_options_given(options, "name"))
         ibc_record_set_text(made, "task", ibc_options_text(options, "name"));

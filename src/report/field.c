@@ -1,7 +1,5 @@
 #include "report/field.h"
 
-#include "base/record.h"
-
 #include <math.h>
 
 static ibc_field typed(ibc_record_view view)
@@ -69,14 +67,4 @@ int64_t ibc_table_length(const ibc_record *record)
         length = column.count;
     }
     return length;
-}
-
-ibc_subject ibc_subject_of(const ibc_record *record)
-{
-    if (ibc_has_key(record, "log10_bits") || ibc_has_key(record, "failure") ||
-        ibc_has_key(record, "log10_bits_lower") ||
-        (ibc_has_key(record, "task") && ibc_has_key(record, "dimension")))
-        return IBC_SUBJECT_TASK;
-    return ibc_has_key(record, "model") && ibc_has_key(record, "mean_score") ? IBC_SUBJECT_MODEL
-                                                                             : IBC_SUBJECT_OTHER;
 }

@@ -2,7 +2,7 @@
 #ifndef IBC_REPORT_FIELD_H
 #define IBC_REPORT_FIELD_H
 
-#include <ibc/record.h>
+#include "base/record.h"
 
 /* A borrowed view of one key's value. */
 typedef struct {
@@ -35,10 +35,6 @@ bool ibc_has_key(const ibc_record *record, const char *key);
 
 /* The length of the columns if the record is a table, and otherwise -1. */
 int64_t ibc_table_length(const ibc_record *record);
-
-typedef enum { IBC_SUBJECT_TASK, IBC_SUBJECT_MODEL, IBC_SUBJECT_OTHER } ibc_subject;
-
-ibc_subject ibc_subject_of(const ibc_record *record);
 
 /* Records that wait for the end of a report. */
 typedef struct {

@@ -70,7 +70,8 @@ static ibc_status set_cell(ibc_flat *flat, const char *name, ibc_field value)
 static bool fits_a_cell(ibc_field field)
 {
     return field.type != IBC_VALUE_RECORD && field.type != IBC_VALUE_BYTE && field.axes <= 1 &&
-           (field.axes == 0 || strcmp(field.key, "class_names") != 0);
+           (field.axes == 0 ||
+            (strcmp(field.key, "class_names") != 0 && strcmp(field.key, "warning_codes") != 0));
 }
 
 /* Sets flat->name to KEY or PARENT.KEY, with the dashes of option names as underscores. */
@@ -117,7 +118,7 @@ static const ibc_record *expanded_table(const ibc_record *record, ibc_subject su
 {
     if (subject == IBC_SUBJECT_TASK)
         return ibc_record_child(record, "models");
-    for (int64_t i = 0; subject == IBC_SUBJECT_OTHER && i < ibc_record_key_count(record); i++) {
+    for (int64_t i = 0; subject != IBC_SUBJECT_MODEL && i < ibc_record_key_count(record); i++) {
         const char *key = ibc_record_key(record, i);
         const ibc_record *child = ibc_record_child(record, key);
         if (ibc_table_length(child) > 0 && strcmp(key, "timing") != 0)
@@ -128,7 +129,7 @@ static const ibc_record *expanded_table(const ibc_record *record, ibc_subject su
 
 int64_t ibc_flat_rows_of(const ibc_record *record)
 {
-    ibc_subject subject = ibc_subject_of(record);
+    ibc_subject subject = ibc_record_subject(record);
     int64_t lines = ibc_max(ibc_table_length(expanded_table(record, subject)), 0);
     return subject == IBC_SUBJECT_TASK ? lines + 1 : ibc_max(lines, 1);
 }
@@ -156,7 +157,7 @@ ibc_status ibc_flat_load(ibc_flat *flat, const ibc_record *record, int64_t row)
     for (int64_t i = 0; i < flat->columns; i++)
         flat->cells[i] = (ibc_field){0};
     flat->next = 0;
-    ibc_subject subject = ibc_subject_of(record);
+    ibc_subject subject = ibc_record_subject(record);
     bool of_model = subject == IBC_SUBJECT_TASK && row > 0;
     for (int64_t i = 0, count = ibc_record_key_count(record); i < count; i++) {
         ibc_field field = ibc_field_at(record, i);
@@ -166,7 +167,8 @@ ibc_status ibc_flat_load(ibc_flat *flat, const ibc_record *record, int64_t row)
             IBC_TRY(set_cell(flat, field.key, field));
         else if (field.type == IBC_VALUE_RECORD && strcmp(field.key, "sweep") == 0)
             IBC_TRY(load_sweep(flat, record, field.child));
-        else if (field.type == IBC_VALUE_RECORD && subject == IBC_SUBJECT_OTHER)
+        else if (field.type == IBC_VALUE_RECORD && subject != IBC_SUBJECT_TASK &&
+                 subject != IBC_SUBJECT_MODEL)
             IBC_TRY(load_child(flat, field));
     }
     if (subject == IBC_SUBJECT_TASK && !of_model)

@@ -169,7 +169,7 @@ static void put_timings(ibc_buffer *out, ibc_records records)
     for (int64_t i = 0; i < records.count; i++) {
         const ibc_record *task = records.items[i];
         const ibc_record *timing = ibc_record_child(task, "timing");
-        if (ibc_subject_of(task) != IBC_SUBJECT_TASK || ibc_table_length(timing) <= 0)
+        if (ibc_record_subject(task) != IBC_SUBJECT_TASK || ibc_table_length(timing) <= 0)
             continue;
         ibc_layout_gap(out);
         ibc_layout_phrase(out, task, "Time per phase of {task}, on the slowest rank:\n");
@@ -186,7 +186,7 @@ static ibc_status put_tables(ibc_report *report)
     int64_t tasks = 0;
     const ibc_record *last_task = NULL;
     for (int64_t i = 0; i < held.count; i++) {
-        if (ibc_subject_of(held.items[i]) == IBC_SUBJECT_TASK) {
+        if (ibc_record_subject(held.items[i]) == IBC_SUBJECT_TASK) {
             last_task = held.items[i];
             tasks++;
         }
@@ -199,11 +199,9 @@ static ibc_status put_tables(ibc_report *report)
         put_timings(out, held);
     ibc_terminal_put_models(out, held);
     for (int64_t i = 0; i < held.count; i++) {
-        if (ibc_subject_of(held.items[i]) != IBC_SUBJECT_OTHER)
-            continue;
-        if (ibc_has_key(held.items[i], "nearest_a_to_b"))
+        if (ibc_record_subject(held.items[i]) == IBC_SUBJECT_DISTANCE)
             ibc_terminal_put_distance(out, held.items[i]);
-        else
+        else if (ibc_record_subject(held.items[i]) == IBC_SUBJECT_OTHER)
             ibc_terminal_put_outline(out, held.items[i]);
     }
     return IBC_OK;

@@ -208,6 +208,7 @@ static void copy_lines(ibc_record *result, const ibc_source *source, const char 
 static ibc_status record_comparison(ibc_source *const sources[2], const comparison *found,
                                     const ibc_options *options, ibc_record *result)
 {
+    ibc_record_set_subject(result, IBC_SUBJECT_DISTANCE);
     ibc_record_set_text(result, "kind", "wasserstein");
     ibc_record_set_text(result, "a", sources[0]->name);
     ibc_record_set_text(result, "b", sources[1]->name);

@@ -164,7 +164,7 @@ function generalitySection(unsorted) {
         title: "Capability and moment generality",
         caption: ["High when its successes lie in a narrow band of difficulty, easy or hard.", bars],
       }, generalityPlot(models, "moment_generality"))),
-    html("div", { class: "sheet" }, modelsTable(models)),
+    html("div", { class: "box" }, modelsTable(models)),
     modelWarnings(models),
     models[0].provenance && fold("Provenance", () => outline(models[0].provenance)));
 }

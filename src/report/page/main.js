@@ -1,8 +1,5 @@
 // Sorts the records by what they are about, and lays out the page.
 
-const isTask = (record) => ["task", "log10_bits", "log10_bits_lower"].some((key) => key in record);
-const isModel = (record) => !isTask(record) && "model" in record;
-
 function masthead(title, lead, counts, sections) {
   const link = ({ id, firstChild }) => html("a", { href: `#${id}` }, firstChild.textContent);
   return html("header", { class: "masthead" },
@@ -10,10 +7,10 @@ function masthead(title, lead, counts, sections) {
     html("p", { class: "lead" }, counts.some(Boolean) && html("b", {}, joined(counts, ", "), ". "), lead));
 }
 
+// Each record comes as [subject, record].
 function drawPage(records) {
-  const tasks = records.filter(isTask);
-  const models = records.filter(isModel);
-  const others = records.filter((record) => !isTask(record) && !isModel(record));
+  const [tasks, models, others] = ["task", "model", "other"].map((wanted) =>
+    records.filter(([subject]) => subject === wanted).map(([, record]) => record));
   const singles = tasks.filter((task) => !("sweep_of" in task));
   const sweeps = groupBy(tasks.filter((task) => "sweep_of" in task), (task) => task.sweep_of);
   const cards = tasksSection(singles, sweeps);
@@ -22,7 +19,7 @@ function drawPage(records) {
     alone ? cards.node : rankingSection(singles, cards.show),
     sweepsSection(sweeps), biasSection(singles), generalitySection(models), !alone && cards.node,
     others.length > 0 && section("others", "Other results", null,
-      others.map((record) => html("div", { class: "sheet" }, outline(record)))),
+      others.map((record) => html("div", { class: "box" }, outline(record)))),
   ]);
 
   const failed = tasks.filter(hasFailed).length;

@@ -38,7 +38,7 @@ static const column intervals[] = {
 
 static bool is_model(const ibc_record *record)
 {
-    return ibc_subject_of(record) == IBC_SUBJECT_MODEL;
+    return ibc_record_subject(record) == IBC_SUBJECT_MODEL;
 }
 
 /* The first model that has the key, or NULL. */

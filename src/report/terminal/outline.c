@@ -14,7 +14,8 @@ static bool is_remark(ibc_field field)
 
 static bool is_listed(ibc_field field)
 {
-    return field.type != IBC_VALUE_RECORD && field.count > 0 && !is_remark(field);
+    return field.type != IBC_VALUE_RECORD && field.count > 0 && !is_remark(field) &&
+           strcmp(field.key, "warning_codes") != 0;
 }
 
 static void put_title(ibc_buffer *out, const char *title, int indent)

@@ -11,7 +11,7 @@ static const char *const parameters[] = {"kind",   "rows",   "classes", "dimensi
 
 static bool is_task(const ibc_record *record)
 {
-    return ibc_subject_of(record) == IBC_SUBJECT_TASK;
+    return ibc_record_subject(record) == IBC_SUBJECT_TASK;
 }
 
 static bool same_text(const char *a, const char *b)

@@ -171,6 +171,8 @@ ibc_status ibc_results_file_get(const ibc_results_file *file, ibc_results_sectio
     ibc_record *read = ibc_record_create();
     ibc_status status = ibc_results_file_reading(file, ibc_hdf5_read_record(group, read));
     ibc_hdf5_close(group);
+    ibc_record_set_subject(read,
+                           section == IBC_RESULTS_TASKS ? IBC_SUBJECT_TASK : IBC_SUBJECT_MODEL);
     /* The group's name counts, so a user may rename a result by moving its group. */
     ibc_record_set_text(read, IBC_RESULTS_WORDS[section].key, name);
     return ibc_record_hand_over(read, status, record);

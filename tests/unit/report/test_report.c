@@ -1,6 +1,7 @@
 #include "base/numbers.h"
 #include "base/record.h"
 #include "base/text.h"
+#include "base/warning.h"
 #include "report/text/number.h"
 
 #include <ibc/report.h>
@@ -59,6 +60,7 @@ static void expect_text(char *text, const char *expected)
 static ibc_record *task(const char *name, double log10_bits)
 {
     ibc_record *record = ibc_record_create();
+    ibc_record_set_subject(record, IBC_SUBJECT_TASK);
     ibc_record_set_text(record, "task", name);
     ibc_record_set_real(record, "log10_bits", log10_bits);
     return record;
@@ -282,6 +284,7 @@ static void a_short_grid_shows_only_what_varies(void **state)
     begin(&out, IBC_REPORT_TABLE, true);
     for (int i = 1; i <= 2; i++) {
         ibc_record *record = ibc_record_create();
+        ibc_record_set_subject(record, IBC_SUBJECT_TASK);
         ibc_record_set_integer(record, "rows", 60000);
         ibc_record_set_real(record, "margin", i / 4.0);
         ibc_record_set_real(record, "log10_bits", 7);
@@ -316,6 +319,36 @@ static void other_records_are_outlined(void **state)
                 "1572864,9000,Zen,plain,3\n1572864,9000,Zen,avx2,40\n");
 }
 
+static void the_maker_says_what_a_record_is(void **state)
+{
+    (void)state;
+    ibc_record *record = task("t", 2);
+    ibc_record_set_subject(record, IBC_SUBJECT_OTHER);
+    expect_text(render(IBC_REPORT_TABLE, record), "task        t\nlog10 bits  2\n");
+    char *text = render(IBC_REPORT_TABLE, task("t", 2));
+    assert_non_null(strstr(text, "Difficulty  1.00e+02 bits"));
+    free(text);
+}
+
+static void warning_codes_are_only_for_programs(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 12; trial++) {
+        ibc_report_format format = (ibc_report_format)(trial % 3);
+        capture out;
+        begin(&out, format, trial >= 6);
+        for (int i = 0; i < 2; i++) {
+            ibc_record *record = trial % 2 ? task("t", i) : plan();
+            ibc_warn(record, "some-code", "some words %d", i);
+            give(&out, record);
+        }
+        char *text = finish(&out);
+        assert_non_null(strstr(text, "some words"));
+        assert_int_equal(strstr(text, "code") != NULL, format == IBC_REPORT_JSON);
+        free(text);
+    }
+}
+
 static void a_full_file_is_an_error(void **state)
 {
     (void)state;
@@ -343,6 +376,8 @@ int main(void)
         cmocka_unit_test(tables_align_wide_letters),
         cmocka_unit_test(a_short_grid_shows_only_what_varies),
         cmocka_unit_test(other_records_are_outlined),
+        cmocka_unit_test(the_maker_says_what_a_record_is),
+        cmocka_unit_test(warning_codes_are_only_for_programs),
         cmocka_unit_test(a_full_file_is_an_error)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

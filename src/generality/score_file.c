@@ -1,4 +1,4 @@
-#include "generality/scores_sheet.h"
+#include "generality/score_file.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -93,85 +93,83 @@ void ibc_heading_free(ibc_heading *heading)
     free(heading->name);
 }
 
-ibc_status ibc_score_sheet_open(ibc_score_sheet *sheet, const char *path,
-                                ibc_import_settings settings)
+ibc_status ibc_score_file_open(ibc_score_file *file, const char *path, ibc_import_settings settings)
 {
-    *sheet = (ibc_score_sheet){.path = path};
+    *file = (ibc_score_file){.path = path};
     settings.max_unpacked_bytes = IBC_LIMIT_UNPACKED_BYTES;
     IBC_TRY(ibc_csv_open_origin(&(ibc_stream_origin){.name = path, .path = path}, &settings,
-                                &sheet->csv));
-    IBC_TRY(ibc_csv_next(sheet->csv, &sheet->row));
-    if (sheet->row.count == 0)
+                                &file->csv));
+    IBC_TRY(ibc_csv_next(file->csv, &file->row));
+    if (file->row.count == 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s is empty; it should be a table with a header", path);
-    sheet->headings = ibc_allocate(sheet->row.count, sizeof *sheet->headings);
-    if (!sheet->headings)
+    file->headings = ibc_allocate(file->row.count, sizeof *file->headings);
+    if (!file->headings)
         return IBC_ERROR_MEMORY;
-    sheet->width = sheet->row.count;
-    for (int64_t column = 0; column < sheet->width; column++)
-        IBC_TRY(ibc_heading_parse(sheet->row.fields[column].text, &sheet->headings[column]));
+    file->width = file->row.count;
+    for (int64_t column = 0; column < file->width; column++)
+        IBC_TRY(ibc_heading_parse(file->row.fields[column].text, &file->headings[column]));
     return IBC_OK;
 }
 
-void ibc_score_sheet_close(ibc_score_sheet *sheet)
+void ibc_score_file_close(ibc_score_file *file)
 {
-    for (int64_t column = 0; column < sheet->width; column++)
-        ibc_heading_free(&sheet->headings[column]);
-    free(sheet->headings);
-    ibc_csv_close(sheet->csv);
+    for (int64_t column = 0; column < file->width; column++)
+        ibc_heading_free(&file->headings[column]);
+    free(file->headings);
+    ibc_csv_close(file->csv);
 }
 
-ibc_status ibc_score_sheet_find(const ibc_score_sheet *sheet, ibc_heading_kind kind,
-                                int64_t *column)
+ibc_status ibc_score_file_find(const ibc_score_file *file, ibc_heading_kind kind, int64_t *column)
 {
     *column = -1;
-    for (int64_t i = 0; i < sheet->width; i++) {
-        if (sheet->headings[i].kind != kind)
+    for (int64_t i = 0; i < file->width; i++) {
+        if (file->headings[i].kind != kind)
             continue;
         if (*column >= 0)
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "%s: columns %" PRId64 " and %" PRId64
                             " both say that they hold \"%s\"; rename one",
-                            sheet->path, *column + 1, i + 1, sheet->headings[i].name);
+                            file->path, *column + 1, i + 1, file->headings[i].name);
         *column = i;
     }
     return IBC_OK;
 }
 
-ibc_status ibc_score_sheet_lacks(const ibc_score_sheet *sheet, const char *name, const char *remedy)
+ibc_status ibc_score_file_lacks(const ibc_score_file *file, const char *name, const char *remedy)
 {
     ibc_name_list columns = {0};
-    for (int64_t column = 0; column < sheet->width; column++)
-        ibc_name_list_add(&columns, sheet->headings[column].text);
-    return IBC_FAIL(IBC_ERROR_INPUT, "%s has no column \"%s\", only %s; %s", sheet->path, name,
+    for (int64_t column = 0; column < file->width; column++)
+        ibc_name_list_add(&columns, file->headings[column].text);
+    return IBC_FAIL(IBC_ERROR_INPUT, "%s has no column \"%s\", only %s; %s", file->path, name,
                     columns.text, remedy);
 }
 
-ibc_cell ibc_score_sheet_cell(const ibc_score_sheet *sheet, int64_t column, double *value)
+ibc_cell ibc_score_file_cell(const ibc_score_file *file, int64_t column, double *value)
 {
     static const char *const DASHES[] = {"-", "--", "\u2013", "\u2014"};
-    ibc_csv_field field = sheet->row.fields[column];
-    ibc_cell cell = ibc_csv_number(sheet->csv, field, value);
+    ibc_csv_field field = file->row.fields[column];
+    ibc_cell cell = ibc_csv_number(file->csv, field, value);
     for (int i = 0; cell == IBC_CELL_TEXT && i < IBC_COUNT_OF(DASHES); i++)
         if (strcmp(field.text, DASHES[i]) == 0)
             return IBC_CELL_MISSING;
     return cell;
 }
 
-ibc_status ibc_score_sheet_refuse(const ibc_score_sheet *sheet, int64_t column, const char *fault)
+ibc_status ibc_score_file_refuse(const ibc_score_file *file, int64_t column, const char *fault)
 {
     return IBC_FAIL(IBC_ERROR_INPUT, "%s, line %" PRId64 ", column \"%s\": \"%.80s\" %s",
-                    sheet->path, sheet->row.line, sheet->headings[column].text,
-                    sheet->row.fields[column].text, fault);
+                    file->path, file->row.line, file->headings[column].text,
+                    file->row.fields[column].text, fault);
 }
 
-ibc_status ibc_score_sheet_fact(const ibc_score_sheet *sheet, int64_t column, ibc_task_fact fact,
-                                double *value)
+ibc_status ibc_score_file_fact(const ibc_score_file *file, int64_t column, ibc_task_fact fact,
+                               double *value)
 {
     static const char *const FAULTS[IBC_FACT_COUNT] = {
         "is not a difficulty; give a number from 0 to 1e100, such as log10_bits",
         "is not a weight; give a number, 0 or more",
         "is not a count of test items; give a whole number, 1 or more, in plain digits"};
-    ibc_cell cell = column < 0 ? IBC_CELL_MISSING : ibc_score_sheet_cell(sheet, column, value);
+    ibc_cell cell = column < 0 ? IBC_CELL_MISSING : ibc_score_file_cell(file, column, value);
     if (cell == IBC_CELL_MISSING) {
         *value = NAN;
         return IBC_OK;
@@ -183,13 +181,13 @@ ibc_status ibc_score_sheet_fact(const ibc_score_sheet *sheet, int64_t column, ib
     if (cell != IBC_CELL_NUMBER || *value < 0 ||
         (fact == IBC_FACT_DIFFICULTY && *value > GREATEST_DIFFICULTY) ||
         (fact == IBC_FACT_SAMPLES && (*value < 1 || *value != floor(*value))))
-        return ibc_score_sheet_refuse(sheet, column, FAULTS[fact]);
+        return ibc_score_file_refuse(file, column, FAULTS[fact]);
     *value = fabs(*value); /* not -0 */
     return IBC_OK;
 }
 
-ibc_status ibc_score_sheet_assign(const ibc_score_sheet *sheet, ibc_scores *table, int32_t task,
-                                  ibc_task_fact fact, double value)
+ibc_status ibc_score_file_assign(const ibc_score_file *file, ibc_scores *table, int32_t task,
+                                 ibc_task_fact fact, double value)
 {
     ibc_score_task *known = &table->tasks[task];
     if (isnan(value) || value == known->facts[fact])
@@ -198,9 +196,9 @@ ibc_status ibc_score_sheet_assign(const ibc_score_sheet *sheet, ibc_scores *tabl
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s, line %" PRId64 ": task \"%s\" has the %s %.15g here but %.15g on line "
                         "%" PRId64 "; a task has only one",
-                        sheet->path, sheet->row.line, table->task_names.names[task],
-                        FACT_NAMES[fact], value, known->facts[fact], known->lines[fact]);
+                        file->path, file->row.line, table->task_names.names[task], FACT_NAMES[fact],
+                        value, known->facts[fact], known->lines[fact]);
     known->facts[fact] = value;
-    known->lines[fact] = sheet->row.line;
+    known->lines[fact] = file->row.line;
     return IBC_OK;
 }

@@ -2,8 +2,8 @@
  * column for each task, or the other way round. */
 #include "base/memory.h"
 #include "base/warning.h"
-#include "generality/scores_sheet.h"
-#include "options/name_filter.h"
+#include "generality/read.h"
+#include "generality/score_file.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,9 +17,9 @@ typedef struct {
 } wide_column;
 
 typedef struct {
-    ibc_score_sheet sheet;
+    ibc_score_file file;
     ibc_scores *table;
-    ibc_name_filter excluded;
+    ibc_name_filter *excluded;
     bool percent;
     int64_t columns[IBC_HEADING_SCORE + 1]; /* of each kind, or -1 */
     ibc_name_list left_out;
@@ -41,36 +41,35 @@ static bool is_fact(ibc_heading_kind kind)
 
 static ibc_status read_name(const reader *from, int64_t column, const char **name)
 {
-    *name = from->sheet.row.fields[column].text;
+    *name = from->file.row.fields[column].text;
     if (**name == '\0')
-        return ibc_score_sheet_refuse(&from->sheet, column, "is empty; every row needs its name");
+        return ibc_score_file_refuse(&from->file, column, "is empty; every row needs its name");
     return IBC_OK;
 }
 
 /* NaN if the cell is missing. */
 static ibc_status read_score(const reader *from, int64_t column, bool percent, double *score)
 {
-    const ibc_score_sheet *sheet = &from->sheet;
-    ibc_cell cell = ibc_score_sheet_cell(sheet, column, score);
+    const ibc_score_file *file = &from->file;
+    ibc_cell cell = ibc_score_file_cell(file, column, score);
     if (cell == IBC_CELL_MISSING) {
         *score = NAN;
         return IBC_OK;
     }
     if (cell == IBC_CELL_TEXT)
-        return ibc_score_sheet_refuse(sheet, column,
-                                      "is not a number; leave a missing score empty");
-    percent = percent || from->percent || sheet->headings[column].percent;
+        return ibc_score_file_refuse(file, column, "is not a number; leave a missing score empty");
+    percent = percent || from->percent || file->headings[column].percent;
     if (percent || cell == IBC_CELL_PERCENT) {
         *score /= 100;
         if (*score < 0 || *score > 1)
-            return ibc_score_sheet_refuse(sheet, column,
-                                          "is not a percentage from 0 to 100; if the column holds "
-                                          "no scores, name it in --exclude");
+            return ibc_score_file_refuse(file, column,
+                                         "is not a percentage from 0 to 100; if the column holds "
+                                         "no scores, name it in --exclude");
     }
     if (*score < 0 || *score > 1)
-        return ibc_score_sheet_refuse(sheet, column,
-                                      "is not a score from 0 to 1; mark percentages with % or give "
-                                      "--percent, and name other columns in --exclude");
+        return ibc_score_file_refuse(file, column,
+                                     "is not a score from 0 to 1; mark percentages with % or give "
+                                     "--percent, and name other columns in --exclude");
     return IBC_OK;
 }
 
@@ -78,11 +77,11 @@ static ibc_status add_score(reader *from, int32_t model, int32_t task, double sc
 {
     if (isnan(score))
         return IBC_OK;
-    if (from->sheet.row.line > INT32_MAX)
-        return IBC_FAIL(IBC_ERROR_INPUT, "%s has over %d lines; split it by model",
-                        from->sheet.path, INT32_MAX);
+    if (from->file.row.line > INT32_MAX)
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s has over %d lines; split it by model", from->file.path,
+                        INT32_MAX);
     return ibc_scores_add(from->table, model,
-                          (ibc_score){score, samples, task, (int32_t)from->sheet.row.line});
+                          (ibc_score){score, samples, task, (int32_t)from->file.row.line});
 }
 
 static ibc_status add_task(reader *from, const char *name, int32_t *task)
@@ -90,15 +89,15 @@ static ibc_status add_task(reader *from, const char *name, int32_t *task)
     int32_t known = from->table->task_names.count;
     IBC_TRY(ibc_scores_add_task(from->table, name, task));
     if (*task == known)
-        from->table->tasks[known].excluded = ibc_name_filter_picks(&from->excluded, name);
+        from->table->tasks[known].excluded = ibc_name_filter_picks(from->excluded, name);
     return IBC_OK;
 }
 
 static ibc_status read_fact(reader *from, int64_t column, int32_t task, ibc_task_fact fact)
 {
     double value = NAN;
-    IBC_TRY(ibc_score_sheet_fact(&from->sheet, column, fact, &value));
-    return ibc_score_sheet_assign(&from->sheet, from->table, task, fact, value);
+    IBC_TRY(ibc_score_file_fact(&from->file, column, fact, &value));
+    return ibc_score_file_assign(&from->file, from->table, task, fact, value);
 }
 
 static ibc_status read_long_row(reader *from)
@@ -119,21 +118,21 @@ static ibc_status read_long_row(reader *from)
     IBC_TRY(read_fact(from, columns[IBC_HEADING_DIFFICULTY], task, IBC_FACT_DIFFICULTY));
     IBC_TRY(read_fact(from, columns[IBC_HEADING_WEIGHT], task, IBC_FACT_WEIGHT));
     if (!isnan(score))
-        IBC_TRY(ibc_score_sheet_fact(&from->sheet, columns[IBC_HEADING_SAMPLES], IBC_FACT_SAMPLES,
-                                     &samples));
+        IBC_TRY(ibc_score_file_fact(&from->file, columns[IBC_HEADING_SAMPLES], IBC_FACT_SAMPLES,
+                                    &samples));
     return add_score(from, model, task, score, samples);
 }
 
 static ibc_status read_long(reader *from)
 {
-    ibc_score_sheet *sheet = &from->sheet;
-    for (int64_t column = 0; column < sheet->width; column++)
-        if (sheet->headings[column].kind > IBC_HEADING_SCORE &&
-            sheet->headings[column].kind < IBC_HEADING_BLANK)
-            ibc_name_list_add(&from->left_out, sheet->headings[column].text);
+    ibc_score_file *file = &from->file;
+    for (int64_t column = 0; column < file->width; column++)
+        if (file->headings[column].kind > IBC_HEADING_SCORE &&
+            file->headings[column].kind < IBC_HEADING_BLANK)
+            ibc_name_list_add(&from->left_out, file->headings[column].text);
     for (;;) {
-        IBC_TRY(ibc_csv_next(sheet->csv, &sheet->row));
-        if (sheet->row.count == 0)
+        IBC_TRY(ibc_csv_next(file->csv, &file->row));
+        if (file->row.count == 0)
             return IBC_OK;
         IBC_TRY(read_long_row(from));
     }
@@ -143,7 +142,7 @@ static ibc_status read_long(reader *from)
  * fact of tasks. `own` is the row's number as a task or a model. */
 static ibc_status read_wide_cell(reader *from, const ibc_heading *row, int32_t own, int64_t column)
 {
-    const ibc_heading *heading = &from->sheet.headings[column];
+    const ibc_heading *heading = &from->file.headings[column];
     wide_column *state = &from->wide[column];
     if (from->tasks_in_rows && is_fact(heading->kind))
         return read_fact(from, column, own, (ibc_task_fact)heading->kind);
@@ -151,9 +150,9 @@ static ibc_status read_wide_cell(reader *from, const ibc_heading *row, int32_t o
         return read_fact(from, column, state->number, (ibc_task_fact)row->kind);
 
     double score = NAN;
-    ibc_cell cell = ibc_score_sheet_cell(&from->sheet, column, &score);
+    ibc_cell cell = ibc_score_file_cell(&from->file, column, &score);
     if (cell == IBC_CELL_TEXT && !state->has_numbers) {
-        state->text_line = state->text_line ? state->text_line : from->sheet.row.line;
+        state->text_line = state->text_line ? state->text_line : from->file.row.line;
         return IBC_OK;
     }
     if (cell != IBC_CELL_MISSING && state->text_line)
@@ -161,7 +160,7 @@ static ibc_status read_wide_cell(reader *from, const ibc_heading *row, int32_t o
                         "%s, line %" PRId64
                         ", column \"%s\": this is not a number, but line %" PRId64
                         " has one; leave a missing score empty, or name the column in --exclude",
-                        from->sheet.path, state->text_line, heading->text, from->sheet.row.line);
+                        from->file.path, state->text_line, heading->text, from->file.row.line);
     state->has_numbers = state->has_numbers || cell != IBC_CELL_MISSING;
     IBC_TRY(read_score(from, column, row->percent, &score));
     if (!from->tasks_in_rows)
@@ -173,7 +172,7 @@ static ibc_status read_wide_cell(reader *from, const ibc_heading *row, int32_t o
 
 static bool holds_values(const reader *from, int64_t column)
 {
-    return column != from->name_column && from->sheet.headings[column].kind <= IBC_HEADING_OTHER;
+    return column != from->name_column && from->file.headings[column].kind <= IBC_HEADING_OTHER;
 }
 
 static ibc_status read_wide_cells(reader *from, const ibc_heading *row)
@@ -190,15 +189,15 @@ static ibc_status read_wide_cells(reader *from, const ibc_heading *row)
     } else if (!is_fact(row->kind)) {
         IBC_TRY(ibc_scores_add_model(from->table, row->name, &own));
     }
-    for (int64_t column = 0; column < from->sheet.width; column++) {
+    for (int64_t column = 0; column < from->file.width; column++) {
         double value = 0;
         if (holds_values(from, column))
             IBC_TRY(read_wide_cell(from, row, own, column));
         else if (column > from->name_column &&
-                 from->sheet.headings[column].kind == IBC_HEADING_BLANK &&
-                 ibc_score_sheet_cell(&from->sheet, column, &value) <= IBC_CELL_PERCENT)
-            return ibc_score_sheet_refuse(&from->sheet, column,
-                                          "is under no heading; name its column");
+                 from->file.headings[column].kind == IBC_HEADING_BLANK &&
+                 ibc_score_file_cell(&from->file, column, &value) <= IBC_CELL_PERCENT)
+            return ibc_score_file_refuse(&from->file, column,
+                                         "is under no heading; name its column");
     }
     return IBC_OK;
 }
@@ -218,12 +217,12 @@ static ibc_status read_wide_row(reader *from)
 /* With no column named, a first row that holds scores cannot be the header. */
 static ibc_status check_for_header(const reader *from)
 {
-    for (int64_t column = 0; from->name_column < 0 && column < from->sheet.width; column++) {
+    for (int64_t column = 0; from->name_column < 0 && column < from->file.width; column++) {
         double value = 0;
-        ibc_cell cell = ibc_score_sheet_cell(&from->sheet, column, &value);
+        ibc_cell cell = ibc_score_file_cell(&from->file, column, &value);
         if (cell == IBC_CELL_PERCENT ||
-            (cell == IBC_CELL_NUMBER && from->sheet.row.fields[0].length))
-            return ibc_score_sheet_lacks(&from->sheet, "model", LAYOUTS);
+            (cell == IBC_CELL_NUMBER && from->file.row.fields[0].length))
+            return ibc_score_file_lacks(&from->file, "model", LAYOUTS);
     }
     return IBC_OK;
 }
@@ -231,24 +230,24 @@ static ibc_status check_for_header(const reader *from)
 /* Where no heading says, the names are in the first column that holds text. */
 static ibc_status find_name_column(reader *from)
 {
-    for (int64_t column = 0; from->name_column < 0 && column < from->sheet.width; column++) {
+    for (int64_t column = 0; from->name_column < 0 && column < from->file.width; column++) {
         double value = 0;
-        ibc_heading_kind kind = from->sheet.headings[column].kind;
+        ibc_heading_kind kind = from->file.headings[column].kind;
         if (kind != IBC_HEADING_EXCLUDED && kind != IBC_HEADING_SUMMARY &&
-            ibc_score_sheet_cell(&from->sheet, column, &value) == IBC_CELL_TEXT)
+            ibc_score_file_cell(&from->file, column, &value) == IBC_CELL_TEXT)
             from->name_column = column;
     }
-    return from->name_column < 0 ? ibc_score_sheet_lacks(&from->sheet, "model", LAYOUTS) : IBC_OK;
+    return from->name_column < 0 ? ibc_score_file_lacks(&from->file, "model", LAYOUTS) : IBC_OK;
 }
 
 static ibc_status start_wide_columns(reader *from)
 {
-    ibc_score_sheet *sheet = &from->sheet;
-    from->wide = ibc_allocate(sheet->width, sizeof *from->wide);
+    ibc_score_file *file = &from->file;
+    from->wide = ibc_allocate(file->width, sizeof *from->wide);
     if (!from->wide)
         return IBC_ERROR_MEMORY;
-    for (int64_t column = 0; column < sheet->width; column++) {
-        const ibc_heading *heading = &sheet->headings[column];
+    for (int64_t column = 0; column < file->width; column++) {
+        const ibc_heading *heading = &file->headings[column];
         from->wide[column].number = -1;
         if (heading->kind == IBC_HEADING_SUMMARY)
             ibc_name_list_add(&from->left_out, heading->text);
@@ -260,69 +259,62 @@ static ibc_status start_wide_columns(reader *from)
 
 static ibc_status read_wide(reader *from)
 {
-    ibc_score_sheet *sheet = &from->sheet;
+    ibc_score_file *file = &from->file;
     from->tasks_in_rows = from->columns[IBC_HEADING_TASK] >= 0;
     from->name_column = from->columns[from->tasks_in_rows ? IBC_HEADING_TASK : IBC_HEADING_MODEL];
     IBC_TRY(check_for_header(from));
-    IBC_TRY(ibc_csv_next(sheet->csv, &sheet->row));
-    if (sheet->row.count == 0)
+    IBC_TRY(ibc_csv_next(file->csv, &file->row));
+    if (file->row.count == 0)
         return IBC_OK;
     IBC_TRY(find_name_column(from));
     IBC_TRY(start_wide_columns(from));
-    while (sheet->row.count > 0) {
+    while (file->row.count > 0) {
         IBC_TRY(read_wide_row(from));
-        IBC_TRY(ibc_csv_next(sheet->csv, &sheet->row));
+        IBC_TRY(ibc_csv_next(file->csv, &file->row));
     }
-    for (int64_t column = 0; from->tasks_in_rows && column < sheet->width; column++)
-        if (holds_values(from, column) && !is_fact(sheet->headings[column].kind) &&
+    for (int64_t column = 0; from->tasks_in_rows && column < file->width; column++)
+        if (holds_values(from, column) && !is_fact(file->headings[column].kind) &&
             from->wide[column].number < 0)
-            ibc_name_list_add(&from->left_out, sheet->headings[column].text);
+            ibc_name_list_add(&from->left_out, file->headings[column].text);
     return IBC_OK;
 }
 
 static ibc_status read_rows(reader *from)
 {
-    ibc_score_sheet *sheet = &from->sheet;
-    for (int64_t column = 0; column < sheet->width; column++) {
-        ibc_heading *heading = &sheet->headings[column];
+    ibc_score_file *file = &from->file;
+    for (int64_t column = 0; column < file->width; column++) {
+        ibc_heading *heading = &file->headings[column];
         bool structural = heading->kind == IBC_HEADING_MODEL || heading->kind == IBC_HEADING_TASK;
-        if (!structural && (ibc_name_filter_picks(&from->excluded, heading->text) ||
-                            ibc_name_filter_picks(&from->excluded, heading->name)))
+        if (!structural && (ibc_name_filter_picks(from->excluded, heading->text) ||
+                            ibc_name_filter_picks(from->excluded, heading->name)))
             heading->kind = IBC_HEADING_EXCLUDED;
     }
     for (int kind = 0; kind <= IBC_HEADING_SCORE; kind++)
-        IBC_TRY(ibc_score_sheet_find(sheet, (ibc_heading_kind)kind, &from->columns[kind]));
+        IBC_TRY(ibc_score_file_find(file, (ibc_heading_kind)kind, &from->columns[kind]));
     bool model = from->columns[IBC_HEADING_MODEL] >= 0;
     bool task = from->columns[IBC_HEADING_TASK] >= 0;
     bool score = from->columns[IBC_HEADING_SCORE] >= 0;
     if (model && task && score)
         return read_long(from);
     if (score || (model && task))
-        return ibc_score_sheet_lacks(sheet, !score ? "score" : task ? "model" : "task", LAYOUTS);
+        return ibc_score_file_lacks(file, !score ? "score" : task ? "model" : "task", LAYOUTS);
     return read_wide(from);
 }
 
-ibc_status ibc_scores_read(ibc_scores *table, const ibc_options *options)
+ibc_status ibc_scores_read(ibc_scores *table, ibc_score_settings *settings)
 {
-    reader from = {.table = table, .percent = ibc_options_flag(options, "percent")};
-    ibc_import_settings settings = {.delimiter = ibc_options_text(options, "delimiter"),
-                                    .encoding = ibc_options_text(options, "encoding"),
-                                    .decimal = ibc_options_text(options, "decimal"),
-                                    .skip_lines = ibc_options_integer(options, "skip-lines")};
-    ibc_status status = ibc_name_filter_start(&from.excluded, options, "exclude");
-    if (status == IBC_OK)
-        status = ibc_score_sheet_open(&from.sheet, table->path, settings);
+    reader from = {.table = table, .excluded = &settings->excluded, .percent = settings->percent};
+    ibc_status status = ibc_score_file_open(&from.file, table->path, settings->text);
     if (status == IBC_OK)
         status = read_rows(&from);
     if (status == IBC_OK)
-        status = ibc_name_filter_check(&from.excluded, table->path,
+        status = ibc_name_filter_check(from.excluded, table->path,
                                        (const char *const *)table->task_names.names,
                                        table->task_names.count);
     if (from.left_out.count > 0)
-        ibc_warn(table->notes, "unused-columns", "not used, as they are not scores on tasks: %s",
+        ibc_warn(table->warnings, "unused-columns", "not used, as they are not scores on tasks: %s",
                  from.left_out.text);
     free(from.wide);
-    ibc_name_filter_free(&from.excluded);
-    ibc_score_sheet_close(&from.sheet);
+    ibc_score_file_close(&from.file);
     return status;
 }

@@ -1,6 +1,6 @@
 /* A delimited file whose headings say what its columns hold. All calls are Local. */
-#ifndef IBC_GENERALITY_SCORES_SHEET_H
-#define IBC_GENERALITY_SCORES_SHEET_H
+#ifndef IBC_GENERALITY_SCORE_FILE_H
+#define IBC_GENERALITY_SCORE_FILE_H
 
 #include "generality/scores.h"
 #include "input/table/csv.h"
@@ -34,35 +34,33 @@ typedef struct {
     ibc_heading *headings;
     int64_t width;
     ibc_csv_record row; /* the present one: at first, the header */
-} ibc_score_sheet;
+} ibc_score_file;
 
 /* Both leave what they made for the matching call to free, even on failure. */
 ibc_status ibc_heading_parse(const char *text, ibc_heading *heading);
-ibc_status ibc_score_sheet_open(ibc_score_sheet *sheet, const char *path,
-                                ibc_import_settings settings);
+ibc_status ibc_score_file_open(ibc_score_file *file, const char *path,
+                               ibc_import_settings settings);
 void ibc_heading_free(ibc_heading *heading);
-void ibc_score_sheet_close(ibc_score_sheet *sheet);
+void ibc_score_file_close(ibc_score_file *file);
 
 /* The column of that kind, or -1. Two are an error. */
-ibc_status ibc_score_sheet_find(const ibc_score_sheet *sheet, ibc_heading_kind kind,
-                                int64_t *column);
+ibc_status ibc_score_file_find(const ibc_score_file *file, ibc_heading_kind kind, int64_t *column);
 
 /* Fails for lack of a column, listing those that there are. */
-ibc_status ibc_score_sheet_lacks(const ibc_score_sheet *sheet, const char *name,
-                                 const char *remedy);
+ibc_status ibc_score_file_lacks(const ibc_score_file *file, const char *name, const char *remedy);
 
 /* The rest read a cell of the present row. A dash counts as missing. */
-ibc_cell ibc_score_sheet_cell(const ibc_score_sheet *sheet, int64_t column, double *value);
+ibc_cell ibc_score_file_cell(const ibc_score_file *file, int64_t column, double *value);
 
 /* Fails with the cell's place and text, followed by `fault`. */
-ibc_status ibc_score_sheet_refuse(const ibc_score_sheet *sheet, int64_t column, const char *fault);
+ibc_status ibc_score_file_refuse(const ibc_score_file *file, int64_t column, const char *fault);
 
 /* A checked fact, or NaN if the cell is missing or the column is -1. */
-ibc_status ibc_score_sheet_fact(const ibc_score_sheet *sheet, int64_t column, ibc_task_fact fact,
-                                double *value);
+ibc_status ibc_score_file_fact(const ibc_score_file *file, int64_t column, ibc_task_fact fact,
+                               double *value);
 
 /* Gives a task a fact, unless it is NaN. It must agree with any that the task has. */
-ibc_status ibc_score_sheet_assign(const ibc_score_sheet *sheet, ibc_scores *table, int32_t task,
-                                  ibc_task_fact fact, double value);
+ibc_status ibc_score_file_assign(const ibc_score_file *file, ibc_scores *table, int32_t task,
+                                 ibc_task_fact fact, double value);
 
 #endif

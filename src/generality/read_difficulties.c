@@ -1,7 +1,8 @@
 /* The difficulties of a score table's tasks, from a second file. */
 #include "base/memory.h"
 #include "base/warning.h"
-#include "generality/scores_sheet.h"
+#include "generality/read.h"
+#include "generality/score_file.h"
 #include "storage/results/results.h"
 
 #include <math.h>
@@ -22,56 +23,56 @@ static ibc_status take_result(void *user, const ibc_record *record)
 }
 
 /* As `ibc report` writes it: at 0 bits the logarithm is left empty. */
-static ibc_status read_log10_bits(const ibc_score_sheet *sheet, const int64_t *columns,
+static ibc_status read_log10_bits(const ibc_score_file *file, const int64_t *columns,
                                   double *difficulty)
 {
     int64_t column = columns[IBC_HEADING_LOG10_BITS];
     int64_t bits = columns[IBC_HEADING_BITS];
-    ibc_cell cell = ibc_score_sheet_cell(sheet, column, difficulty);
+    ibc_cell cell = ibc_score_file_cell(file, column, difficulty);
     if (cell == IBC_CELL_MISSING)
-        *difficulty = bits >= 0 && strcmp(sheet->row.fields[bits].text, "0") == 0 ? -INFINITY : NAN;
+        *difficulty = bits >= 0 && strcmp(file->row.fields[bits].text, "0") == 0 ? -INFINITY : NAN;
     else if (cell != IBC_CELL_NUMBER || *difficulty >= 0)
-        return ibc_score_sheet_fact(sheet, column, IBC_FACT_DIFFICULTY, difficulty);
+        return ibc_score_file_fact(file, column, IBC_FACT_DIFFICULTY, difficulty);
     return IBC_OK;
 }
 
-static ibc_status read_row(ibc_scores *known, const ibc_score_sheet *sheet, const int64_t *columns)
+static ibc_status read_row(ibc_scores *known, const ibc_score_file *file, const int64_t *columns)
 {
-    const ibc_csv_field *fields = sheet->row.fields;
+    const ibc_csv_field *fields = file->row.fields;
     int32_t task = 0;
     IBC_TRY(ibc_scores_add_task(known, fields[columns[IBC_HEADING_TASK]].text, &task));
     double difficulty = NAN;
     int64_t model = columns[IBC_HEADING_MODEL];
     /* In a report, a row that names a model gives that model's bits and not the task's. */
     if (columns[IBC_HEADING_DIFFICULTY] >= 0)
-        IBC_TRY(ibc_score_sheet_fact(sheet, columns[IBC_HEADING_DIFFICULTY], IBC_FACT_DIFFICULTY,
-                                     &difficulty));
+        IBC_TRY(ibc_score_file_fact(file, columns[IBC_HEADING_DIFFICULTY], IBC_FACT_DIFFICULTY,
+                                    &difficulty));
     else if (model < 0 || fields[model].length == 0)
-        IBC_TRY(read_log10_bits(sheet, columns, &difficulty));
-    return ibc_score_sheet_assign(sheet, known, task, IBC_FACT_DIFFICULTY, difficulty);
+        IBC_TRY(read_log10_bits(file, columns, &difficulty));
+    return ibc_score_file_assign(file, known, task, IBC_FACT_DIFFICULTY, difficulty);
 }
 
-static ibc_status read_rows(ibc_scores *known, ibc_score_sheet *sheet)
+static ibc_status read_rows(ibc_scores *known, ibc_score_file *file)
 {
     static const char REMEDY[] = "--difficulty takes a results file, or a table with the columns "
                                  "task and difficulty";
     int64_t columns[IBC_HEADING_OTHER];
     for (int kind = 0; kind < IBC_HEADING_OTHER; kind++)
-        IBC_TRY(ibc_score_sheet_find(sheet, (ibc_heading_kind)kind, &columns[kind]));
+        IBC_TRY(ibc_score_file_find(file, (ibc_heading_kind)kind, &columns[kind]));
     if (columns[IBC_HEADING_TASK] < 0)
-        return ibc_score_sheet_lacks(sheet, "task", REMEDY);
+        return ibc_score_file_lacks(file, "task", REMEDY);
     if (columns[IBC_HEADING_DIFFICULTY] < 0 && columns[IBC_HEADING_LOG10_BITS] < 0)
-        return ibc_score_sheet_lacks(sheet, "difficulty", REMEDY);
+        return ibc_score_file_lacks(file, "difficulty", REMEDY);
     if (columns[IBC_HEADING_WEIGHT] >= 0 || columns[IBC_HEADING_SAMPLES] >= 0)
-        ibc_warn(known->notes, "unused-columns",
+        ibc_warn(known->warnings, "unused-columns",
                  "only difficulties are taken from %s; weights and samples come from "
                  "the table of scores",
-                 sheet->path);
+                 file->path);
     for (;;) {
-        IBC_TRY(ibc_csv_next(sheet->csv, &sheet->row));
-        if (sheet->row.count == 0)
+        IBC_TRY(ibc_csv_next(file->csv, &file->row));
+        if (file->row.count == 0)
             return IBC_OK;
-        IBC_TRY(read_row(known, sheet, columns));
+        IBC_TRY(read_row(known, file, columns));
     }
 }
 
@@ -79,11 +80,11 @@ static ibc_status read_file(ibc_scores *known, ibc_import_settings dialect)
 {
     if (ibc_results_recognize(known->path))
         return ibc_results_read(known->path, take_result, known);
-    ibc_score_sheet sheet;
-    ibc_status status = ibc_score_sheet_open(&sheet, known->path, dialect);
+    ibc_score_file file;
+    ibc_status status = ibc_score_file_open(&file, known->path, dialect);
     if (status == IBC_OK)
-        status = read_rows(known, &sheet);
-    ibc_score_sheet_close(&sheet);
+        status = read_rows(known, &file);
+    ibc_score_file_close(&file);
     return status;
 }
 
@@ -133,19 +134,20 @@ static ibc_status match_tasks(ibc_scores *table, const ibc_scores *known)
     }
     free(sorted);
     if (trivial.count > 0)
-        ibc_warn(table->notes, "trivial-tasks",
+        ibc_warn(table->warnings, "trivial-tasks",
                  "taken as difficulty 0, for needing under one bit: %s", trivial.text);
     return IBC_OK;
 }
 
 ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path,
-                                        ibc_import_settings dialect)
+                                        const ibc_import_settings *text)
 {
-    ibc_scores known = {.path = path, .notes = table->notes};
+    ibc_import_settings dialect = {.encoding = text->encoding, .decimal = text->decimal};
+    ibc_scores known = {.path = path, .warnings = table->warnings};
     ibc_status status = read_file(&known, dialect);
     if (status == IBC_OK)
         status = match_tasks(table, &known);
-    known.notes = NULL;
+    known.warnings = NULL;
     ibc_scores_free(&known);
     return status;
 }
