@@ -67,6 +67,7 @@ lint      clang-format            has_program clang-format
 lint      clang-tidy              has_program clang-tidy
 lint      shellcheck              has_program shellcheck
 lint      mypy                    has_program mypy
+lint      npm                     has_program npm
 lint      pyflakes3               has_program ruff micromamba mamba conda pyflakes3
 bootstrap debootstrap             has_program debootstrap
 ROWS

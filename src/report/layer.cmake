@@ -1,8 +1,9 @@
 # Embeds the HTML report's page. Included, this adds the rule; run as a script, it is the rule.
 set(page_directory ${CMAKE_CURRENT_LIST_DIR}/page)
-# In the order in which they load.
-set(page_scripts words.js dom.js scales.js plot.js dot_plot.js line_plot.js heat_map.js pairs.js
-    overview.js evidence.js task.js generality.js main.js)
+# The scripts are modules, each listed after those that it imports. They are joined into one script
+# by dropping their import and export words, so a name may be defined in only one of them.
+set(page_scripts words.js dom.js text_width.js scales.js plot.js dot_plot.js line_plot.js
+    heat_map.js pairs.js overview.js evidence.js task.js generality.js main.js)
 list(TRANSFORM page_scripts PREPEND ${page_directory}/)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
@@ -33,6 +34,8 @@ file(READ ${page_directory}/page.css style)
 set(script "")
 foreach(path ${page_scripts})
   file(READ ${path} text)
+  string(REGEX REPLACE "\nimport {[^}]*} from [^\n]*" "" text "${text}")
+  string(REPLACE "\nexport " "\n" text "${text}")
   string(APPEND script "${text}")
 endforeach()
 string(REPLACE "@VERSION@" "${VERSION}" page "${page}")

@@ -1,8 +1,12 @@
 // Building the page. Text only ever enters through text nodes, so it is never read as markup.
 
+import { isNumber, keyWords, lines, number, parts, plain, visible } from "./words.js";
+
+export const FULL_WIDTH = 1060;
+export const HALF_WIDTH = 506;
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
-function fill(node, attributes, children) {
+export function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (isNumber(value)) node.setAttribute(name, Math.round(value * 100) / 100);
@@ -15,9 +19,9 @@ function fill(node, attributes, children) {
   return node;
 }
 
-const html = (tag, attributes = {}, ...children) =>
+export const html = (tag, attributes = {}, ...children) =>
   fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) =>
+export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS(SVG_NAMESPACE, tag), attributes, children);
 
 function saveSvg(drawing, name) {
@@ -31,7 +35,7 @@ function saveSvg(drawing, name) {
 }
 
 // `owner` goes into the saved file's name. Gives nothing if there is no drawing.
-function figure({ title, owner = "", caption }, drawing) {
+export function figure({ title, owner = "", caption }, drawing) {
   if (!drawing) return null;
   const name = `${owner} ${title}`.trim();
   fill(drawing, { role: "img", "aria-label": name }, []);
@@ -44,7 +48,7 @@ function figure({ title, owner = "", caption }, drawing) {
 }
 
 // `columns` are [heading, (row) => phrase, numeric?]. Those that are empty throughout are left out.
-function table(rows, columns) {
+export function table(rows, columns) {
   const shown = columns.filter(([, cell]) => rows.some((row) => parts(cell(row)).length > 0));
   const align = (numeric) => ({ class: numeric ? "number" : undefined });
   return html("div", { class: "scroll" }, html("table", {},
@@ -55,7 +59,7 @@ function table(rows, columns) {
 }
 
 // Any record: its values, then its children.
-function outline(record) {
+export function outline(record) {
   const isChild = (value) => value?.constructor === Object;
   const inFull = (value) => (value === Infinity || value === -Infinity ? plain(number(value)) : value);
   const entries = Object.entries(record);
@@ -72,7 +76,7 @@ function outline(record) {
 }
 
 // The body is built when first shown, so that a page of hundreds of tasks opens at once.
-function fold(summary, body, attributes = {}) {
+export function fold(summary, body, attributes = {}) {
   const details = html("details", attributes, html("summary", {}, summary));
   details.reveal = () => {
     if (details.children.length === 1) details.append(html("div", { class: "body" }, body()));
@@ -82,12 +86,12 @@ function fold(summary, body, attributes = {}) {
   return details;
 }
 
-const remarks = (kind, texts, owner) =>
+export const remarks = (kind, texts, owner) =>
   parts(texts).map((text) => html("p", { class: `remark ${kind.toLowerCase()}` },
     html("b", {}, `${kind}: `), owner && [html("bdi", {}, owner), ": "], text));
 
-const panels = (...figures) =>
+export const panels = (...figures) =>
   parts(figures).length > 0 && html("div", { class: "panels" }, figures);
 
-const section = (id, title, lead, ...body) =>
+export const section = (id, title, lead, ...body) =>
   html("section", { id }, html("h2", {}, title), lead && html("p", { class: "lead" }, lead), body);

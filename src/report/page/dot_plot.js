@@ -1,7 +1,15 @@
 // Named values on one axis. A row is {name, at, low, high, words, style, hint, link}; any of its
 // numbers may be missing. Many rows are set in columns side by side, each on its own scale.
 
-const MOST_ROWS_IN_ONE_COLUMN = 44;
+import { isNumber, most } from "./words.js";
+import { FULL_WIDTH, HALF_WIDTH, svg } from "./dom.js";
+import { FONT_SIZE, shortened, textWidth } from "./text_width.js";
+import { linearScale, placer } from "./scales.js";
+import {
+  canvas, frame, horizontalAxis, INK, label, legend, marker, MUTED, rule, RULE, tooltip,
+} from "./plot.js";
+
+export const MOST_ROWS_IN_ONE_COLUMN = 44;
 
 const rowValues = (row) => [row.at, row.low, row.high].filter(Number.isFinite);
 
@@ -26,7 +34,7 @@ function dotRow(row, y, column) {
     label(right + 12, y, row.words, { size, colour: placed || ranged ? INK : MUTED }));
 }
 
-function dotPlot({ rows, scaleOf, title, entries = [], width = HALF_WIDTH, room = 26 }) {
+export function dotPlot({ rows, scaleOf, title, entries = [], width = HALF_WIDTH, room = 26 }) {
   if (rows.length === 0) return null;
   const crowded = rows.length > MOST_ROWS_IN_ONE_COLUMN;
   const columns = crowded && width > HALF_WIDTH ? 2 : 1;
@@ -51,7 +59,7 @@ function dotPlot({ rows, scaleOf, title, entries = [], width = HALF_WIDTH, room 
 }
 
 // The same rows without their names, from left to right: any number fit on one scale.
-function profilePlot({ rows, scaleOf, title, entries }) {
+export function profilePlot({ rows, scaleOf, title, entries }) {
   const shown = rows.filter((row) => rowValues(row).length > 0);
   const plot = frame({
     x: linearScale([1, shown.length], { count: 10 }), y: scaleOf(shown.flatMap(rowValues)),

@@ -1,5 +1,14 @@
 // How far one task's number can be trusted: plots of its dimension and its margin.
 
+import { bits, counted, isNumber, joined, lines, nameOf, number, parts, plain } from "./words.js";
+import { figure, svg } from "./dom.js";
+import { exponentScale, linearScale } from "./scales.js";
+import { COLOURS, frame, rule, seriesStyle } from "./plot.js";
+import { dotPlot } from "./dot_plot.js";
+import { drawSeries, simpleCurve } from "./line_plot.js";
+import { classMarginFigures } from "./heat_map.js";
+import { pairsFigure } from "./pairs.js";
+
 const MOST_LISTED_CLASSES = 30;
 
 function dimensionByK(task) {
@@ -69,7 +78,7 @@ function labelErrors(task) {
   });
 }
 
-function evidenceFigures(task) {
+export function evidenceFigures(task) {
   const owner = nameOf(task);
   const gride = lines(task.gride).map(({ neighbors, distance, dimension }) => ({
     x: distance, y: dimension, hint: [counted(neighbors, "neighbour"), ": ", number(dimension)],

@@ -1,5 +1,14 @@
 // Models' curves of score against difficulty, and their capability against their generality.
 
+import { aligned, ascending, counted, isNumber, least, lines, most, number, parts } from "./words.js";
+import { figure, fold, FULL_WIDTH, html, outline, panels, remarks, section, table } from "./dom.js";
+import { shortened, textWidth } from "./text_width.js";
+import { linearScale, logScale, placer } from "./scales.js";
+import {
+  canvas, COLOURS, FAINT, frame, label, marker, MUTED, rule, RULE, seriesStyle,
+} from "./plot.js";
+import { curve, drawSeries } from "./line_plot.js";
+
 const MOST_SEPARATE_CURVES = 36;
 
 const modelStyle = (index) => (index < COLOURS.length ? seriesStyle(index) : { colour: RULE });
@@ -139,7 +148,7 @@ function modelWarnings(models) {
     remarks("Warning", model.warnings?.filter((text) => !isShared(text)), model.model))];
 }
 
-function generalitySection(unsorted) {
+export function generalitySection(unsorted) {
   if (unsorted.length === 0) return null;
   const models = [...unsorted].sort((a, b) =>
     ascending(b.capability, a.capability) || ascending(b.mean_score, a.mean_score));

@@ -1,5 +1,14 @@
 // The margin between every two classes, from --audit. Dark cells are the close, hard pairs.
 
+import { aligned, least, most, nameOf, number, plain, visible } from "./words.js";
+import { figure, HALF_WIDTH, svg } from "./dom.js";
+import { shortened, textWidth } from "./text_width.js";
+import { linearScale, paddedExtent, placer, roundSteps } from "./scales.js";
+import {
+  bitmap, canvas, label, MUTED, rampChannels, rampColour, seriesStyle, tooltip,
+} from "./plot.js";
+import { dotPlot } from "./dot_plot.js";
+
 const MOST_NAMED_CLASSES = 40;
 const MOST_CELLS_A_SIDE = 125;
 
@@ -103,7 +112,7 @@ function closestClasses(matrix, names, count) {
   return dotPlot({ rows, scaleOf: linearScale, title: "Margin" });
 }
 
-function classMarginFigures(task) {
+export function classMarginFigures(task) {
   const matrix = task.audit?.class_margins;
   if (!Array.isArray(matrix?.[0])) return null;
   const names = matrix.map((_, i) => String(task.class_names?.[i] ?? i));

@@ -1,9 +1,14 @@
 // Curves. A series is {name, colour, shape, points: [{x, y, hint}]}; a point with no finite y
 // leaves a gap.
 
-const MOST_MARKED_POINTS = 40;
+import { number } from "./words.js";
+import { svg } from "./dom.js";
+import { fittingScale, linearScale } from "./scales.js";
+import { COLOURS, frame, marker, rampColour, seriesStyle, tooltip } from "./plot.js";
 
-function curve(plot, points, attributes) {
+export const MOST_MARKED_POINTS = 40;
+
+export function curve(plot, points, attributes) {
   const steps = points.map(({ x, y }, i) => {
     if (!Number.isFinite(y)) return "";
     const move = Number.isFinite(points[i - 1]?.y) ? "L" : "M";
@@ -14,7 +19,7 @@ function curve(plot, points, attributes) {
   });
 }
 
-function drawSeries(plot, series, marked = series.points.length <= MOST_MARKED_POINTS) {
+export function drawSeries(plot, series, marked = series.points.length <= MOST_MARKED_POINTS) {
   const { points, colour, name } = series;
   const isAlone = (i) => ![i - 1, i + 1].some((j) => Number.isFinite(points[j]?.y));
   const dots = points.map(({ x, y, hint }, i) => Number.isFinite(y) && (marked || isAlone(i)) &&
@@ -23,7 +28,7 @@ function drawSeries(plot, series, marked = series.points.length <= MOST_MARKED_P
 }
 
 // Up to eight series get a colour each; more run along a ramp, and the legend samples them.
-function styled(series) {
+export function styled(series) {
   if (series.length <= COLOURS.length) {
     const all = series.map((one, i) => ({ ...one, ...seriesStyle(i) }));
     return { all, entries: all.length > 1 ? all : [] };
@@ -33,7 +38,7 @@ function styled(series) {
   return { all, entries: [0, 1, 2, 3, 4].map((step) => all[Math.round((step * last) / 4)]) };
 }
 
-function simpleCurve(points, { xTitle, yTitle, xScale = fittingScale, leastSpan }) {
+export function simpleCurve(points, { xTitle, yTitle, xScale = fittingScale, leastSpan }) {
   const shown = points.filter(({ x, y }) => Number.isFinite(x) && Number.isFinite(y));
   if (shown.length < 2) return null;
   const x = xScale(shown.map((point) => point.x));

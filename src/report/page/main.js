@@ -1,5 +1,11 @@
 // Sorts the records by what they are about, and lays out the page.
 
+import { counted, groupBy, hasFailed, joined, nameOf, parts, visible } from "./words.js";
+import { fill, html, outline, section } from "./dom.js";
+import { biasSection, rankingSection, sweepsSection } from "./overview.js";
+import { tasksSection } from "./task.js";
+import { generalitySection } from "./generality.js";
+
 function masthead(title, lead, counts, sections) {
   const link = ({ id, firstChild }) => html("a", { href: `#${id}` }, firstChild.textContent);
   return html("header", { class: "masthead" },

@@ -1,9 +1,19 @@
 // Tasks beside each other: the ranking, the sweeps, and the models' inductive bias.
 
+import {
+  ascending, bits, counted, difficultyWords, distinct, groupBy, hasFailed, isCombined, isNumber,
+  joined, keyWords, lines, nameOf, number, parts, percent, plain,
+} from "./words.js";
+import { figure, FULL_WIDTH, panels, section } from "./dom.js";
+import { exponentScale, fittingScale } from "./scales.js";
+import { frame, label, MUTED, seriesStyle } from "./plot.js";
+import { dotPlot, MOST_ROWS_IN_ONE_COLUMN, profilePlot } from "./dot_plot.js";
+import { drawSeries, MOST_MARKED_POINTS, styled } from "./line_plot.js";
+
 const BITS_TITLE = "Inductive bias complexity (bits)";
 const KINDS = ["classification", "control", "few-shot", "general", "combination"];
 
-const kindOf = (task) => (isCombined(task) ? "combination" : task.kind ?? "classification");
+export const kindOf = (task) => (isCombined(task) ? "combination" : task.kind ?? "classification");
 
 function kindStyle(task) {
   const index = KINDS.indexOf(kindOf(task));
@@ -11,14 +21,14 @@ function kindStyle(task) {
 }
 
 // Hardest first; then those of 0 bits, those with no difficulty, and those that failed.
-function ranked(tasks) {
+export function ranked(tasks) {
   const height = (task) =>
     (isCombined(task) ? (task.log10_bits_lower + task.log10_bits_upper) / 2 : task.log10_bits);
   const tier = (task) => (hasFailed(task) ? 2 : isNumber(height(task)) ? 0 : 1);
   return [...tasks].sort((a, b) => tier(a) - tier(b) || ascending(height(b), height(a)));
 }
 
-function rankingSection(tasks, showTask) {
+export function rankingSection(tasks, showTask) {
   const rows = ranked(tasks).map((task) => ({
     name: nameOf(task),
     at: isCombined(task) ? undefined : task.log10_bits,
@@ -80,7 +90,7 @@ function sweepPlot(tasks) {
   return plot.drawing;
 }
 
-function sweepsSection(sweeps) {
+export function sweepsSection(sweeps) {
   const figures = [...sweeps].map(([name, tasks]) => {
     const failed = tasks.filter(hasFailed).length;
     const caption = [
@@ -101,7 +111,7 @@ function biasFigure(task) {
     dotPlot({ rows, scaleOf: exponentScale, title: "Inductive bias (bits)" }));
 }
 
-function biasSection(tasks) {
+export function biasSection(tasks) {
   const figures = parts(tasks.map(biasFigure));
   return figures.length > 0 && section("models", "Models",
     "A model that reaches a test error (in brackets) must bring this much inductive bias to the task.",

@@ -1,5 +1,10 @@
 // The closest pairs of rows with different labels, as pictures side by side.
 
+import { aligned, joined, lines, nameOf } from "./words.js";
+import { figure, FULL_WIDTH, svg } from "./dom.js";
+import { shortened } from "./text_width.js";
+import { bitmap, canvas, FAINT, label, MUTED, tooltip } from "./plot.js";
+
 const PAIRS_IN_A_LINE = 5;
 const MOST_PICTURED_PAIRS = 100;
 
@@ -10,7 +15,7 @@ function areDim(bytes) {
   return sum < 48 * bytes.length;
 }
 
-function pairsFigure(task) {
+export function pairsFigure(task) {
   const pictures = task.pictures?.closest_pairs;
   const pairs = lines(task.closest_pairs).slice(0, MOST_PICTURED_PAIRS);
   if (pictures?.shape?.length !== 5 || !pictures.base64 || pairs.length === 0) return null;

@@ -1,15 +1,16 @@
 // What all plots share. Style is in attributes, not CSS, so that a saved plot stands alone.
 
-const FULL_WIDTH = 1060;
-const HALF_WIDTH = 506;
-const FONT = "'Helvetica Neue', Helvetica, Arial, 'Liberation Sans', sans-serif";
-const FONT_SIZE = 13;
-const INK = "#1b2430";
-const MUTED = "#596573";
-const FAINT = "#e4e8ed";
-const RULE = "#9aa4b0";
+import { most, parts, plain } from "./words.js";
+import { fill, HALF_WIDTH, html, svg } from "./dom.js";
+import { FONT, FONT_SIZE, shortened, textWidth } from "./text_width.js";
+import { placer } from "./scales.js";
+
+export const INK = "#1b2430";
+export const MUTED = "#596573";
+export const FAINT = "#e4e8ed";
+export const RULE = "#9aa4b0";
 // After Okabe and Ito: distinct under the common kinds of colour blindness. Shapes differ too.
-const COLOURS =
+export const COLOURS =
   ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1b2430", "#7a5195"];
 const SHAPES = [
   "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
@@ -22,46 +23,26 @@ const SHAPES = [
 const RAMP = [[68, 1, 84], [71, 45, 123], [59, 82, 139], [44, 114, 142], [33, 145, 140],
   [40, 174, 128], [94, 201, 98], [173, 220, 48], [253, 231, 37]];
 
-const seriesStyle = (index) =>
+export const seriesStyle = (index) =>
   ({ colour: COLOURS[index % COLOURS.length], shape: SHAPES[index % SHAPES.length] });
 
-function rampChannels(share) {
+export function rampChannels(share) {
   const place = Math.min(Math.max(share, 0), 1) * (RAMP.length - 1);
   const index = Math.min(Math.floor(place), RAMP.length - 2);
   return RAMP[index].map((from, c) =>
     Math.round(from + (RAMP[index + 1][c] - from) * (place - index)));
 }
 
-const rampColour = (share) => `rgb(${rampChannels(share)})`;
+export const rampColour = (share) => `rgb(${rampChannels(share)})`;
 
-const ruler = document.createElement("canvas").getContext("2d");
-ruler.font = `${FONT_SIZE}px ${FONT}`;
-
-function textWidth(phrase, size = FONT_SIZE) {
-  const widths = parts(phrase).map((part) =>
-    ruler.measureText(visible(part.raised ?? part)).width * (part.raised ? 0.75 : 1));
-  return (widths.reduce((a, b) => a + b, 0) * size) / FONT_SIZE;
-}
-
-// Cuts the middle out, as long names tend to differ at their ends.
-function shortened(text, width, size = FONT_SIZE) {
-  const letters = [...text];
-  let result = text;
-  for (let kept = Math.min(letters.length - 1, 120); kept > 2; kept--) {
-    if (textWidth(result, size) <= width) break;
-    result = [...letters.slice(0, (kept + 1) >> 1), "…", ...letters.slice(-(kept >> 1))].join("");
-  }
-  return result;
-}
-
-const canvas = (width, height, ...children) =>
+export const canvas = (width, height, ...children) =>
   svg("svg", {
     width, height, viewBox: `0 0 ${width} ${Math.round(height * 100) / 100}`,
     "font-family": FONT, "font-size": FONT_SIZE, fill: INK,
   }, svg("rect", { width, height, fill: "#fff" }), children);
 
 // Text centred on `y`. Exponents move by dy, which unlike baseline-shift every program knows.
-function label(x, y, phrase, { anchor, size = FONT_SIZE, colour, weight, turn } = {}) {
+export function label(x, y, phrase, { anchor, size = FONT_SIZE, colour, weight, turn } = {}) {
   const lift = 0.42 * size;
   const spans = parts(phrase).map((part, i, all) => {
     if (part.raised) return svg("tspan", { dy: -lift, "font-size": 0.75 * size }, part.raised);
@@ -74,18 +55,18 @@ function label(x, y, phrase, { anchor, size = FONT_SIZE, colour, weight, turn } 
   }, spans);
 }
 
-const rule = (x1, y1, x2, y2, stroke, attributes = {}) =>
+export const rule = (x1, y1, x2, y2, stroke, attributes = {}) =>
   svg("line", { x1, y1, x2, y2, stroke, ...attributes });
-const tooltip = (phrase) => phrase && svg("title", {}, plain(phrase));
+export const tooltip = (phrase) => phrase && svg("title", {}, plain(phrase));
 
-const marker = (x, y, { colour, shape = SHAPES[0] }, size = 4.5, hint = null) =>
+export const marker = (x, y, { colour, shape = SHAPES[0] }, size = 4.5, hint = null) =>
   svg("path", {
     d: shape, fill: colour, stroke: "#fff", "stroke-width": 0.2,
     transform: `translate(${x.toFixed(2)} ${y.toFixed(2)}) scale(${size})`,
   }, tooltip(hint));
 
 // Entries are {name, colour, shape}, with `band`, `solid` or `dashed` in place of a point.
-function legend(entries, left, right) {
+export function legend(entries, left, right) {
   let [x, y] = [left, 10];
   const nodes = entries.map((entry) => {
     const name = shortened(entry.name, 240, 12);
@@ -102,7 +83,7 @@ function legend(entries, left, right) {
   return { nodes, height: entries.length > 0 ? y + 14 : 0 };
 }
 
-function horizontalAxis(scale, place, { left, right, top, bottom, tall }, title) {
+export function horizontalAxis(scale, place, { left, right, top, bottom, tall }, title) {
   let clearFrom = -Infinity;
   const ticks = scale.ticks.map(({ at, label: text }) => {
     const [x, half] = [place(at), textWidth(text, 12) / 2];
@@ -117,7 +98,7 @@ function horizontalAxis(scale, place, { left, right, top, bottom, tall }, title)
 }
 
 // Axes and a legend. Gives the drawing, its inner box, and the position of a value on each axis.
-function frame({ x, y, xTitle, yTitle, entries = [], width = HALF_WIDTH, height = 290 }) {
+export function frame({ x, y, xTitle, yTitle, entries = [], width = HALF_WIDTH, height = 290 }) {
   const left = 34 + Math.max(16, most(y.ticks.map((tick) => textWidth(tick.label, 12))));
   const key = legend(entries, left, width - 8);
   const box = { left, right: width - 22, top: key.height + 8, bottom: key.height + height - 50 };
@@ -137,7 +118,7 @@ function frame({ x, y, xTitle, yTitle, entries = [], width = HALF_WIDTH, height 
 
 // A bitmap inside a drawing. `colourAt(row, column)` gives red, green, blue and perhaps alpha.
 // It is enlarged here, as not every program that reads SVG can keep pixels sharp.
-function bitmap(rows, columns, colourAt, place) {
+export function bitmap(rows, columns, colourAt, place) {
   const zoom = Math.max(1, Math.round((2 * place.width) / columns));
   const small = html("canvas", { width: columns, height: rows });
   const image = new ImageData(columns, rows);

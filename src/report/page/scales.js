@@ -1,6 +1,11 @@
 // Scales. Each is {low, high, ticks: [{at, label}], map}, where `map` takes a value to the axis.
 
-function roundSteps(low, high, count) {
+import {
+  ascending, distinct, isNumber, least, most, number, plain, raised, scientific,
+} from "./words.js";
+import { shortened } from "./text_width.js";
+
+export function roundSteps(low, high, count) {
   const rough = (high - low) / count;
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * [1, 2, 5, 10].find((factor) => factor * unit >= rough * 0.999);
@@ -9,7 +14,7 @@ function roundSteps(low, high, count) {
   return Array.from({ length }, (_, i) => Number(((first + i) * step).toPrecision(12)));
 }
 
-function paddedExtent(values, leastSpan) {
+export function paddedExtent(values, leastSpan) {
   const finite = values.filter(Number.isFinite);
   const [low, high] = finite.length > 0 ? [least(finite), most(finite)] : [0, 1];
   const size = Math.max(Math.abs(low), Math.abs(high));
@@ -19,7 +24,7 @@ function paddedExtent(values, leastSpan) {
   return [middle - 0.55 * span, middle + 0.55 * span];
 }
 
-function linearScale(values, { count = 6, leastSpan } = {}) {
+export function linearScale(values, { count = 6, leastSpan } = {}) {
   const [low, high] = paddedExtent(values, leastSpan);
   const whole = values.every(Number.isInteger) && high - low > 2;
   const positive = !values.some((value) => value < 0);
@@ -43,7 +48,7 @@ function fineTicks(low, high, count, label) {
 }
 
 // For values that are given as their logarithms, as bits are.
-function exponentScale(exponents, { count = 6, leastSpan = 0.01, decimal = false } = {}) {
+export function exponentScale(exponents, { count = 6, leastSpan = 0.01, decimal = false } = {}) {
   const [low, high] = paddedExtent(exponents, leastSpan);
   const small = decimal && low > -4.5 && high < 5.5;
   const label = (at, decimals) => (small ? number(10 ** at) : scientific(at, decimals));
@@ -53,7 +58,7 @@ function exponentScale(exponents, { count = 6, leastSpan = 0.01, decimal = false
   return { low, high, ticks, map: (value) => value };
 }
 
-const logScale = (values) =>
+export const logScale = (values) =>
   ({ ...exponentScale(values.map(Math.log10), { decimal: true }), map: Math.log10 });
 
 function categoryScale(values) {
@@ -68,12 +73,12 @@ function categoryScale(values) {
   };
 }
 
-function fittingScale(values) {
+export function fittingScale(values) {
   if (!values.every(isNumber)) return categoryScale(values);
   const sorted = distinct(values).sort(ascending);
   const [low, middle, high] = [sorted[0], sorted[(sorted.length - 1) >> 1], sorted.at(-1)];
   return low > 0 && high >= 20 * low && middle < high / 4 ? logScale(values) : linearScale(values);
 }
 
-const placer = (scale, from, to) => (at) =>
+export const placer = (scale, from, to) => (at) =>
   from + ((at - scale.low) / (scale.high - scale.low)) * (to - from);

@@ -1,5 +1,13 @@
 // One card for each task: its numbers, warnings, evidence and provenance.
 
+import {
+  aligned, counted, difficultyWords, distinct, hasFailed, isCombined, isNumber, joined, keyWords,
+  lines, nameOf, number, parts, percent, powerOfTen,
+} from "./words.js";
+import { fold, html, outline, panels, remarks, section, table } from "./dom.js";
+import { kindOf, ranked } from "./overview.js";
+import { evidenceFigures } from "./evidence.js";
+
 const MOST_OPEN_CARDS = 3;
 const LEAST_CARDS_TO_FILTER = 16;
 
@@ -107,7 +115,7 @@ function cardFilter(cards) {
 }
 
 // Gives the section, and a function that brings a task's card into view.
-function tasksSection(tasks, sweeps) {
+export function tasksSection(tasks, sweeps) {
   const cardOf = new Map(ranked(tasks).map((task) => [task, taskCard(task)]));
   const cards = [...cardOf.values(), ...[...sweeps].map(([name, own]) => sweepCard(name, own))];
   const measured = tasks.filter((task) => task.dimension_by_k);

@@ -1,29 +1,30 @@
 // Numbers and records as words. A phrase is a string, a raised(text), or a list of phrases.
 
-const raised = (text) => ({ raised: String(text).replace("-", "−") });
-const parts = (phrase) => [phrase].flat(Infinity).filter((part) => part || part === 0);
-const plain = (phrase) =>
+export const raised = (text) => ({ raised: String(text).replace("-", "−") });
+export const parts = (phrase) => [phrase].flat(Infinity).filter((part) => part || part === 0);
+export const plain = (phrase) =>
   parts(phrase).map((part) => (part.raised ? `^${part.raised}` : part)).join("");
-const isNumber = (value) => typeof value === "number";
-const ascending = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
-const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
-const most = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
-const distinct = (values) => [...new Set(values)];
-const keyWords = (key) => key.replace(/[_-]/g, " ");
+export const isNumber = (value) => typeof value === "number";
+export const ascending = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
+export const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
+export const most = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
+export const distinct = (values) => [...new Set(values)];
+export const keyWords = (key) => key.replace(/[_-]/g, " ");
 
 // Control characters are spelt out: they cannot be seen, and XML forbids most of them.
-const visible = (text) =>
+export const visible = (text) =>
+  // eslint-disable-next-line no-control-regex
   String(text).replace(/[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/g,
     (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-function scientific(log10, decimals = 2) {
+export function scientific(log10, decimals = 2) {
   let exponent = Math.floor(log10);
   let mantissa = (10 ** (log10 - exponent)).toFixed(decimals);
   if (Number(mantissa) >= 10) [mantissa, exponent] = [(1).toFixed(decimals), exponent + 1];
   return [`${mantissa} × 10`, raised(exponent)];
 }
 
-function number(value, digits = 4) {
+export function number(value, digits = 4) {
   if (Array.isArray(value)) return value.map((item, i) => [i > 0 && ", ", number(item, digits)]);
   if (!isNumber(value)) return value ?? "";
   const size = Math.abs(value);
@@ -35,24 +36,24 @@ function number(value, digits = 4) {
 }
 
 // With its trailing zeros, for numbers that stand in a column.
-const aligned = (value, digits = 4) =>
+export const aligned = (value, digits = 4) =>
   (value >= 1e-3 && value < 10 ** digits - 1 ? value.toPrecision(digits) : number(value, digits));
 
-const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
-const counted = (count, noun, nouns = `${noun}s`) => [number(count), " ", count === 1 ? noun : nouns];
-const bits = (log10, decimals = 2) => (Number.isFinite(log10) ? scientific(log10, decimals) : "0");
-const powerOfTen = (log10) => (Number.isFinite(log10) ? ["10", raised(log10.toFixed(1))] : "0");
-const joined = (phrases, separator) =>
+export const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
+export const counted = (count, noun, nouns = `${noun}s`) => [number(count), " ", count === 1 ? noun : nouns];
+export const bits = (log10, decimals = 2) => (Number.isFinite(log10) ? scientific(log10, decimals) : "0");
+export const powerOfTen = (log10) => (Number.isFinite(log10) ? ["10", raised(log10.toFixed(1))] : "0");
+export const joined = (phrases, separator) =>
   phrases.filter(Boolean).map((phrase, i) => [i > 0 && separator, phrase]);
 
 // A record of equally long columns, as a list of lines.
-function lines(table) {
+export function lines(table) {
   const columns = Object.entries(table ?? {}).filter(([, values]) => Array.isArray(values));
   return (columns[0]?.[1] ?? []).map((_, i) =>
     Object.fromEntries(columns.map(([key, values]) => [key, values[i]])));
 }
 
-function groupBy(items, keyOf) {
+export function groupBy(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
     const key = keyOf(item);
@@ -62,11 +63,11 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
-const nameOf = (task) => String(task.task ?? task.kind ?? "task");
-const isCombined = (task) => "log10_bits_lower" in task;
-const hasFailed = (task) => "failure" in task;
+export const nameOf = (task) => String(task.task ?? task.kind ?? "task");
+export const isCombined = (task) => "log10_bits_lower" in task;
+export const hasFailed = (task) => "failure" in task;
 
-function difficultyWords(task, decimals = 2) {
+export function difficultyWords(task, decimals = 2) {
   if (hasFailed(task)) return "failed";
   if (isCombined(task)) {
     return [powerOfTen(task.log10_bits_lower), " to ", powerOfTen(task.log10_bits_upper)];
