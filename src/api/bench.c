@@ -62,7 +62,7 @@ static ibc_status time_kernel(bench *b, const char *name)
 {
     ibc_points *points = NULL;
     b->execution.kernel = name;
-    IBC_TRY(ibc_points_survey(b->team, &b->source, &b->execution, &points));
+    IBC_TRY(ibc_points_read(b->team, &b->source, &b->execution, &points));
     const ibc_kernel *kernel = ibc_kernel_named(name);
     double seconds[MAX_REPEATS] = {0};
     ibc_status status = IBC_OK;

@@ -27,7 +27,7 @@ static inline int64_t ibc_round_up(int64_t count, int64_t step)
     return ibc_divide_up(count, step) * step;
 }
 
-/* Where part `part` starts when `count` things are dealt into `parts` nearly equal runs. */
+/* Where part `part` starts when `count` things are cut into `parts` nearly equal runs. */
 static inline int64_t ibc_part_start(int64_t count, int64_t part, int64_t parts)
 {
     return count / parts * part + ibc_min(part, count % parts);

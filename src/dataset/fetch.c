@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "parallel/execution.h"
+#include "parallel/route.h"
 #include "parallel/transfer.h"
 
 #include <stdlib.h>
@@ -19,6 +20,30 @@ typedef struct {
     void *raw;      /* one row, as the source gives it */
     double *values; /* one row */
 } gathering;
+
+ibc_status ibc_look_up_rows(const ibc_points *points, const void *own_items, int64_t item_bytes,
+                            const int64_t *rows, int64_t count, void *found)
+{
+    return ibc_look_up(points->team, points->shard_starts, own_items, item_bytes, rows, count,
+                       found);
+}
+
+ibc_status ibc_look_up_points(const ibc_points *points, const int64_t *rows, int64_t count,
+                              int64_t *found)
+{
+    IBC_TRY(ibc_look_up_rows(points, points->repeat_gaps + points->first_row, sizeof *found, rows,
+                             count, found));
+    for (int64_t i = 0; i < count; i++)
+        found[i] = rows[i] - found[i];
+    return IBC_OK;
+}
+
+ibc_status ibc_look_up_labels(const ibc_points *points, const int64_t *rows, int64_t count,
+                              int32_t *found)
+{
+    return ibc_look_up_rows(points, points->source->labels.codes + points->first_row, sizeof *found,
+                            rows, count, found);
+}
 
 static ibc_status read_values(const gathering *g, int64_t row, double *values)
 {
@@ -40,7 +65,7 @@ static ibc_status pass_rows(const gathering *g, const int64_t *rows, int64_t cou
     int64_t features = g->source->features, bytes = features * (int64_t)sizeof *out;
     ibc_status status = IBC_OK;
     for (int64_t i = 0; i < count; i++) {
-        int owner = ibc_shard_owner(g->shard_starts, team->size, rows[i]);
+        int owner = ibc_run_holding(g->shard_starts, team->size, rows[i]);
         double *values = team->rank == 0 ? out + i * features : g->values;
         if (owner == team->rank && status == IBC_OK)
             status = read_values(g, rows[i], values);
@@ -155,7 +180,7 @@ static ibc_status start_pairing(pairing *p)
     for (int64_t i = 0; i < p->count; i++)
         for (int side = 0; side < 2; side++)
             p->owners[i][side] =
-                ibc_shard_owner(points->shard_starts, points->team->size, p->pairs[i][side]);
+                ibc_run_holding(points->shard_starts, points->team->size, p->pairs[i][side]);
     IBC_TRY(ibc_transfer_allocate(&p->sending, p->batch_rows * p->row_bytes));
     return ibc_transfer_allocate(&p->receiving, p->batch_rows * p->row_bytes);
 }

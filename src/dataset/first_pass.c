@@ -32,7 +32,7 @@ typedef struct {
     ibc_value_facts facts;
     int64_t bad_row, bad_column;
     int64_t next_sample;
-} survey;
+} first_pass;
 
 /* One row from each of as many equal runs, so that sorted data are covered evenly. */
 static int64_t sample_row(const ibc_points *points, int64_t index)
@@ -45,7 +45,7 @@ static int64_t sample_row(const ibc_points *points, int64_t index)
     return first + ibc_random_below(&random, ibc_part_start(rows, index + 1, count) - first);
 }
 
-static ibc_status allocate_sample(survey *s)
+static ibc_status allocate_sample(first_pass *s)
 {
     const ibc_points *points = s->points;
     ibc_shard *shard = points->shard;
@@ -63,21 +63,21 @@ static ibc_status allocate_sample(survey *s)
 }
 
 /* Pieces start at multiples of their length, so as to follow the file's chunks. */
-static int64_t piece_start(const survey *s, int64_t piece)
+static int64_t piece_start(const first_pass *s, int64_t piece)
 {
     const ibc_points *points = s->points;
     int64_t start = (points->first_row / s->piece_rows + piece) * s->piece_rows;
     return ibc_min(ibc_max(start, points->first_row), points->first_row + points->own_rows);
 }
 
-static uint8_t *piece_rows(const survey *s, int64_t piece)
+static uint8_t *piece_rows(const first_pass *s, int64_t piece)
 {
     int64_t row =
         s->keeps ? piece_start(s, piece) - s->points->first_row : piece % 2 * s->piece_rows;
     return s->rows + row * s->row_bytes;
 }
 
-static ibc_status read_piece(survey *s, int64_t piece)
+static ibc_status read_piece(first_pass *s, int64_t piece)
 {
     ibc_points *points = s->points;
     ibc_shard *shard = points->shard;
@@ -94,7 +94,7 @@ static ibc_status read_piece(survey *s, int64_t piece)
     return IBC_OK;
 }
 
-static void inspect_row(survey *s, ibc_value_facts *facts, uint8_t *values, int64_t row)
+static void inspect_row(first_pass *s, ibc_value_facts *facts, uint8_t *values, int64_t row)
 {
     const ibc_source *source = s->points->source;
     int64_t column =
@@ -111,7 +111,7 @@ static void inspect_row(survey *s, ibc_value_facts *facts, uint8_t *values, int6
 }
 
 /* The calling thread reads the next piece while the others start on this one. */
-static ibc_status inspect_piece(survey *s, int64_t piece)
+static ibc_status inspect_piece(first_pass *s, int64_t piece)
 {
     ibc_status status = IBC_OK;
     int64_t first = piece_start(s, piece), count = piece_start(s, piece + 1) - first;
@@ -156,7 +156,7 @@ static void touch_pages(uint8_t *memory, int64_t bytes, int threads)
         memory[at] = 0;
 }
 
-static ibc_status read_shard(survey *s)
+static ibc_status read_shard(first_pass *s)
 {
     const ibc_points *points = s->points;
     int64_t rows = s->keeps ? points->own_rows : 2 * s->piece_rows;
@@ -183,7 +183,7 @@ static void merge_facts(const void *from, void *into, int bytes)
 }
 
 /* Rows that grow when stored are read again by the search. */
-static ibc_status keep_rows(survey *s)
+static ibc_status keep_rows(first_pass *s)
 {
     ibc_shard *shard = s->points->shard;
     int64_t rows = s->points->own_rows, stored_bytes = shard->conversion.storage.row_bytes;
@@ -201,11 +201,11 @@ static ibc_status keep_rows(survey *s)
     return IBC_OK;
 }
 
-static ibc_status survey_shard(ibc_points *points)
+static ibc_status make_first_pass(ibc_points *points)
 {
     enum { INDEX_ROW_BYTES = 64 }; /* hashes and their table, for every row */
     const ibc_source *source = points->source;
-    survey s = {.points = points, .facts = IBC_NO_VALUES, .bad_row = INT64_MAX};
+    first_pass s = {.points = points, .facts = IBC_NO_VALUES, .bad_row = INT64_MAX};
     s.routines = ibc_execution_kernel(&points->execution)->routines;
     s.row_bytes = source->features * (int64_t)ibc_element_bytes(source->element);
     s.piece_rows = ibc_shard_piece_rows(source);
@@ -246,8 +246,8 @@ static ibc_status start_points(const ibc_team *team, ibc_source *source, ibc_poi
     return IBC_OK;
 }
 
-ibc_status ibc_points_survey(const ibc_team *team, ibc_source *source,
-                             const ibc_execution *execution, ibc_points **points)
+ibc_status ibc_points_read(const ibc_team *team, ibc_source *source, const ibc_execution *execution,
+                           ibc_points **points)
 {
     ibc_points *made = ibc_allocate(1, sizeof *made);
     ibc_status status = ibc_agree(team, made ? start_points(team, source, made) : IBC_ERROR_MEMORY);
@@ -256,7 +256,7 @@ ibc_status ibc_points_survey(const ibc_team *team, ibc_source *source,
         status = ibc_execution_resolve(team, &made->execution);
     }
     if (status == IBC_OK)
-        status = survey_shard(made);
+        status = make_first_pass(made);
     if (status != IBC_OK)
         ibc_points_free(made);
     *points = status == IBC_OK ? made : NULL;

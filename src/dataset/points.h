@@ -1,4 +1,4 @@
-/* A source dealt out to the ranks, checked, and reduced to its distinct points.
+/* A source shared among the ranks, checked, and reduced to its distinct points.
  * Rows are numbered from the source's row 0. Lengths are not yet multiplied by its scale. */
 #ifndef IBC_DATASET_POINTS_H
 #define IBC_DATASET_POINTS_H
@@ -31,15 +31,35 @@ typedef struct {
     struct ibc_shard *shard; /* the search's own */
 } ibc_points;
 
-/* The lowest row that equals this one. */
+/* Local. What is known of one of this rank's own rows: its point, which is the lowest row that
+ * equals it, and the codes of its label and its group. */
 static inline int64_t ibc_point_of(const ibc_points *points, int64_t row)
 {
     return row - points->repeat_gaps[row];
 }
 
+static inline int32_t ibc_label_of(const ibc_points *points, int64_t row)
+{
+    return points->source->labels.codes[row];
+}
+
+static inline int32_t ibc_group_of(const ibc_points *points, int64_t row)
+{
+    return points->source->groups.codes[row];
+}
+
+/* Collective. The same for any rows, and for any `own_items` that ranks keep for their own rows.
+ * Each rank asks for the rows that it needs, or for none. */
+ibc_status ibc_look_up_points(const ibc_points *points, const int64_t *rows, int64_t count,
+                              int64_t *found);
+ibc_status ibc_look_up_labels(const ibc_points *points, const int64_t *rows, int64_t count,
+                              int32_t *found);
+ibc_status ibc_look_up_rows(const ibc_points *points, const void *own_items, int64_t item_bytes,
+                            const int64_t *rows, int64_t count, void *found);
+
 /* Collective. Reads this rank's rows. Refuses NaN and infinity, naming the row and column. */
-ibc_status ibc_points_survey(const ibc_team *team, ibc_source *source,
-                             const ibc_execution *execution, ibc_points **points);
+ibc_status ibc_points_read(const ibc_team *team, ibc_source *source, const ibc_execution *execution,
+                           ibc_points **points);
 
 /* Local. Accepts NULL. */
 void ibc_points_free(ibc_points *points);

@@ -8,19 +8,6 @@
 
 enum { PIECE_BYTES = 2 << 20, MAX_ALIGNED_PIECES = 4 };
 
-int ibc_shard_owner(const int64_t *shard_starts, int ranks, int64_t row)
-{
-    int low = 0, high = ranks - 1;
-    while (low < high) {
-        int middle = (low + high) / 2;
-        if (shard_starts[middle + 1] <= row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 int64_t *ibc_shard_starts(const ibc_source *source, int ranks)
 {
     int64_t *starts = ibc_allocate(ranks + 1, sizeof *starts);

@@ -23,9 +23,6 @@ typedef struct ibc_shard {
     int64_t membership_count;
 } ibc_shard;
 
-/* Local. The rank whose shard holds a row. */
-int ibc_shard_owner(const int64_t *shard_starts, int ranks, int64_t row);
-
 /* Local. The source's own shards if it has them, and otherwise equal ones. NULL without memory. */
 int64_t *ibc_shard_starts(const ibc_source *source, int ranks);
 

@@ -122,7 +122,7 @@ static ibc_status measure_group(const ibc_job *job, const census *groups, int32_
     ibc_status status =
         ibc_agree(&quiet, open_group(job, group, members, groups->rows[group], &part.source));
     if (status == IBC_OK)
-        status = ibc_points_survey(&quiet, part.source, &part.execution, &part.points);
+        status = ibc_points_read(&quiet, part.source, &part.execution, &part.points);
     if (status == IBC_OK)
         status = ibc_job_search(&part, true, false);
     int64_t count = job->source->groups.count;

@@ -117,7 +117,7 @@ static ibc_status gather_evidence(const ibc_job *job)
 
 static ibc_status measure_whole_set(ibc_job *job)
 {
-    IBC_TRY(ibc_points_survey(job->team, job->source, &job->execution, &job->points));
+    IBC_TRY(ibc_points_read(job->team, job->source, &job->execution, &job->points));
     IBC_TRY(ibc_agree(job->team, describe_points(job)));
     IBC_TRY(describe_outputs(job));
     IBC_TRY(ibc_job_claim_checkpoint(job));

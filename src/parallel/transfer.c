@@ -25,6 +25,17 @@ void ibc_receive(const ibc_team *team, void *data, int64_t bytes, int from, int 
                  MPI_STATUS_IGNORE);
 }
 
+void ibc_send_and_receive(const ibc_team *team, const void *outgoing, int64_t outgoing_bytes,
+                          int to, void *incoming, int64_t incoming_bytes, int from)
+{
+    for (int64_t at = 0; at < ibc_max(outgoing_bytes, incoming_bytes); at += PIECE_BYTES)
+        MPI_Sendrecv((const char *)outgoing + at, piece_bytes(outgoing_bytes, at), MPI_BYTE,
+                     at < outgoing_bytes ? to : MPI_PROC_NULL, IBC_TAG_ROWS, (char *)incoming + at,
+                     piece_bytes(incoming_bytes, at), MPI_BYTE,
+                     at < incoming_bytes ? from : MPI_PROC_NULL, IBC_TAG_ROWS, team->comm,
+                     MPI_STATUS_IGNORE);
+}
+
 ibc_status ibc_transfer_allocate(ibc_transfer *transfer, int64_t capacity_bytes)
 {
     transfer->capacity_bytes = capacity_bytes;

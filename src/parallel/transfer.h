@@ -10,6 +10,10 @@ enum { IBC_TAG_ROWS = 7100, IBC_TAG_PACKET, IBC_TAG_LISTS };
 void ibc_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag);
 void ibc_receive(const ibc_team *team, void *data, int64_t bytes, int from, int tag);
 
+/* Blocking. Sends and receives at once, so that ranks in a circle do not wait for each other. */
+void ibc_send_and_receive(const ibc_team *team, const void *outgoing, int64_t outgoing_bytes,
+                          int to, void *incoming, int64_t incoming_bytes, int from);
+
 /* A message in flight. Both sides start it with the same capacity; the sender may use less. */
 typedef struct {
     int64_t capacity_bytes;

@@ -145,7 +145,7 @@ static ibc_status compare_sources(const ibc_team *team, ibc_source *first, ibc_s
     ibc_points *points = NULL;
     ibc_status status = ibc_agree(team, ibc_view_join(first, second, team->size, &both));
     if (status == IBC_OK) {
-        status = ibc_points_survey(team, both, &execution, &points);
+        status = ibc_points_read(team, both, &execution, &points);
         if (status == IBC_ERROR_INPUT)
             status = place_fault(team, first, second);
     }

@@ -63,7 +63,7 @@ static ibc_status try_way(ibc_source *source, const ibc_execution *way, ibc_requ
 {
     ibc_points *points = NULL;
     ibc_graph *graph = NULL;
-    IBC_TRY(ibc_points_survey(&team, source, way, &points));
+    IBC_TRY(ibc_points_read(&team, source, way, &points));
     request.k = (int)ibc_min(request.k, points->distinct_rows - 1);
     ibc_status status = ibc_graph_search(points, &request, &graph);
     if (status == IBC_OK && !(*first && same_graph(points, *first, graph))) {

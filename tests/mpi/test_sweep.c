@@ -21,7 +21,7 @@ static int64_t pairs_given_to_this_rank(ibc_source *source, int64_t block_rows)
 {
     ibc_execution execution = {.kernel = "reference", .block_rows = block_rows};
     ibc_hunt hunt = {.team = &world};
-    assert_int_equal(ibc_points_survey(&world, source, &execution, &hunt.points), IBC_OK);
+    assert_int_equal(ibc_points_read(&world, source, &execution, &hunt.points), IBC_OK);
     assert_int_equal(ibc_hunt_plan(&hunt, &(ibc_request){.k = 1}, source->rows), IBC_OK);
     ibc_job_size size = ibc_hunt_size(&hunt);
     assert_int_equal(ibc_hunt_lay_out(&hunt, &size), IBC_OK);
@@ -58,7 +58,7 @@ static ibc_status attempt(ibc_source *source, const ibc_execution *execution, in
     ibc_points *points = NULL;
     ibc_graph *graph = NULL;
     ibc_status status =
-        world.rank < ranks ? ibc_points_survey(&team, source, execution, &points) : IBC_OK;
+        world.rank < ranks ? ibc_points_read(&team, source, execution, &points) : IBC_OK;
     if (points)
         status = ibc_graph_search(points, &EVERYTHING, &graph);
     if (graph) {

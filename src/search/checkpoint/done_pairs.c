@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "dataset/shard.h"
+#include "parallel/route.h"
 
 #include <stdlib.h>
 
@@ -53,8 +53,8 @@ static span overlap(const ibc_ledger *ledger, int64_t block, const ibc_ledger *e
     int64_t first = ledger->starts[block], end = ledger->starts[block + 1];
     if (first == end)
         return (span){0, 0};
-    return (span){ibc_shard_owner(earlier->starts, (int)earlier->blocks, first),
-                  ibc_shard_owner(earlier->starts, (int)earlier->blocks, end - 1) + 1};
+    return (span){ibc_run_holding(earlier->starts, (int)earlier->blocks, first),
+                  ibc_run_holding(earlier->starts, (int)earlier->blocks, end - 1) + 1};
 }
 
 static bool is_covered(const ibc_ledger *earlier, span a, span b)

@@ -113,7 +113,7 @@ static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc
     ibc_hunt *hunt = &f->hunt;
     const ibc_team *team = hunt->team;
     IBC_TRY(ibc_agree(team, open_sample(f)));
-    IBC_TRY(ibc_points_survey(team, f->view, execution, &hunt->points));
+    IBC_TRY(ibc_points_read(team, f->view, execution, &hunt->points));
     request.anchors = NULL;
     IBC_TRY(ibc_hunt_plan(hunt, &request, f->source->rows));
     hunt->goal.class_margins = request.class_margins;

@@ -1,0 +1,178 @@
+#include "parallel/route.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/status.h"
+#include "parallel/reduce.h"
+#include "parallel/transfer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PIECE_BYTES = 256 << 10, LOOK_UP_BATCH = 1 << 18 };
+
+int ibc_run_holding(const int64_t *starts, int runs, int64_t number)
+{
+    int run = 0;
+    for (int left = runs; left > 1; left -= left / 2)
+        run += starts[run + left / 2] <= number ? left / 2 : 0;
+    return run;
+}
+
+static void add_up(int64_t *starts, int ranks)
+{
+    starts[0] = 0;
+    for (int rank = 0; rank < ranks; rank++)
+        starts[rank + 1] += starts[rank];
+}
+
+ibc_status ibc_route_to_ranks(const ibc_team *team, const int *ranks, int64_t count,
+                              ibc_route *route)
+{
+    int64_t *sent = ibc_allocate(team->size + 1, sizeof *sent);
+    int64_t *received = ibc_allocate(team->size + 1, sizeof *received);
+    int64_t *order = ibc_allocate_bulk(count, sizeof *order);
+    *route = (ibc_route){team, {sent, order}, {received, NULL}, 0};
+    IBC_TRY(ibc_agree(team, sent && received && order && ranks ? IBC_OK : IBC_ERROR_MEMORY));
+    for (int64_t i = 0; i < count; i++)
+        sent[ranks[i] + 1]++;
+    received[1] = sent[1];
+    if (team->size > 1)
+        MPI_Alltoall(sent + 1, 1, MPI_INT64_T, received + 1, 1, MPI_INT64_T, team->comm);
+    add_up(sent, team->size);
+    add_up(received, team->size);
+    for (int64_t i = 0; i < count; i++)
+        order[sent[ranks[i]]++] = i;
+    memmove(sent + 1, sent, (size_t)team->size * sizeof *sent);
+    sent[0] = 0;
+    route->arrivals = received[team->size];
+    return IBC_OK;
+}
+
+ibc_status ibc_route_to_entries(const ibc_team *team, const int64_t *starts, const int64_t *numbers,
+                                int64_t count, ibc_route *route)
+{
+    int *ranks = ibc_allocate_bulk(count, sizeof *ranks);
+    for (int64_t i = 0; ranks && i < count; i++)
+        ranks[i] = ibc_run_holding(starts, team->size, numbers[i]);
+    ibc_status status = ibc_route_to_ranks(team, ranks, count, route);
+    free(ranks);
+    IBC_TRY(status);
+    int64_t *entries = ibc_allocate_bulk(route->arrivals, sizeof *entries);
+    status = ibc_agree(team, entries ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        status = ibc_route_send(route, numbers, sizeof *numbers, entries);
+    for (int64_t i = 0; status == IBC_OK && i < route->arrivals; i++)
+        entries[i] -= starts[team->rank];
+    route->far.indices = entries;
+    return status;
+}
+
+/* The usual sizes are copied without a call. */
+static inline void copy_item(char *to, const char *from, int64_t bytes)
+{
+    if (bytes == sizeof(int64_t))
+        memcpy(to, from, sizeof(int64_t));
+    else if (bytes == sizeof(int32_t))
+        memcpy(to, from, sizeof(int32_t));
+    else
+        memcpy(to, from, (size_t)bytes);
+}
+
+static void copy_items(char *to, const int64_t *to_indices, const char *from,
+                       const int64_t *from_indices, int64_t count, int64_t bytes)
+{
+    for (int64_t i = 0; i < count; i++)
+        copy_item(to + (to_indices ? to_indices[i] : i) * bytes,
+                  from + (from_indices ? from_indices[i] : i) * bytes, bytes);
+}
+
+/* Some items at one end of a route. */
+typedef struct {
+    char *items;
+    const int64_t *indices;
+    int64_t count;
+} stretch;
+
+static stretch stretch_of(const ibc_route_end *end, const void *items, int64_t bytes, int rank,
+                          int64_t skipped, int64_t most)
+{
+    int64_t first = ibc_min(end->starts[rank] + skipped, end->starts[rank + 1]);
+    int64_t count = ibc_min(most, end->starts[rank + 1] - first);
+    if (end->indices)
+        return (stretch){(char *)items, end->indices + first, count};
+    return (stretch){(char *)items + first * bytes, NULL, count};
+}
+
+/* Each rank sends to the rank one place on, then two, so that no rank is sent everything at once.
+ */
+static ibc_status move(const ibc_team *team, const ibc_route_end *near, const void *items,
+                       const ibc_route_end *far, void *arrived, int64_t bytes)
+{
+    int64_t most = ibc_divide_up(PIECE_BYTES, ibc_max(bytes, 1));
+    char *outgoing = ibc_allocate_bulk(2 * most, (size_t)bytes);
+    ibc_status status = ibc_agree(team, outgoing ? IBC_OK : IBC_ERROR_MEMORY);
+    for (int shift = 0; status == IBC_OK && shift < team->size; shift++) {
+        int to = (team->rank + shift) % team->size;
+        int from = (team->rank + team->size - shift) % team->size;
+        char *incoming = outgoing + most * bytes;
+        for (int64_t done = 0;; done += most) {
+            stretch out = stretch_of(near, items, bytes, to, done, most);
+            stretch in = stretch_of(far, arrived, bytes, from, done, most);
+            if (out.count == 0 && in.count == 0)
+                break;
+            if (shift == 0) {
+                copy_items(in.items, in.indices, out.items, out.indices, out.count, bytes);
+                continue;
+            }
+            copy_items(outgoing, NULL, out.items, out.indices, out.count, bytes);
+            ibc_send_and_receive(team, outgoing, out.count * bytes, to, incoming, in.count * bytes,
+                                 from);
+            copy_items(in.items, in.indices, incoming, NULL, in.count, bytes);
+        }
+    }
+    free(outgoing);
+    return status;
+}
+
+ibc_status ibc_route_send(const ibc_route *route, const void *items, int64_t item_bytes,
+                          void *arrived)
+{
+    return move(route->team, &route->near, items, &route->far, arrived, item_bytes);
+}
+
+ibc_status ibc_route_fetch(const ibc_route *route, const void *held, int64_t item_bytes,
+                           void *items)
+{
+    return move(route->team, &route->far, held, &route->near, items, item_bytes);
+}
+
+void ibc_route_release(ibc_route *route)
+{
+    free(route->near.starts);
+    free(route->near.indices);
+    free(route->far.starts);
+    free(route->far.indices);
+    *route = (ibc_route){0};
+}
+
+ibc_status ibc_look_up(const ibc_team *team, const int64_t *starts, const void *held,
+                       int64_t item_bytes, const int64_t *numbers, int64_t count, void *items)
+{
+    if (team->size == 1) {
+        copy_items(items, NULL, held, numbers, count, item_bytes);
+        return IBC_OK;
+    }
+    ibc_status status = IBC_OK;
+    int64_t longest = ibc_reduce_integer(team, count, IBC_GREATEST);
+    for (int64_t done = 0; status == IBC_OK && done < longest; done += LOOK_UP_BATCH) {
+        int64_t first = ibc_min(done, count);
+        ibc_route route;
+        status = ibc_route_to_entries(team, starts, numbers + first,
+                                      ibc_min(LOOK_UP_BATCH, count - first), &route);
+        if (status == IBC_OK)
+            status = ibc_route_fetch(&route, held, item_bytes, (char *)items + first * item_bytes);
+        ibc_route_release(&route);
+    }
+    return status;
+}
