@@ -2,6 +2,7 @@
 #include <ibc/data.h>
 
 #include "base/warning.h"
+#include "input/array/episodes.h"
 #include "input/data_file/data_writer.h"
 #include "load/import_job.h"
 #include "options/options.h"

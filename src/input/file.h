@@ -16,7 +16,7 @@ typedef struct {
 ibc_status ibc_file_open(const char *path, const char *format_name,
                          const ibc_import_settings *settings, ibc_file *file);
 
-/* The same for a second file that holds labels, which always gets a catalog: a text file's columns
+/* The same for --labels-file, which always gets a catalog: a text file's columns
  * are its arrays. The file must stay open for as long as they do. */
 ibc_status ibc_file_open_labels(const char *path, const ibc_import_settings *settings,
                                 ibc_file *file);
@@ -24,12 +24,12 @@ ibc_status ibc_file_open_labels(const char *path, const ibc_import_settings *set
 /* Accepts one that is all zeros. */
 void ibc_file_close(ibc_file *file);
 
-/* Copies what is left of `stream` to a new temporary file, which is left open. */
-ibc_status ibc_stream_spool(ibc_stream *stream, const char *directory, char **path,
-                            int *descriptor);
+/* Fills the catalog by one of the format's listers, unless that is NULL. */
+ibc_status ibc_file_list(ibc_file *file, ibc_array_lister list,
+                         const ibc_import_settings *settings);
 
-/* Lists the columns of delimited text as arrays of texts. */
-ibc_status ibc_text_columns_list(const ibc_stream_origin *origin,
-                                 const ibc_import_settings *settings, ibc_catalog *catalog);
+/* Gives `rows` the file's rows. `labels_file` is NULL, or for a file of arrays holds its labels. */
+ibc_status ibc_file_read_rows(const ibc_file *file, const ibc_catalog *labels_file,
+                              const ibc_import_settings *settings, ibc_row_sink *rows);
 
 #endif

@@ -44,32 +44,48 @@ typedef struct {
 
 struct ibc_catalog;
 
+typedef ibc_status (*ibc_array_lister)(const ibc_stream_origin *origin,
+                                       const ibc_import_settings *settings,
+                                       struct ibc_catalog *catalog);
+
+/* The options that only some formats have a use for. */
+enum {
+    IBC_USES_SPLIT = 1 << 0,
+    IBC_USES_COLUMNS = 1 << 1, /* --features, --labels, --groups and --targets */
+    IBC_USES_EXCLUDE = 1 << 2,
+    IBC_USES_DIALECT = 1 << 3, /* --delimiter, --header, --decimal and --skip-lines */
+    IBC_USES_RESIZE = 1 << 4,
+    IBC_USES_FOLDERS = 1 << 5,
+    IBC_USES_ROW_AXIS = 1 << 6,
+    IBC_USES_ENCODING = 1 << 7,
+    IBC_USES_OF_TEXT_TABLES =
+        IBC_USES_COLUMNS | IBC_USES_EXCLUDE | IBC_USES_DIALECT | IBC_USES_ENCODING,
+    IBC_USES_OF_ARRAYS = IBC_USES_SPLIT | IBC_USES_COLUMNS | IBC_USES_ROW_AXIS
+};
+
 typedef struct {
-    const char *name;  /* a lower-case word, for --input-format */
-    const char *title; /* for people, as "NumPy array" */
+    const char *name; /* a lower-case word, for --input-format */
     int priority;
+    unsigned uses;
     bool reads_directories; /* if not, it is never shown one */
     bool seeks;             /* it needs the bytes in place, so gzip is undone into a file first */
     bool (*recognise)(const ibc_file_head *head);
-    bool (*recognise_special)(
-        const ibc_file_head *head); /* may be NULL; has IBC_PRIORITY_SPECIAL */
+    bool (*recognise_special)(const ibc_file_head *head); /* or NULL; has IBC_PRIORITY_SPECIAL */
 
     /* One of these two. A format that holds named arrays lists them, and the rest is shared. */
     ibc_status (*read)(const ibc_stream_origin *origin, const ibc_import_settings *settings,
                        ibc_row_sink *rows);
-    ibc_status (*list)(const ibc_stream_origin *origin, const ibc_import_settings *settings,
-                       struct ibc_catalog *catalog);
+    ibc_array_lister list;
+    ibc_array_lister list_columns; /* beside `read`, if it can serve as --labels-file */
 } ibc_format;
 
-#define IBC_ENTRY(name) extern const ibc_format ibc_format_##name;
-#include "formats.inc"
-#undef IBC_ENTRY
+/* Refuses an option that would choose other data if the format had a use for it, and warns of the
+ * rest. */
+ibc_status ibc_format_check_options(const ibc_format *format, const char *name,
+                                    const ibc_import_settings *settings, bool has_labels_file,
+                                    ibc_record *notes);
 
 /* For a source that has no splits: fails if the settings ask for one. */
-ibc_status ibc_refuse_split(const ibc_stream_origin *origin, const ibc_import_settings *settings);
-
-/* Gives `rows` the rows of `origin`, whichever kind of format it is. */
-ibc_status ibc_format_read(const ibc_format *format, const ibc_stream_origin *origin,
-                           const ibc_import_settings *settings, ibc_row_sink *rows);
+ibc_status ibc_refuse_split(const char *name, const ibc_import_settings *settings);
 
 #endif

@@ -23,9 +23,9 @@ typedef struct {
     ibc_row_layout layout;
     bool begun;           /* the writer has been given the layout */
     bool label_is_target; /* it is a number to predict */
-    bool has_second;      /* labels or targets come from `second` */
-    ibc_selection second;
-    double *second_targets;
+    bool has_labels_file; /* labels or targets come from `given` */
+    ibc_selection given;
+    double *given_targets;
 } joiner;
 
 static ibc_status begin_rows(ibc_row_sink *rows, const ibc_row_layout *layout)
@@ -35,10 +35,10 @@ static ibc_status begin_rows(ibc_row_sink *rows, const ibc_row_layout *layout)
     if (layout->features > IBC_LIMIT_FEATURES)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: a row has more features than the limit of %" PRId64,
                         self->source, IBC_LIMIT_FEATURES);
-    if (self->second.targets) {
-        self->layout.targets = ibc_array_width(self->second.targets);
-        self->second_targets = ibc_allocate(self->layout.targets, sizeof *self->second_targets);
-        if (!self->second_targets)
+    if (self->given.targets) {
+        self->layout.targets = ibc_array_width(self->given.targets);
+        self->given_targets = ibc_allocate(self->layout.targets, sizeof *self->given_targets);
+        if (!self->given_targets)
             return IBC_ERROR_MEMORY;
     }
     return ibc_import_choose_scale(self->job, self->source, &self->layout.scale);
@@ -59,19 +59,19 @@ static ibc_status drop_row(ibc_row_sink *rows)
     return IBC_OK;
 }
 
-static ibc_status attach_second(joiner *self, ibc_row *row, bool *missing)
+static ibc_status attach_labels(joiner *self, ibc_row *row, bool *missing)
 {
     int64_t number = self->source_rows - 1;
     bool drop_missing = self->job->settings.drop_missing;
-    if (self->second.targets) {
-        IBC_TRY(ibc_array_read_doubles(self->second.targets, number, 1, self->second_targets));
+    if (self->given.targets) {
+        IBC_TRY(ibc_array_read_doubles(self->given.targets, number, 1, self->given_targets));
         row->label = NULL;
-        row->targets = self->second_targets;
+        row->targets = self->given_targets;
         *missing =
             drop_missing && ibc_values_have_gap(IBC_FLOAT64, row->targets, self->layout.targets);
         return IBC_OK;
     }
-    IBC_TRY(ibc_labels_read(&self->second.labels, number, drop_missing, &row->label));
+    IBC_TRY(ibc_category_read(&self->given.labels, number, drop_missing, &row->label));
     *missing = !row->label;
     return IBC_OK;
 }
@@ -82,7 +82,7 @@ static ibc_status begin_writing(joiner *self, const ibc_row *row)
 {
     self->begun = true;
     self->label_is_target = self->job->settings.regression && row->label &&
-                            self->layout.targets == 0 && (self->has_second || !row->name);
+                            self->layout.targets == 0 && (self->has_labels_file || !row->name);
     if (self->label_is_target)
         self->layout.targets = 1;
     return ibc_data_writer_begin(self->writer, self->source, &self->layout);
@@ -92,12 +92,12 @@ static ibc_status add_row(ibc_row_sink *rows, const ibc_row *given)
 {
     joiner *self = rows->state;
     const ibc_import_settings *settings = &self->job->settings;
-    if (!count_row(self) || (self->has_second && self->source_rows > self->second.rows))
+    if (!count_row(self) || (self->has_labels_file && self->source_rows > self->given.rows))
         return IBC_OK;
     ibc_row row = *given;
     bool missing = false;
-    if (self->has_second)
-        IBC_TRY(attach_second(self, &row, &missing));
+    if (self->has_labels_file)
+        IBC_TRY(attach_labels(self, &row, &missing));
     if (missing) {
         self->dropped_rows++;
         return IBC_OK;
@@ -122,44 +122,40 @@ static ibc_status add_row(ibc_row_sink *rows, const ibc_row *given)
     return ibc_data_writer_add(self->writer, &row);
 }
 
-/* For a format of rows, whose labels are in a second file. */
-static ibc_status read_with_second(joiner *self, const ibc_file *file, const ibc_file *second,
-                                   ibc_row_sink *rows)
+/* For a format of rows, whose labels are in --labels-file. */
+static ibc_status read_with_labels_file(joiner *self, const ibc_file *file,
+                                        const ibc_file *labels_file, ibc_row_sink *rows)
 {
     ibc_import_settings settings = self->job->settings;
-    IBC_TRY(ibc_selection_open_second(&second->catalog, &settings, &self->second));
-    self->has_second = true;
+    IBC_TRY(ibc_selection_open_labels(&labels_file->catalog, &settings, &self->given));
+    self->has_labels_file = true;
     settings.labels = NULL;
     settings.unlabelled = true;
-    if (file->format->read)
-        IBC_TRY(file->format->read(&file->origin, &settings, rows));
-    else
-        IBC_TRY(ibc_catalog_read_rows(&file->catalog, NULL, &settings, rows));
-    if (self->source_rows == self->second.rows)
+    IBC_TRY(ibc_file_read_rows(file, NULL, &settings, rows));
+    if (self->source_rows == self->given.rows)
         return IBC_OK;
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "the labels and the features have different lengths: %s has %" PRId64
                     " rows, but %s has %" PRId64 "; check that they belong together",
-                    second->origin.name, self->second.rows, self->source, self->source_rows);
+                    labels_file->origin.name, self->given.rows, self->source, self->source_rows);
 }
 
-static ibc_status read_file(joiner *self, const ibc_file *file, const ibc_file *second,
+static ibc_status read_file(joiner *self, const ibc_file *file, const ibc_file *labels_file,
                             ibc_row_sink *rows)
 {
     const ibc_import_settings *settings = &self->job->settings;
     self->source = file->origin.name;
     self->source_rows = 0;
-    self->begun = self->has_second = false;
+    self->begun = self->has_labels_file = false;
     if (!ibc_record_text(rows->notes, "input_format"))
         ibc_record_set_text(rows->notes, "input_format", file->format->name);
-    ibc_import_note_unused(self->job, file, rows->notes);
-    if (second && (file->format->read || settings->regression))
-        IBC_TRY(read_with_second(self, file, second, rows));
-    else if (file->format->read)
-        IBC_TRY(file->format->read(&file->origin, settings, rows));
+    IBC_TRY(
+        ibc_format_check_options(file->format, self->source, settings, labels_file, rows->notes));
+    if (labels_file && (file->format->read || settings->regression))
+        IBC_TRY(read_with_labels_file(self, file, labels_file, rows));
     else
-        IBC_TRY(ibc_catalog_read_rows(&file->catalog, second ? &second->catalog : NULL, settings,
-                                      rows));
+        IBC_TRY(
+            ibc_file_read_rows(file, labels_file ? &labels_file->catalog : NULL, settings, rows));
     if (self->source_rows == 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: holds no rows", self->source);
     return IBC_OK;
@@ -169,19 +165,20 @@ static ibc_status read_source(joiner *self, int64_t index, const ibc_file *opene
                               ibc_row_sink *rows)
 {
     const ibc_import_job *job = self->job;
-    bool has_second = job->label_path_count > 0;
+    bool has_labels_file = job->label_path_count > 0;
     ibc_file file = {0};
-    ibc_file second = {0};
+    ibc_file labels_file = {0};
     ibc_status status =
         opened ? IBC_OK : ibc_file_open(job->paths[index], job->format, &job->settings, &file);
-    if (status == IBC_OK && has_second)
-        status = ibc_file_open_labels(job->label_paths[index], &job->settings, &second);
+    if (status == IBC_OK && has_labels_file)
+        status = ibc_file_open_labels(job->label_paths[index], &job->settings, &labels_file);
     if (status == IBC_OK)
-        status = read_file(self, opened ? opened : &file, has_second ? &second : NULL, rows);
-    ibc_selection_close(&self->second);
-    free(self->second_targets);
-    self->second_targets = NULL;
-    ibc_file_close(&second);
+        status =
+            read_file(self, opened ? opened : &file, has_labels_file ? &labels_file : NULL, rows);
+    ibc_selection_close(&self->given);
+    free(self->given_targets);
+    self->given_targets = NULL;
+    ibc_file_close(&labels_file);
     ibc_file_close(&file);
     return status;
 }

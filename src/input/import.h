@@ -34,9 +34,6 @@ ibc_status ibc_import_open_arrays(const ibc_import_job *job, const ibc_file *fil
 /* Whether every rank can do so for itself, and read any rows cheaply. */
 bool ibc_import_reads_in_place(const ibc_import_job *job, const ibc_file *file);
 
-/* Warns of each option that was given and that the file's format has no use for. */
-void ibc_import_note_unused(const ibc_import_job *job, const ibc_file *file, ibc_record *notes);
-
 /* Holds the job's range against the number of rows that there are, and gives its end. */
 ibc_status ibc_import_check_range(const ibc_import_job *job, int64_t rows, int64_t *end_row);
 

@@ -1,4 +1,5 @@
 /* Using a file of arrays as it is, with no conversion. */
+#include "input/array/episodes.h"
 #include "input/import.h"
 
 #include <inttypes.h>
@@ -47,12 +48,13 @@ bool ibc_import_reads_in_place(const ibc_import_job *job, const ibc_file *file)
 }
 
 static ibc_status select_sources(const ibc_import_job *job, const ibc_file *file,
-                                 const ibc_catalog *second, ibc_record *notes,
+                                 const ibc_catalog *labels_file, ibc_record *notes,
                                  ibc_selection *selection, ibc_source **features,
                                  ibc_source **targets)
 {
-    IBC_TRY(ibc_selection_open(&file->catalog, second, &job->settings, notes, selection));
-    ibc_import_note_unused(job, file, notes);
+    IBC_TRY(ibc_selection_open(&file->catalog, labels_file, &job->settings, notes, selection));
+    IBC_TRY(ibc_format_check_options(file->format, file->origin.name, &job->settings, labels_file,
+                                     notes));
     int64_t end_row = 0;
     IBC_TRY(ibc_import_check_range(job, selection->rows, &end_row));
     IBC_TRY(ibc_selection_to_sources(selection, file->origin.name,
@@ -68,25 +70,22 @@ ibc_status ibc_import_open_arrays(const ibc_import_job *job, const ibc_file *fil
                                   ibc_source **targets)
 {
     memset(selection, 0, sizeof *selection);
-    bool has_second = job->label_path_count > 0;
-    ibc_file second = {0};
-    if (has_second) {
-        ibc_status opened = ibc_file_open_labels(job->label_paths[0], &job->settings, &second);
-        if (opened != IBC_OK) {
-            ibc_file_close(&second);
-            return opened;
-        }
-    }
+    bool has_labels_file = job->label_path_count > 0;
+    ibc_file labels_file = {0};
+    ibc_status status =
+        has_labels_file ? ibc_file_open_labels(job->label_paths[0], &job->settings, &labels_file)
+                        : IBC_OK;
     ibc_record *notes = ibc_record_create();
-    ibc_status status = select_sources(job, file, has_second ? &second.catalog : NULL, notes,
-                                       selection, features, targets);
+    if (status == IBC_OK)
+        status = select_sources(job, file, has_labels_file ? &labels_file.catalog : NULL, notes,
+                                selection, features, targets);
     if (status == IBC_OK)
         (*features)->notes = notes;
     else
         ibc_record_free(notes);
     ibc_selection_close(selection);
-    if (has_second)
+    if (has_labels_file)
         selection->labels_entry = selection->targets_entry = NULL;
-    ibc_file_close(&second);
+    ibc_file_close(&labels_file);
     return status;
 }

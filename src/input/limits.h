@@ -8,7 +8,7 @@
 #define IBC_LIMIT_ROWS (INT64_C(1) << 40)
 #define IBC_LIMIT_FEATURES (INT64_C(1) << 24)
 #define IBC_LIMIT_CLASSES (INT64_C(1) << 20) /* groups too */
-#define IBC_LIMIT_LABEL_BYTES INT64_C(4096)
+#define IBC_LIMIT_TEXT_BYTES INT64_C(4096)
 #define IBC_LIMIT_LINE_BYTES (INT64_C(1) << 26)
 #define IBC_LIMIT_ARRAYS (INT64_C(1) << 22) /* in one file */
 

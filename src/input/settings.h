@@ -43,10 +43,4 @@ typedef struct {
     ibc_progress progress;
 } ibc_import_settings;
 
-static inline bool ibc_settings_choose_columns(const ibc_import_settings *settings)
-{
-    return settings->features || settings->groups || settings->targets || settings->exclude ||
-           (settings->labels && !settings->unlabelled);
-}
-
 #endif

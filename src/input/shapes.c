@@ -195,8 +195,8 @@ static ibc_status write_rows(const generator *self, ibc_data_writer *writer)
     const ibc_shape_plan *plan = self->plan;
     ibc_row_layout layout = {.features = plan->features, .scale = plan->bytes ? IBC_BYTE_SCALE : 1};
     IBC_TRY(ibc_data_writer_begin(writer, "generate", &layout));
-    char label[IBC_LABEL_CAPACITY];
-    char group[IBC_LABEL_CAPACITY];
+    char label[IBC_TEXT_CAPACITY];
+    char group[IBC_TEXT_CAPACITY];
     ibc_row row = {.element = plan->bytes ? IBC_UINT8 : IBC_FLOAT32,
                    .label = label,
                    .group = plan->groups > 0 ? group : NULL};

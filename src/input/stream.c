@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "storage/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,9 +53,8 @@ static ibc_status read_origin(void *state, void *out, int64_t capacity, int64_t 
         *got = ibc_min(capacity, stream->stored_bytes - stream->stored_position);
         memcpy(out, stream->memory + stream->stored_position, (size_t)*got);
     } else {
-        do
-            *got = pread(stream->descriptor, out, (size_t)capacity, stream->stored_position);
-        while (*got < 0 && errno == EINTR);
+        *got = TEMP_FAILURE_RETRY(
+            pread(stream->descriptor, out, (size_t)capacity, stream->stored_position));
         if (*got < 0)
             return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot read: %s", stream->name, strerror(errno));
     }
@@ -332,4 +332,35 @@ bool ibc_stream_is_compressed(const ibc_stream *stream)
 int64_t ibc_stream_most_bytes(const ibc_stream *stream)
 {
     return stream->most_bytes;
+}
+
+ibc_status ibc_stream_copy(ibc_stream *stream, int descriptor, const char *path)
+{
+    for (;;) {
+        const uint8_t *bytes = NULL;
+        int64_t count = 0;
+        IBC_TRY(ibc_stream_peek(stream, 1, &bytes, &count));
+        if (count == 0)
+            return IBC_OK;
+        IBC_TRY(ibc_temporary_write(descriptor, path, bytes, count));
+        ibc_stream_consume(stream, count);
+    }
+}
+
+ibc_status ibc_stream_spool(ibc_stream *stream, const char *directory, char **path, int *descriptor)
+{
+    IBC_TRY(ibc_temporary_create(directory, path, descriptor));
+    return ibc_stream_copy(stream, *descriptor, *path);
+}
+
+ibc_status ibc_read_at(int descriptor, int64_t offset, void *out, int64_t count)
+{
+    for (int64_t done = 0, got = 0; done < count; done += got) {
+        got = TEMP_FAILURE_RETRY(
+            pread(descriptor, (char *)out + done, (size_t)(count - done), offset + done));
+        if (got <= 0)
+            return IBC_FAIL(IBC_ERROR_INPUT, "cannot read: %s",
+                            got < 0 ? strerror(errno) : "the file is truncated");
+    }
+    return IBC_OK;
 }

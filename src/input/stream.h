@@ -78,4 +78,12 @@ bool ibc_stream_is_compressed(const ibc_stream *stream);
  * for an origin that is not compressed. */
 int64_t ibc_stream_most_bytes(const ibc_stream *stream);
 
+/* These two copy what is left to a temporary file: an open one, or a new one that is left open. */
+ibc_status ibc_stream_copy(ibc_stream *stream, int descriptor, const char *path);
+ibc_status ibc_stream_spool(ibc_stream *stream, const char *directory, char **path,
+                            int *descriptor);
+
+/* Exactly `count` bytes of an open file, on any thread. The message lacks the file's name. */
+ibc_status ibc_read_at(int descriptor, int64_t offset, void *out, int64_t count);
+
 #endif

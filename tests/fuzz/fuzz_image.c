@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "input/image/image.h"
+#include "input/image/decode.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include "base/numbers.h"
+#include "input/file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,7 +77,10 @@ void fuzz_read(const ibc_format *format, const uint8_t *bytes, size_t count,
     sink state = {0};
     ibc_row_sink rows = {begin, add, drop, ibc_record_create(), &state};
     ibc_set_message("%s", "");
-    if (ibc_format_read(format, &origin, &settings, &rows) != IBC_OK)
+    ibc_file file = {.origin = origin, .format = format};
+    if (ibc_file_list(&file, format->list, &settings) != IBC_OK ||
+        ibc_file_read_rows(&file, NULL, &settings, &rows) != IBC_OK)
         FUZZ_REQUIRE(ibc_error_message()[0] != '\0');
+    ibc_file_close(&file);
     ibc_record_free(rows.notes);
 }

@@ -3,7 +3,7 @@
 #ifndef IBC_TESTS_FUZZ_HARNESS_H
 #define IBC_TESTS_FUZZ_HARNESS_H
 
-#include "input/format.h"
+#include "input/formats.h"
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-/* The files in a zip or a tar, gzipped or not, each as a stream of bytes. All Local. */
+/* The files in a zip or a tar, packed or not, each as a stream of bytes. All Local. */
 #ifndef IBC_INPUT_ARCHIVE_MEMBERS_H
 #define IBC_INPUT_ARCHIVE_MEMBERS_H
 
@@ -18,12 +18,19 @@ typedef struct {
     const char *name;
     int64_t index;
     int64_t most_bytes; /* as stated, and within what the archive could unpack to */
+    int64_t
+        offset; /* of its bytes in the archive's file; negative if they do not lie there as is */
+    bool has_holes;        /* tar left out its runs of zeros */
+    const char *link;      /* the member that it stands for, or NULL */
+    bool link_is_relative; /* to this member's folder */
 } ibc_member;
 
 /* Borrows both for the call, and need not read to the end. */
 typedef ibc_status (*ibc_member_visitor)(void *user, const ibc_member *member, ibc_stream *stream);
 
-ibc_status ibc_members_visit(const ibc_stream_origin *origin, ibc_member_visitor visit, void *user);
+/* Visits the files and the links, in the archive's order. */
+ibc_status ibc_members_visit(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
+                             ibc_member_visitor visit, void *user);
 
 ibc_status ibc_member_open(const ibc_stream_origin *origin, int64_t index,
                            int64_t max_unpacked_bytes, ibc_stream **stream);

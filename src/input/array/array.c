@@ -81,7 +81,7 @@ void ibc_value_names_free(ibc_value_names *names)
     *names = (ibc_value_names){0};
 }
 
-static ibc_status read_name(ibc_array *array, int64_t row, char text[IBC_LABEL_CAPACITY])
+static ibc_status read_name(ibc_array *array, int64_t row, char text[IBC_TEXT_CAPACITY])
 {
     if (array->read_text)
         return array->read_text(array, row, text);
@@ -100,7 +100,7 @@ ibc_status ibc_value_names_read(ibc_array *array, ibc_value_names *names)
     if (!names->names)
         return IBC_ERROR_MEMORY;
     for (; names->count < array->shape[0]; names->count++) {
-        char text[IBC_LABEL_CAPACITY];
+        char text[IBC_TEXT_CAPACITY];
         IBC_TRY(read_name(array, names->count, text));
         names->names[names->count] = ibc_text_copy(text);
         if (!names->names[names->count])

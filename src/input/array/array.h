@@ -6,7 +6,7 @@
 #include "input/limits.h"
 #include "source/source.h"
 
-enum { IBC_ARRAY_MAX_AXES = IBC_ROW_MAX_AXES + 1, IBC_LABEL_CAPACITY = IBC_LIMIT_LABEL_BYTES + 1 };
+enum { IBC_ARRAY_MAX_AXES = IBC_ROW_MAX_AXES + 1, IBC_TEXT_CAPACITY = IBC_LIMIT_TEXT_BYTES + 1 };
 
 #define IBC_BYTE_SCALE (1.0 / 255)
 
@@ -32,7 +32,7 @@ struct ibc_array {
     ibc_status (*read)(ibc_array *array, int64_t first, int64_t count, void *out);
     ibc_status (*read_columns)(ibc_array *array, int64_t first, int64_t count, void *out);
     /* Texts, in place of those two. Reading in order is fastest. */
-    ibc_status (*read_text)(ibc_array *array, int64_t row, char text[IBC_LABEL_CAPACITY]);
+    ibc_status (*read_text)(ibc_array *array, int64_t row, char text[IBC_TEXT_CAPACITY]);
 
     void (*release)(void *state); /* frees what the state points to; may be NULL */
     void *state;

@@ -55,25 +55,12 @@ void ibc_catalog_free(ibc_catalog *catalog)
     *catalog = (ibc_catalog){0};
 }
 
-/* The index of the first entry whose name does not come before `name`. */
-static int64_t seek(const ibc_catalog *catalog, const char *name)
-{
-    int64_t low = 0;
-    for (int64_t high = catalog->count; low < high;) {
-        int64_t middle = low + (high - low) / 2;
-        if (strcmp(catalog->entries[middle].name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 const ibc_catalog_entry *ibc_catalog_find(const ibc_catalog *catalog, const char *name)
 {
-    int64_t index = seek(catalog, name);
-    bool found = index < catalog->count && strcmp(catalog->entries[index].name, name) == 0;
-    return found ? &catalog->entries[index] : NULL;
+    if (catalog->count == 0)
+        return NULL;
+    return bsearch(&(ibc_catalog_entry){.name = (char *)name}, catalog->entries,
+                   (size_t)catalog->count, sizeof *catalog->entries, compare_names);
 }
 
 ibc_status ibc_catalog_open_part(const ibc_catalog *catalog, const ibc_catalog_entry *whole,

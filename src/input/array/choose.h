@@ -10,7 +10,7 @@ ibc_status ibc_choose_features(const ibc_catalog *catalog, ibc_array_use use, co
                                const char *split, const ibc_catalog_entry **chosen);
 
 /* The labels, groups, targets or actions that go with `features`, or NULL if there are none. With
- * NULL for `features`, the catalog is that of a second file, and must have them. */
+ * NULL for `features`, the catalog is that of --labels-file, and must have them. */
 ibc_status ibc_choose_companion(const ibc_catalog *catalog, ibc_array_use use, const char *name,
                                 const ibc_catalog_entry *features,
                                 const ibc_catalog_entry **chosen);

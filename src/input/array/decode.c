@@ -72,7 +72,7 @@ static uint32_t unit_at(const void *units, size_t unit_bytes, int64_t index)
 }
 
 ibc_status ibc_decode_text(const char *place, const void *units, size_t unit_bytes, int64_t count,
-                           char text[IBC_LABEL_CAPACITY])
+                           char text[IBC_TEXT_CAPACITY])
 {
     int64_t used = 0;
     while (used < count && unit_at(units, unit_bytes, used) != 0)
@@ -80,11 +80,11 @@ ibc_status ibc_decode_text(const char *place, const void *units, size_t unit_byt
     while (used > 0 && unit_at(units, unit_bytes, used - 1) == ' ')
         used--;
     int64_t length = used;
-    if (used <= IBC_LIMIT_LABEL_BYTES)
-        IBC_TRY(ibc_utf8_normalize(units, unit_bytes, used, text, IBC_LABEL_CAPACITY, &length));
-    if (length > IBC_LIMIT_LABEL_BYTES)
+    if (used <= IBC_LIMIT_TEXT_BYTES)
+        IBC_TRY(ibc_utf8_normalize(units, unit_bytes, used, text, IBC_TEXT_CAPACITY, &length));
+    if (length > IBC_LIMIT_TEXT_BYTES)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: a text is longer than the limit of %" PRId64 " bytes",
-                        place, IBC_LIMIT_LABEL_BYTES);
+                        place, IBC_LIMIT_TEXT_BYTES);
     return IBC_OK;
 }
 
@@ -104,7 +104,7 @@ static void format_whole(bool negative, uint64_t magnitude, char *text)
     *text = '\0';
 }
 
-bool ibc_format_value(ibc_element element, const void *value, char text[IBC_LABEL_CAPACITY])
+bool ibc_format_value(ibc_element element, const void *value, char text[IBC_TEXT_CAPACITY])
 {
     double real = 0;
     ibc_element_to_doubles(element, value, 1, &real);
@@ -118,4 +118,14 @@ bool ibc_format_value(ibc_element element, const void *value, char text[IBC_LABE
         ibc_format_real(real, text);
     }
     return isfinite(real);
+}
+
+bool ibc_values_have_gap(ibc_element element, const void *values, int64_t count)
+{
+    bool gap = false;
+    for (int64_t i = 0; element == IBC_FLOAT32 && i < count; i++)
+        gap |= isnan(((const float *)values)[i]) != 0;
+    for (int64_t i = 0; element == IBC_FLOAT64 && i < count; i++)
+        gap |= isnan(((const double *)values)[i]) != 0;
+    return gap;
 }

@@ -21,9 +21,12 @@ void ibc_widen_to_doubles(ibc_element element, double *values, int64_t count);
 
 /* Code units of 1, 2 or 4 bytes as UTF-8, up to the first NUL and without trailing spaces. */
 ibc_status ibc_decode_text(const char *place, const void *units, size_t unit_bytes, int64_t count,
-                           char text[IBC_LABEL_CAPACITY]);
+                           char text[IBC_TEXT_CAPACITY]);
 
 /* One value as a number in decimal. False, with an empty text, if it is NaN or infinite. */
-bool ibc_format_value(ibc_element element, const void *value, char text[IBC_LABEL_CAPACITY]);
+bool ibc_format_value(ibc_element element, const void *value, char text[IBC_TEXT_CAPACITY]);
+
+/* Whether any of the values is NaN. */
+bool ibc_values_have_gap(ibc_element element, const void *values, int64_t count);
 
 #endif

@@ -10,11 +10,11 @@
 
 ibc_status ibc_dictionary_add(ibc_names *dictionary, const char *word, int32_t *code)
 {
-    if ((int64_t)strlen(word) > IBC_LIMIT_LABEL_BYTES)
+    if ((int64_t)strlen(word) > IBC_LIMIT_TEXT_BYTES)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "a label is longer than the limit of %" PRId64
                         " bytes; pick the labels with --labels",
-                        IBC_LIMIT_LABEL_BYTES);
+                        IBC_LIMIT_TEXT_BYTES);
     IBC_TRY(ibc_names_add(dictionary, word, code));
     if (dictionary->count > IBC_LIMIT_CLASSES)
         return IBC_FAIL(IBC_ERROR_INPUT,
@@ -44,7 +44,7 @@ static ibc_status respell(char **word, double value)
 {
     if (value <= -0x1p53 || value >= 0x1p53)
         return IBC_OK;
-    char text[IBC_LABEL_CAPACITY];
+    char text[IBC_TEXT_CAPACITY];
     ibc_format_value(IBC_FLOAT64, &value, text);
     char *copy = ibc_text_copy(text);
     if (!copy)

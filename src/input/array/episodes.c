@@ -1,11 +1,12 @@
 /* Recorded control data with a group for each episode, as Minari (episode_N) and robomimic
  * (data/demo_N) save them. A step's observations, side by side, are a row, and its actions are the
  * row's targets. */
-#include "input/array/selection.h"
+#include "input/array/episodes.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "input/array/convert.h"
+#include "input/array/selection.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -52,7 +52,7 @@ static ibc_status list(const ibc_stream_origin *origin, const ibc_import_setting
 }
 
 const ibc_format ibc_format_idx = {.name = "idx",
-                                   .title = "IDX array",
+                                   .uses = IBC_USES_OF_ARRAYS,
                                    .priority = IBC_PRIORITY_SIGNATURE,
                                    .recognise = recognise,
                                    .list = list};

@@ -236,7 +236,7 @@ static ibc_status list(const ibc_stream_origin *origin, const ibc_import_setting
 }
 
 const ibc_format ibc_format_matlab = {.name = "matlab",
-                                      .title = "MATLAB v5",
+                                      .uses = IBC_USES_OF_ARRAYS,
                                       .priority = IBC_PRIORITY_SIGNATURE,
                                       .seeks = true,
                                       .recognise = recognise,

@@ -14,7 +14,7 @@ static ibc_status list(const ibc_stream_origin *origin, const ibc_import_setting
 }
 
 const ibc_format ibc_format_npy = {.name = "npy",
-                                   .title = "NumPy array",
+                                   .uses = IBC_USES_OF_ARRAYS,
                                    .priority = IBC_PRIORITY_SIGNATURE,
                                    .recognise = recognise,
                                    .list = list};

@@ -36,7 +36,8 @@ static ibc_status list_member(void *user, const ibc_member *member, ibc_stream *
 {
     ibc_catalog *catalog = user;
     size_t length = strlen(member->name);
-    if (!is_array_name(member->name, length) || strncmp(member->name, "__MACOSX/", 9) == 0)
+    if (member->link || !is_array_name(member->name, length) ||
+        strncmp(member->name, "__MACOSX/", 9) == 0)
         return IBC_OK;
     ibc_catalog_entry entry = {.member = member->index};
     IBC_TRY(ibc_npy_read_header(stream, &entry));
@@ -51,7 +52,7 @@ static ibc_status list_member(void *user, const ibc_member *member, ibc_stream *
 static ibc_status describe_sparse(const ibc_catalog *catalog, const ibc_catalog_entry *format,
                                   const ibc_catalog_entry *shape, ibc_catalog_entry *matrix)
 {
-    char text[IBC_LABEL_CAPACITY] = "";
+    char text[IBC_TEXT_CAPACITY] = "";
     double lengths[2] = {-1, -1};
     ibc_array *array = NULL;
     IBC_TRY(ibc_catalog_open(catalog, format, false, &array));
@@ -97,12 +98,12 @@ static ibc_status list(const ibc_stream_origin *origin, const ibc_import_setting
     ibc_raw_file raw_file = {
         .origin = *origin, .open_member = open_member, .ends_with_array = true};
     IBC_TRY(ibc_raw_catalog_start(raw_file, settings, catalog));
-    IBC_TRY(ibc_members_visit(origin, list_member, catalog));
+    IBC_TRY(ibc_members_visit(origin, INT64_MAX, list_member, catalog));
     return gather_sparse(catalog);
 }
 
 const ibc_format ibc_format_npz = {.name = "npz",
-                                   .title = "NumPy archive",
+                                   .uses = IBC_USES_OF_ARRAYS,
                                    .priority = IBC_PRIORITY_SPECIAL,
                                    .seeks = true,
                                    .recognise = recognise,

@@ -156,7 +156,7 @@ static void release_cells(void *state)
     ibc_stream_close(((cells *)state)->reader.stream);
 }
 
-static ibc_status read_next_cell(const ibc_array *array, char text[IBC_LABEL_CAPACITY])
+static ibc_status read_next_cell(const ibc_array *array, char text[IBC_TEXT_CAPACITY])
 {
     cells *self = array->state;
     ibc_mat_matrix cell;
@@ -166,7 +166,7 @@ static ibc_status read_next_cell(const ibc_array *array, char text[IBC_LABEL_CAP
     if (cell.shape[0] > 0 && cell.shape[1] > 0) {
         ibc_mat_tag tag;
         ibc_element element = IBC_UINT8;
-        uint32_t units[IBC_LIMIT_LABEL_BYTES];
+        uint32_t units[IBC_LIMIT_TEXT_BYTES];
         IBC_TRY(ibc_mat_read_tag(&self->reader, cell.end, &tag));
         if (cell.class != IBC_MAT_CHAR || cell.shape[0] > 1 || tag.bytes > (int64_t)sizeof units ||
             !ibc_mat_element(tag.type, &element) || ibc_element_bytes(element) > sizeof *units)
@@ -183,7 +183,7 @@ static ibc_status read_next_cell(const ibc_array *array, char text[IBC_LABEL_CAP
     return ibc_mat_skip_to(&self->reader, cell.end);
 }
 
-static ibc_status read_cell(ibc_array *array, int64_t row, char text[IBC_LABEL_CAPACITY])
+static ibc_status read_cell(ibc_array *array, int64_t row, char text[IBC_TEXT_CAPACITY])
 {
     cells *self = array->state;
     if (!self->reader.stream || row < self->next_cell) {

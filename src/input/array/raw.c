@@ -2,12 +2,10 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "input/file.h"
 #include "storage/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -59,15 +57,11 @@ static ibc_status check_end(const ibc_array *array, raw *self)
 static ibc_status read_bytes(const ibc_array *array, int64_t offset, int64_t count, char *out)
 {
     raw *self = array->state;
-    for (int64_t done = 0; self->descriptor >= 0 && done < count;) {
-        ssize_t got = pread(self->descriptor, out + done, (size_t)(count - done), offset + done);
-        if (got == 0 || (got < 0 && errno != EINTR))
-            return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot read: %s", array->place,
-                            got == 0 ? "the file is truncated" : strerror(errno));
-        done += ibc_max(0, got);
+    if (self->descriptor >= 0) {
+        ibc_status status = ibc_read_at(self->descriptor, offset, out, count);
+        return status == IBC_OK ? status
+                                : IBC_FAIL(status, "%s: %s", array->place, ibc_error_message());
     }
-    if (self->descriptor >= 0)
-        return IBC_OK;
     if (!self->stream || ibc_stream_position(self->stream) > offset)
         IBC_TRY(rewind_stream(self));
     IBC_TRY(ibc_stream_skip(self->stream, offset - ibc_stream_position(self->stream)));
@@ -145,10 +139,7 @@ ibc_status ibc_raw_array_open(const ibc_catalog *catalog, const ibc_catalog_entr
 {
     const ibc_raw_file *raw_file = catalog->state;
     if (!catalog->random_access && stored_bytes(entry) > raw_file->max_unpacked_bytes)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s: unpacks to more than the limit of %" PRId64
-                        " bytes; if that is meant, raise --max-unpacked",
-                        place, raw_file->max_unpacked_bytes);
+        return ibc_stream_refuse_size(place, raw_file->max_unpacked_bytes);
     *array = ibc_array_create(place, sizeof(raw));
     if (!*array)
         return IBC_ERROR_MEMORY;

@@ -4,38 +4,27 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { TARGET_BLOCK_VALUES = 1 << 17 };
-
-bool ibc_values_have_gap(ibc_element element, const void *values, int64_t count)
-{
-    bool gap = false;
-    for (int64_t i = 0; element == IBC_FLOAT32 && i < count; i++)
-        gap |= isnan(((const float *)values)[i]) != 0;
-    for (int64_t i = 0; element == IBC_FLOAT64 && i < count; i++)
-        gap |= isnan(((const double *)values)[i]) != 0;
-    return gap;
-}
 
 static ibc_status give_row(ibc_selection *selection, const ibc_row_layout *layout, int64_t number,
                            bool drop_missing, ibc_row row, ibc_row_sink *rows)
 {
     bool missing = false;
     if (selection->labels.array) {
-        IBC_TRY(ibc_labels_read(&selection->labels, number, drop_missing, &row.label));
+        IBC_TRY(ibc_category_read(&selection->labels, number, drop_missing, &row.label));
         missing = !row.label;
     }
     if (selection->groups.array) {
-        IBC_TRY(ibc_labels_read(&selection->groups, number, drop_missing, &row.group));
+        IBC_TRY(ibc_category_read(&selection->groups, number, drop_missing, &row.group));
         missing = missing || !row.group;
     }
     if (drop_missing &&
         (missing || ibc_values_have_gap(row.element, row.features, layout->features) ||
          ibc_values_have_gap(IBC_FLOAT64, row.targets, layout->targets)))
         return rows->drop(rows);
-    char name[IBC_LABEL_CAPACITY];
+    char name[IBC_TEXT_CAPACITY];
     if (selection->row_names) {
         IBC_TRY(selection->row_names->read_text(selection->row_names, number, name));
         row.name = name;
@@ -93,13 +82,12 @@ static ibc_status give_selection(ibc_selection *selection, const char *name,
     return status;
 }
 
-ibc_status ibc_catalog_read_rows(const ibc_catalog *catalog, const ibc_catalog *second,
+ibc_status ibc_catalog_read_rows(const ibc_catalog *catalog, const ibc_catalog *labels_file,
                                  const ibc_import_settings *settings, ibc_row_sink *rows)
 {
-    if (ibc_episodes_found(catalog, settings))
-        return ibc_episodes_read(catalog, settings, rows);
+
     ibc_selection selection;
-    ibc_status status = ibc_selection_open(catalog, second, settings, rows->notes, &selection);
+    ibc_status status = ibc_selection_open(catalog, labels_file, settings, rows->notes, &selection);
     if (status == IBC_OK)
         status = give_selection(&selection, catalog->file_name, settings, rows);
     ibc_selection_close(&selection);

@@ -34,7 +34,7 @@ static bool wants_labels(const ibc_import_settings *settings)
            !settings->regression && (!settings->targets || settings->labels);
 }
 
-static ibc_status choose_entries(const ibc_catalog *catalog, const ibc_catalog *second,
+static ibc_status choose_entries(const ibc_catalog *catalog, const ibc_catalog *labels_file,
                                  const ibc_import_settings *settings, ibc_selection *selection)
 {
     bool by_name = catalog->split_count == 0 && !is_word(settings->split, "all");
@@ -42,12 +42,12 @@ static ibc_status choose_entries(const ibc_catalog *catalog, const ibc_catalog *
         catalog, settings->control ? IBC_ARRAY_OBSERVATIONS : IBC_ARRAY_FEATURES,
         settings->features, by_name ? settings->split : NULL, &selection->features_entry));
     const ibc_catalog_entry *features = selection->features_entry;
-    const ibc_catalog *home = second ? second : catalog;
+    const ibc_catalog *home = labels_file ? labels_file : catalog;
     if (wants_targets(settings))
-        IBC_TRY(choose_targets(home, settings, second ? NULL : features, selection));
+        IBC_TRY(choose_targets(home, settings, labels_file ? NULL : features, selection));
     if (wants_labels(settings))
         IBC_TRY(ibc_choose_companion(home, IBC_ARRAY_LABELS, settings->labels,
-                                     second ? NULL : features, &selection->labels_entry));
+                                     labels_file ? NULL : features, &selection->labels_entry));
     if (!settings->ungrouped && !settings->points_only &&
         (selection->labels_entry || settings->groups))
         IBC_TRY(ibc_choose_companion(catalog, IBC_ARRAY_GROUPS, settings->groups, features,
@@ -55,7 +55,7 @@ static ibc_status choose_entries(const ibc_catalog *catalog, const ibc_catalog *
 
     /* A file of our own with targets keeps them when imported again, and they are no labels. */
     const ibc_catalog_entry *labels = selection->labels_entry;
-    if (catalog->is_own && !second && !settings->labels && labels &&
+    if (catalog->is_own && !labels_file && !settings->labels && labels &&
         is_word(labels->name, "targets")) {
         selection->targets_entry = labels;
         selection->labels_entry = NULL;
@@ -135,7 +135,7 @@ static ibc_status check_length(const ibc_array *features, const ibc_array *compa
 
 static ibc_status open_labels(const ibc_catalog *catalog, const ibc_catalog_entry *entry,
                               bool rows_last, const ibc_array *features, bool groups,
-                              ibc_labels *labels)
+                              ibc_category_reader *labels)
 {
     if (!entry)
         return IBC_OK;
@@ -152,7 +152,7 @@ static ibc_status open_labels(const ibc_catalog *catalog, const ibc_catalog_entr
         return IBC_OK;
     ibc_array *array = NULL;
     IBC_TRY(ibc_catalog_open(catalog, names, false, &array));
-    ibc_status status = ibc_labels_name(labels, array);
+    ibc_status status = ibc_category_reader_name(labels, array);
     ibc_array_close(array);
     return status;
 }
@@ -224,16 +224,16 @@ static ibc_status take_split(const ibc_catalog *catalog, const char *wanted, ibc
     return IBC_OK;
 }
 
-static void note_choices(const ibc_catalog *catalog, bool second, bool rows_last,
+static void note_choices(const ibc_catalog *catalog, bool labels_file, bool rows_last,
                          const ibc_selection *selection, ibc_record *notes)
 {
     const struct {
         const char *use;
         const ibc_catalog_entry *entry;
     } choices[] = {{"features", selection->features_entry},
-                   {"labels", second ? NULL : selection->labels_entry},
+                   {"labels", labels_file ? NULL : selection->labels_entry},
                    {"groups", selection->groups_entry},
-                   {"targets", second ? NULL : selection->targets_entry}};
+                   {"targets", labels_file ? NULL : selection->targets_entry}};
     for (size_t i = 0; catalog->count > 1 && i < sizeof choices / sizeof choices[0]; i++)
         if (choices[i].entry && !is_word(choices[i].entry->name, choices[i].use))
             ibc_record_append_text(notes, "input_notes", "%s: '%s'", choices[i].use,
@@ -254,42 +254,42 @@ static void note_missing_targets(const ibc_import_settings *settings,
             "targets: none found, so the task is autoencoding; --targets names them");
 }
 
-ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *second,
+ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *labels_file,
                               const ibc_import_settings *settings, ibc_record *notes,
                               ibc_selection *selection)
 {
     memset(selection, 0, sizeof *selection);
-    IBC_TRY(choose_entries(catalog, second, settings, selection));
+    IBC_TRY(choose_entries(catalog, labels_file, settings, selection));
     bool rows_last = rows_are_last(catalog, settings, selection);
     IBC_TRY(open_numbers(catalog, selection->features_entry, rows_last, &selection->features));
     IBC_TRY(check_dense_size(selection->features_entry, selection->features, settings));
-    const ibc_catalog *home = second ? second : catalog;
+    const ibc_catalog *home = labels_file ? labels_file : catalog;
     IBC_TRY(open_labels(home, selection->labels_entry, rows_last, selection->features, false,
                         &selection->labels));
     IBC_TRY(open_labels(catalog, selection->groups_entry, rows_last, selection->features, true,
                         &selection->groups));
     IBC_TRY(open_targets(home, rows_last, selection));
     IBC_TRY(open_row_names(catalog, selection));
-    note_choices(catalog, second != NULL, rows_last, selection, notes);
+    note_choices(catalog, labels_file != NULL, rows_last, selection, notes);
     note_missing_targets(settings, selection, notes);
     return take_split(catalog, !settings->split && settings->ranged ? "all" : settings->split,
                       notes, selection);
 }
 
-ibc_status ibc_selection_open_second(const ibc_catalog *second, const ibc_import_settings *settings,
-                                     ibc_selection *selection)
+ibc_status ibc_selection_open_labels(const ibc_catalog *labels_file,
+                                     const ibc_import_settings *settings, ibc_selection *selection)
 {
     memset(selection, 0, sizeof *selection);
-    IBC_TRY(ibc_choose_companion(second, IBC_ARRAY_LABELS, settings->labels, NULL,
+    IBC_TRY(ibc_choose_companion(labels_file, IBC_ARRAY_LABELS, settings->labels, NULL,
                                  &selection->labels_entry));
     const ibc_catalog_entry *entry = selection->labels_entry;
     if (settings->regression && ibc_entry_is_numeric(entry)) {
         selection->targets_entry = entry;
-        IBC_TRY(open_targets(second, false, selection));
+        IBC_TRY(open_targets(labels_file, false, selection));
         selection->rows = selection->targets->shape[0];
         return IBC_OK;
     }
-    IBC_TRY(open_labels(second, entry, false, NULL, false, &selection->labels));
+    IBC_TRY(open_labels(labels_file, entry, false, NULL, false, &selection->labels));
     selection->rows = selection->labels.array->shape[0];
     return IBC_OK;
 }
@@ -299,8 +299,8 @@ void ibc_selection_close(ibc_selection *selection)
     ibc_array_close(selection->features);
     ibc_array_close(selection->targets);
     ibc_array_close(selection->row_names);
-    ibc_labels_close(&selection->labels);
-    ibc_labels_close(&selection->groups);
+    ibc_category_reader_close(&selection->labels);
+    ibc_category_reader_close(&selection->groups);
     selection->features = selection->targets = selection->row_names = NULL;
 }
 

@@ -3,13 +3,13 @@
 #define IBC_INPUT_ARRAY_SELECTION_H
 
 #include "input/array/catalog.h"
-#include "input/array/labels.h"
+#include "input/array/categories.h"
 #include "input/format.h"
 
 typedef struct {
     ibc_array *features;
-    ibc_labels labels; /* these four may have no array */
-    ibc_labels groups;
+    ibc_category_reader labels; /* these four may have no array */
+    ibc_category_reader groups;
     ibc_array *targets;
     ibc_array *row_names;
     int64_t first_row; /* the rows of the chosen split */
@@ -22,14 +22,15 @@ typedef struct {
     const ibc_catalog_entry *targets_entry;
 } ibc_selection;
 
-/* `second` is the catalog of --labels-file, or NULL. Close `selection` whatever the outcome. */
-ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *second,
+/* `labels_file` is the catalog of --labels-file, or NULL. Close `selection` whatever the outcome.
+ */
+ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *labels_file,
                               const ibc_import_settings *settings, ibc_record *notes,
                               ibc_selection *selection);
 
-/* The labels or the targets of a second file alone, for rows that come from elsewhere. */
-ibc_status ibc_selection_open_second(const ibc_catalog *second, const ibc_import_settings *settings,
-                                     ibc_selection *selection);
+/* The labels or the targets of --labels-file alone, for rows that come from elsewhere. */
+ibc_status ibc_selection_open_labels(const ibc_catalog *labels_file,
+                                     const ibc_import_settings *settings, ibc_selection *selection);
 
 void ibc_selection_close(ibc_selection *selection);
 
@@ -40,16 +41,8 @@ void ibc_array_layout(const ibc_array *array, ibc_row_layout *layout);
 ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, int64_t first,
                                     int64_t count, ibc_source **features, ibc_source **targets);
 
-/* Gives `rows` the data set in a catalog, be it flat arrays or episodes. */
-ibc_status ibc_catalog_read_rows(const ibc_catalog *catalog, const ibc_catalog *second,
+/* Gives `rows` the data set in a catalog. */
+ibc_status ibc_catalog_read_rows(const ibc_catalog *catalog, const ibc_catalog *labels_file,
                                  const ibc_import_settings *settings, ibc_row_sink *rows);
-
-/* Recorded control data with one group for each episode. */
-bool ibc_episodes_found(const ibc_catalog *catalog, const ibc_import_settings *settings);
-ibc_status ibc_episodes_read(const ibc_catalog *catalog, const ibc_import_settings *settings,
-                             ibc_row_sink *rows);
-
-/* Whether any of the values is NaN. */
-bool ibc_values_have_gap(ibc_element element, const void *values, int64_t count);
 
 #endif

@@ -21,7 +21,7 @@ static ibc_status read_values(ibc_source *source, int64_t first, int64_t count, 
 static ibc_status read_name(ibc_source *source, int64_t row, char **name)
 {
     arrays *self = source->state;
-    char text[IBC_LABEL_CAPACITY];
+    char text[IBC_TEXT_CAPACITY];
     IBC_TRY(self->names->read_text(self->names, self->first + row, text));
     *name = ibc_text_copy(text);
     return *name ? IBC_OK : IBC_ERROR_MEMORY;
@@ -74,9 +74,9 @@ ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, 
         source->read_name = read_name;
     }
     if (selection->labels.array)
-        IBC_TRY(ibc_labels_to_categories(&selection->labels, first, count, &source->labels));
+        IBC_TRY(ibc_category_read_all(&selection->labels, first, count, &source->labels));
     if (selection->groups.array)
-        IBC_TRY(ibc_labels_to_categories(&selection->groups, first, count, &source->groups));
+        IBC_TRY(ibc_category_read_all(&selection->groups, first, count, &source->groups));
     if (!targets || !selection->targets)
         return IBC_OK;
     IBC_TRY(make_source(&selection->targets, name, first, count, targets));

@@ -162,7 +162,7 @@ ibc_status ibc_array_orient(ibc_array **array, bool rows_last, bool reverse_row)
     return ibc_array_keep(array, orient(array, rows_last, reverse_row));
 }
 
-static ibc_status read_joined(ibc_array *array, int64_t row, char text[IBC_LABEL_CAPACITY])
+static ibc_status read_joined(ibc_array *array, int64_t row, char text[IBC_TEXT_CAPACITY])
 {
     view *self = array->state;
     int64_t width = ibc_array_width(self->inner);

@@ -67,8 +67,8 @@ ibc_status ibc_appender_flush(ibc_appender *appender, bool last)
     else if (H5Dset_extent(appender->dataset, appender->shape) < 0)
         return ibc_hdf5_write_failure();
     if (appender->block_rows > 0 &&
-        ibc_hdf5_write_run(appender->dataset, appender->type, appender->written_rows,
-                           appender->block_rows, appender->block) < 0)
+        ibc_hdf5_write_slab(appender->dataset, appender->type, appender->written_rows,
+                            appender->block_rows, appender->block) < 0)
         return ibc_hdf5_write_failure();
     appender->written_rows += appender->block_rows;
     appender->block_rows = 0;
@@ -94,7 +94,8 @@ ibc_status ibc_appender_add(ibc_appender *appender, const void *values)
 ibc_status ibc_appender_load(ibc_appender *appender, int64_t first, int64_t *count)
 {
     *count = ibc_min(appender->block_capacity, appender->written_rows - first);
-    if (ibc_hdf5_read_run(appender->dataset, appender->type, 0, first, *count, appender->block) < 0)
+    if (ibc_hdf5_read_slab(appender->dataset, appender->type, 0, first, *count, appender->block) <
+        0)
         return ibc_hdf5_write_failure();
     return IBC_OK;
 }

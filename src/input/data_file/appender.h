@@ -3,7 +3,8 @@
 #ifndef IBC_INPUT_DATA_FILE_APPENDER_H
 #define IBC_INPUT_DATA_FILE_APPENDER_H
 
-#include "input/hdf5/data.h"
+#include "input/array/array.h"
+#include "input/hdf5/slab.h"
 
 /* All zeros is one that was never started. */
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "input/array/decode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@ ibc_status ibc_category_writer_add(ibc_category_writer *category, const char *wo
 static bool is_plain_integer(const char *word, int32_t *value)
 {
     int64_t number = 0;
-    char text[IBC_LABEL_CAPACITY];
+    char text[IBC_TEXT_CAPACITY];
     if (!ibc_parse_integer(word, &number) || number < INT32_MIN || number > INT32_MAX)
         return false;
     *value = (int32_t)number;
@@ -54,7 +55,7 @@ static ibc_status recode(ibc_appender *codes, const int32_t *new_codes, const ib
         for (int64_t row = 0; status == IBC_OK && row < count; row++)
             block[row] = numbers ? values[new_codes[block[row]]] : new_codes[block[row]];
         if (status == IBC_OK &&
-            ibc_hdf5_write_run(codes->dataset, codes->type, first, count, block) < 0)
+            ibc_hdf5_write_slab(codes->dataset, codes->type, first, count, block) < 0)
             status = ibc_hdf5_write_failure();
     }
     free(values);

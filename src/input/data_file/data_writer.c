@@ -15,7 +15,7 @@
 struct ibc_data_writer {
     const char *name;
     const char *source; /* of the rows now coming */
-    hid_t file;         /* negative when only taking stock */
+    hid_t file;         /* negative when only counting */
     hid_t text_type;
     ibc_row_layout layout;
     int64_t source_features;

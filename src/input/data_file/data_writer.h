@@ -7,7 +7,7 @@
 
 typedef struct ibc_data_writer ibc_data_writer;
 
-/* Writes at `path`, which `name` stands for in messages. With a NULL path it only takes stock. */
+/* Writes at `path`, which `name` stands for in messages. With a NULL path it only counts. */
 ibc_status ibc_data_writer_open(const char *path, const char *name, ibc_data_writer **writer);
 
 /* Before each source's rows. Layouts must agree in all but the width of sparse rows. */

@@ -1,8 +1,10 @@
 /* Listing an HDF5 file, with the conventions of h5py, AnnData and MATLAB. */
-#include "input/hdf5/data.h"
+#include "input/hdf5/catalog.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "input/array/names.h"
+#include "input/hdf5/dataset.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -176,17 +178,12 @@ static ibc_status describe_group(hid_t group, ibc_catalog_entry *entry)
     return IBC_OK;
 }
 
-static bool is_inside(const char *name, const char *group)
-{
-    size_t length = strlen(group);
-    return strncmp(name, group, length) == 0 && name[length] == '/';
-}
-
 static ibc_status list_object(listing *list, hid_t object, const char *name)
 {
     ibc_catalog *catalog = list->catalog;
-    bool is_part = strstr(name, "/__categories/") ||
-                   (list->whole >= 0 && is_inside(name, catalog->entries[list->whole].name));
+    bool is_part =
+        strstr(name, "/__categories/") ||
+        (list->whole >= 0 && ibc_name_is_inside(name, catalog->entries[list->whole].name));
     ibc_catalog_entry entry = {0};
     H5I_type_t kind = H5Iget_type(object);
     if (kind == H5I_DATASET) {

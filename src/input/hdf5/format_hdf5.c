@@ -1,6 +1,6 @@
 /* HDF5, which takes in AnnData, Fuel and MATLAB v7.3. */
 #include "input/format.h"
-#include "input/hdf5/data.h"
+#include "input/hdf5/catalog.h"
 
 #include <string.h>
 
@@ -36,7 +36,7 @@ static ibc_status list(const ibc_stream_origin *origin, const ibc_import_setting
 }
 
 const ibc_format ibc_format_hdf5 = {.name = "hdf5",
-                                    .title = "HDF5",
+                                    .uses = IBC_USES_OF_ARRAYS,
                                     .priority = IBC_PRIORITY_SIGNATURE,
                                     .seeks = true,
                                     .recognise = recognise,

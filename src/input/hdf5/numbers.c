@@ -1,5 +1,5 @@
 /* An HDF5 dataset of numbers as an array. */
-#include "input/hdf5/data.h"
+#include "input/hdf5/dataset.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -29,13 +29,13 @@ static void release_numbers(void *state)
     ibc_hdf5_close(self->dataset);
 }
 
-static ibc_status read_run(ibc_array *array, int axis, int64_t first, int64_t count, int64_t values,
-                           void *out)
+static ibc_status read_slab(ibc_array *array, int axis, int64_t first, int64_t count,
+                            int64_t values, void *out)
 {
     numbers *self = array->state;
     if (values == 0)
         return IBC_OK;
-    if (ibc_hdf5_read_run(self->dataset, self->memory_type, axis, first, count, out) < 0)
+    if (ibc_hdf5_read_slab(self->dataset, self->memory_type, axis, first, count, out) < 0)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: cannot read rows %" PRId64 " to %" PRId64
                         " (%s); the file may be damaged",
@@ -52,7 +52,7 @@ static ibc_status read_rows(ibc_array *array, int64_t first, int64_t count, void
     for (int64_t done = 0; done < count; done += step) {
         int64_t rows = ibc_min(step, count - done);
         IBC_TRY(
-            read_run(array, 0, first + done, rows, rows * width, (char *)out + done * row_bytes));
+            read_slab(array, 0, first + done, rows, rows * width, (char *)out + done * row_bytes));
     }
     return IBC_OK;
 }
@@ -60,7 +60,7 @@ static ibc_status read_rows(ibc_array *array, int64_t first, int64_t count, void
 static ibc_status read_columns(ibc_array *array, int64_t first, int64_t count, void *out)
 {
     int last = array->axes - 1;
-    return read_run(array, last, first, count, count * ibc_shape_product(array->shape, last), out);
+    return read_slab(array, last, first, count, count * ibc_shape_product(array->shape, last), out);
 }
 
 static ibc_status read_enum_names(hid_t type, ibc_value_names *names)
@@ -111,8 +111,8 @@ static void read_scale(ibc_array *array, hid_t dataset)
         array->scale = NAN;
 }
 
-ibc_status ibc_hdf5_open_numbers(hid_t dataset, const ibc_catalog_entry *entry, const char *place,
-                                 ibc_array **array)
+static ibc_status open_numbers(hid_t dataset, const ibc_catalog_entry *entry, const char *place,
+                               ibc_array **array)
 {
     *array = ibc_array_create(place, sizeof(numbers));
     if (!*array) {
@@ -178,7 +178,7 @@ ibc_status ibc_hdf5_open_array(hid_t file, const ibc_catalog_entry *entry, const
     }
     if (entry->holds == IBC_HOLDS_TEXTS)
         return ibc_hdf5_open_texts(dataset, entry, place, array);
-    IBC_TRY(ibc_hdf5_open_numbers(dataset, entry, place, array));
+    IBC_TRY(open_numbers(dataset, entry, place, array));
     (*array)->chunk_rows = chunk_rows;
     return IBC_OK;
 }

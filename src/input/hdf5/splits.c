@@ -1,5 +1,5 @@
 /* Fuel keeps training and test rows in one array, and their bounds in the attribute "split". */
-#include "input/hdf5/data.h"
+#include "input/hdf5/catalog.h"
 
 #include "base/memory.h"
 

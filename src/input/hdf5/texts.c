@@ -1,6 +1,6 @@
 /* An HDF5 dataset of strings, or a MATLAB cell array of them, as an array read a block at a time.
  */
-#include "input/hdf5/data.h"
+#include "input/hdf5/dataset.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -52,7 +52,7 @@ static ibc_status load_block(ibc_array *array, int64_t row)
     if (!self->block)
         return IBC_ERROR_MEMORY;
     int64_t count = ibc_min(capacity, array->shape[0] - row);
-    if (ibc_hdf5_read_run(self->dataset, self->type, self->axis, row, count, self->block) < 0)
+    if (ibc_hdf5_read_slab(self->dataset, self->type, self->axis, row, count, self->block) < 0)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: cannot read row %" PRId64 " (%s); the file may be damaged",
                         array->place, row, ibc_hdf5_reason());
@@ -62,16 +62,16 @@ static ibc_status load_block(ibc_array *array, int64_t row)
 }
 
 static ibc_status read_cell(const ibc_array *array, int64_t row, const void *reference,
-                            char text[IBC_LABEL_CAPACITY])
+                            char text[IBC_TEXT_CAPACITY])
 {
     const texts *self = array->state;
     hid_t cell = H5Rdereference2(self->dataset, H5P_DEFAULT, H5R_OBJECT, reference);
     hid_t space = H5Dget_space(cell);
     hssize_t length = H5Sget_simple_extent_npoints(space);
-    uint16_t units[IBC_LABEL_CAPACITY] = {0};
+    uint16_t units[IBC_TEXT_CAPACITY] = {0};
     bool found =
         H5Aexists(cell, "MATLAB_empty") > 0 ||
-        (H5Aexists(cell, "MATLAB_int_decode") > 0 && length >= 0 && length <= IBC_LABEL_CAPACITY &&
+        (H5Aexists(cell, "MATLAB_int_decode") > 0 && length >= 0 && length <= IBC_TEXT_CAPACITY &&
          H5Dread(cell, H5T_NATIVE_UINT16, H5S_ALL, H5S_ALL, H5P_DEFAULT, units) >= 0);
     ibc_hdf5_close(space);
     ibc_hdf5_close(cell);
@@ -80,10 +80,10 @@ static ibc_status read_cell(const ibc_array *array, int64_t row, const void *ref
                         "%s: cell %" PRId64 " is not a short text; save the array with cellstr or "
                         "cell2mat",
                         array->place, row + 1);
-    return ibc_decode_text(array->place, units, sizeof *units, IBC_LABEL_CAPACITY, text);
+    return ibc_decode_text(array->place, units, sizeof *units, IBC_TEXT_CAPACITY, text);
 }
 
-static ibc_status read_text(ibc_array *array, int64_t row, char text[IBC_LABEL_CAPACITY])
+static ibc_status read_text(ibc_array *array, int64_t row, char text[IBC_TEXT_CAPACITY])
 {
     IBC_TRY(load_block(array, row));
     const texts *self = array->state;

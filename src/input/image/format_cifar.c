@@ -24,7 +24,7 @@ enum {
     MOST_CLASSES = 100,
     NAME_BYTES = 64,
     CONVINCING_RECORDS = 8,
-    TAR_MAGIC_AT = 257,
+
     TAR_FIRST_NAME_BYTES = 2048 /* an extended header may come before it */
 };
 
@@ -82,7 +82,7 @@ static bool fits(const edition *kind, const ibc_file_head *head)
 
 static const edition *find_archive(const ibc_file_head *head)
 {
-    if (head->count < TAR_MAGIC_AT + 5 || memcmp(head->bytes + TAR_MAGIC_AT, "ustar", 5) != 0)
+    if (!ibc_starts_as_tar(head->bytes, head->count))
         return NULL;
     for (int i = 0; i < IBC_COUNT_OF(EDITIONS); i++)
         if (memmem(head->bytes, (size_t)ibc_min(head->count, TAR_FIRST_NAME_BYTES),
@@ -227,7 +227,7 @@ static ibc_status read_archive(batches *self, const ibc_stream_origin *origin, i
     if (!self->settings->split)
         ibc_warn(rows->notes, "split-chosen",
                  "only the split 'train' is used; --split takes train, test or all");
-    IBC_TRY(ibc_members_visit(origin, note_member, self));
+    IBC_TRY(ibc_members_visit(origin, self->settings->max_unpacked_bytes, note_member, self));
     for (int i = first; i < end; i++) {
         if (self->indices[i] == 0)
             return IBC_FAIL(IBC_ERROR_INPUT, "%s: lacks %s; unpack it and name the batches it has",
@@ -257,7 +257,7 @@ static ibc_status read_input(batches *self, const ibc_stream_origin *origin, ibc
     IBC_TRY(begin(self, origin->name, rows));
     if (archive)
         return read_archive(self, origin, rows);
-    IBC_TRY(ibc_refuse_split(origin, self->settings));
+    IBC_TRY(ibc_refuse_split(origin->name, self->settings));
     if (!origin->bytes)
         IBC_TRY(read_names_beside(self, origin->name));
     return read_batch(self, stream, rows);
@@ -275,7 +275,7 @@ static ibc_status read_rows(const ibc_stream_origin *origin, const ibc_import_se
 }
 
 const ibc_format ibc_format_cifar = {.name = "cifar",
-                                     .title = "CIFAR binary batch",
+                                     .uses = IBC_USES_SPLIT | IBC_USES_COLUMNS,
                                      .priority = IBC_PRIORITY_GUESS,
                                      .recognise = recognise_batch,
                                      .recognise_special = recognise_archive,

@@ -7,7 +7,7 @@
 #include "base/warning.h"
 #include "input/archive/members.h"
 #include "input/array/array.h"
-#include "input/image/image_list.h"
+#include "input/image/folder_roles.h"
 #include "input/text/utf8.h"
 
 #include <inttypes.h>
@@ -22,8 +22,8 @@ enum {
 };
 
 typedef struct {
-    ibc_album album;
-    ibc_album_tree tree;
+    ibc_image_list list;
+    ibc_folder_roles roles;
     ibc_row_sink *rows;
     ibc_image_shape shape; /* of every row */
     int64_t row_bytes;
@@ -34,33 +34,33 @@ typedef struct {
     int64_t transparent;
 } image_reader;
 
-static ibc_status load(const ibc_album *album, const ibc_album_entry *entry, int64_t most_bytes,
+static ibc_status load(const ibc_image_list *list, const ibc_image_file *file, int64_t most_bytes,
                        bool shape_only, ibc_image *image)
 {
     uint8_t *bytes = NULL;
     int64_t count = 0;
-    ibc_status status = ibc_album_read(album, entry, most_bytes, &bytes, &count);
+    ibc_status status = ibc_image_list_read(list, file, most_bytes, &bytes, &count);
     if (status == IBC_OK)
         status = ibc_image_decode(bytes, count, shape_only, image);
     free(bytes);
     return status;
 }
 
-static ibc_status find_shape(const ibc_album *album, ibc_album_entry *entry)
+static ibc_status find_shape(const ibc_image_list *list, ibc_image_file *file)
 {
     ibc_image image = {0};
-    ibc_status status = load(album, entry, HEADER_BYTES, true, &image);
-    if (status == IBC_ERROR_INPUT && entry->bytes > HEADER_BYTES)
-        status = load(album, entry, INT64_MAX, true, &image);
+    ibc_status status = load(list, file, HEADER_BYTES, true, &image);
+    if (status == IBC_ERROR_INPUT && file->bytes > HEADER_BYTES)
+        status = load(list, file, INT64_MAX, true, &image);
     if (status == IBC_OK)
-        entry->shape = image.shape;
+        file->shape = image.shape;
     return status;
 }
 
-static ibc_status decode(const image_reader *reader, ibc_album_entry *entry, void *out)
+static ibc_status decode(const image_reader *reader, ibc_image_file *file, void *out)
 {
     ibc_image image = {0};
-    ibc_status status = load(&reader->album, entry, INT64_MAX, false, &image);
+    ibc_status status = load(&reader->list, file, INT64_MAX, false, &image);
     const ibc_image_shape *shape = &reader->shape;
     if (status == IBC_OK &&
         (image.shape.channels > shape->channels || image.shape.bits > shape->bits))
@@ -69,19 +69,19 @@ static ibc_status decode(const image_reader *reader, ibc_album_entry *entry, voi
         status = ibc_image_resize(&image, shape->width, shape->height);
     if (status == IBC_OK)
         ibc_image_store(&image, shape, out);
-    entry->shape.transparent = image.shape.transparent;
+    file->shape.transparent = image.shape.transparent;
     free(image.samples);
     return status;
 }
 
 /* Names the file in a failure's message. Passes if the image may be left out. */
-static ibc_status judge_failure(const image_reader *reader, const ibc_album_entry *entry,
+static ibc_status judge_failure(const image_reader *reader, const ibc_image_file *file,
                                 ibc_status status)
 {
-    const ibc_album *album = &reader->album;
-    if (status == IBC_OK || (status == IBC_ERROR_INPUT && album->settings->drop_missing))
+    const ibc_image_list *list = &reader->list;
+    if (status == IBC_OK || (status == IBC_ERROR_INPUT && list->settings->drop_missing))
         return IBC_OK;
-    return IBC_FAIL(status, "%s: %s: %s%s", album->origin->name, entry->path, ibc_error_message(),
+    return IBC_FAIL(status, "%s: %s: %s%s", list->origin->name, file->path, ibc_error_message(),
                     status == IBC_ERROR_INPUT ? "; replace it with a sound PNG or JPEG, or leave "
                                                 "out such images with --drop-missing"
                                               : "");
@@ -90,19 +90,19 @@ static ibc_status judge_failure(const image_reader *reader, const ibc_album_entr
 /* Messages belong to threads, so a failure is repeated on this one to learn its cause. */
 static ibc_status find_shapes(image_reader *reader)
 {
-    ibc_album *album = &reader->album;
-    for (int64_t first = 0; first < album->count; first += SCANNED_AT_ONCE) {
-        int64_t end = ibc_min(first + SCANNED_AT_ONCE, album->count);
-#pragma omp parallel for schedule(dynamic, 16) num_threads(album->settings->threads)
+    ibc_image_list *list = &reader->list;
+    for (int64_t first = 0; first < list->count; first += SCANNED_AT_ONCE) {
+        int64_t end = ibc_min(first + SCANNED_AT_ONCE, list->count);
+#pragma omp parallel for schedule(dynamic, 16) num_threads(list->settings->threads)
         for (int64_t i = first; i < end; i++)
-            (void)find_shape(album, &album->entries[i]);
-        ibc_progress_tell(&album->settings->progress, "scanning", album->origin->name, end,
-                          album->count);
+            (void)find_shape(list, &list->files[i]);
+        ibc_progress_tell(&list->settings->progress, "scanning", list->origin->name, end,
+                          list->count);
     }
-    for (int64_t i = 0; i < album->count; i++) {
-        ibc_album_entry *entry = &album->entries[i];
-        if (entry->shape.width == 0)
-            IBC_TRY(judge_failure(reader, entry, find_shape(album, entry)));
+    for (int64_t i = 0; i < list->count; i++) {
+        ibc_image_file *file = &list->files[i];
+        if (file->shape.width == 0)
+            IBC_TRY(judge_failure(reader, file, find_shape(list, file)));
     }
     return IBC_OK;
 }
@@ -122,28 +122,27 @@ static ibc_status take_asked_size(const char *text, ibc_image_shape *shape)
 
 static ibc_status find_common_shape(image_reader *reader)
 {
-    const ibc_album *album = &reader->album;
-    const char *resize = album->settings->resize;
-    const ibc_album_entry *first = NULL;
+    const ibc_image_list *list = &reader->list;
+    const char *resize = list->settings->resize;
+    const ibc_image_file *first = NULL;
     ibc_image_shape *common = &reader->shape;
     bool mixed = false;
     bool mixed_depths = false;
-    for (int64_t i = 0; i < album->count; i++) {
-        const ibc_album_entry *entry = &album->entries[i];
-        const ibc_image_shape *shape = &entry->shape;
+    for (int64_t i = 0; i < list->count; i++) {
+        const ibc_image_file *file = &list->files[i];
+        const ibc_image_shape *shape = &file->shape;
         if (shape->width == 0)
             continue;
         if (!first) {
-            first = entry;
+            first = file;
             *common = *shape;
         }
         if (!resize && (shape->width != common->width || shape->height != common->height))
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "%s: the images differ in size: %s is %dx%d, and %s is %dx%d; give "
                             "them one size, as with --resize %dx%d",
-                            album->origin->name, first->path, common->width, common->height,
-                            entry->path, shape->width, shape->height, common->width,
-                            common->height);
+                            list->origin->name, first->path, common->width, common->height,
+                            file->path, shape->width, shape->height, common->width, common->height);
         mixed = mixed || shape->channels != common->channels;
         mixed_depths = mixed_depths || shape->bits != common->bits;
         common->channels = (uint8_t)ibc_max(common->channels, shape->channels);
@@ -151,7 +150,7 @@ static ibc_status find_common_shape(image_reader *reader)
     }
     if (!first)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: none of its images is a sound PNG or JPEG",
-                        album->origin->name);
+                        list->origin->name);
     if (mixed)
         ibc_record_append_text(reader->rows->notes, "input_notes",
                                "grey images were read as colour, as some others are in colour");
@@ -173,50 +172,49 @@ static ibc_status begin_rows(image_reader *reader)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: images of %dx%d are past the limit of %" PRId64
                         " features; make them smaller with --resize",
-                        reader->album.origin->name, shape->width, shape->height,
-                        IBC_LIMIT_FEATURES);
+                        reader->list.origin->name, shape->width, shape->height, IBC_LIMIT_FEATURES);
     IBC_TRY(reader->rows->begin(reader->rows, &layout));
     reader->row_bytes = layout.features * shape->bits / 8;
     int64_t each =
         ibc_min(ibc_divide_up(THREAD_BATCH_BYTES, reader->row_bytes), THREAD_BATCH_IMAGES);
-    reader->batch_images = ibc_min(each * reader->album.settings->threads, reader->album.count);
+    reader->batch_images = ibc_min(each * reader->list.settings->threads, reader->list.count);
     reader->pixels = ibc_allocate_bulk(2 * reader->batch_images, (size_t)reader->row_bytes);
     reader->decoded = ibc_allocate(2 * reader->batch_images, sizeof *reader->decoded);
     return reader->pixels && reader->decoded ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
-static ibc_status give_row(image_reader *reader, const ibc_album_entry *entry, const void *pixels)
+static ibc_status give_row(image_reader *reader, const ibc_image_file *file, const void *pixels)
 {
-    char label[IBC_UTF8_MOST_GROWTH * IBC_ALBUM_LONGEST_PATH_BYTES];
+    char label[IBC_UTF8_MOST_GROWTH * IBC_IMAGE_PATH_BYTES];
     char group[sizeof label];
     char name[sizeof label];
-    IBC_TRY(ibc_utf8_normalize(entry->path, 1, (int64_t)strlen(entry->path), name, sizeof name,
+    IBC_TRY(ibc_utf8_normalize(file->path, 1, (int64_t)strlen(file->path), name, sizeof name,
                                &(int64_t){0}));
-    ibc_album_folders(&reader->tree, name, reader->tree.levels, label);
-    ibc_album_folders(&reader->tree, name, 1, group);
+    ibc_folder_roles_copy(&reader->roles, name, reader->roles.levels, label);
+    ibc_folder_roles_copy(&reader->roles, name, 1, group);
     ibc_row row = {.features = pixels,
                    .element = reader->shape.bits == 8 ? IBC_UINT8 : IBC_UINT16,
-                   .label = reader->tree.levels > 0 ? label : NULL,
+                   .label = reader->roles.levels > 0 ? label : NULL,
                    .group =
-                       reader->tree.levels > 1 && !reader->album.settings->ungrouped ? group : NULL,
+                       reader->roles.levels > 1 && !reader->list.settings->ungrouped ? group : NULL,
                    .name = name};
-    reader->transparent += entry->shape.transparent;
+    reader->transparent += file->shape.transparent;
     return reader->rows->add(reader->rows, &row);
 }
 
 static ibc_status give_batch(image_reader *reader, int64_t first, int64_t end)
 {
     for (int64_t i = first; i < end; i++) {
-        ibc_album_entry *entry = &reader->album.entries[i];
+        ibc_image_file *file = &reader->list.files[i];
         int64_t slot = i % (2 * reader->batch_images);
         uint8_t *pixels = reader->pixels + slot * reader->row_bytes;
-        ibc_status status = reader->decoded[slot] ? IBC_OK : decode(reader, entry, pixels);
-        IBC_TRY(judge_failure(reader, entry, status));
+        ibc_status status = reader->decoded[slot] ? IBC_OK : decode(reader, file, pixels);
+        IBC_TRY(judge_failure(reader, file, status));
         if (status != IBC_OK && reader->unreadable++ == 0)
             ibc_record_append_text(reader->rows->notes, "input_notes",
-                                   "the first image left out is %s: %s", entry->path,
+                                   "the first image left out is %s: %s", file->path,
                                    ibc_error_message());
-        IBC_TRY(status == IBC_OK ? give_row(reader, entry, pixels)
+        IBC_TRY(status == IBC_OK ? give_row(reader, file, pixels)
                                  : reader->rows->drop(reader->rows));
     }
     return IBC_OK;
@@ -224,41 +222,44 @@ static ibc_status give_batch(image_reader *reader, int64_t first, int64_t end)
 
 static ibc_status give_rows(image_reader *reader)
 {
-    ibc_album *album = &reader->album;
+    ibc_image_list *list = &reader->list;
     int64_t batch = reader->batch_images;
     ibc_status status = IBC_OK;
-    for (int64_t first = 0; status == IBC_OK && first < album->count + batch; first += batch) {
-        int64_t end = ibc_min(first + batch, album->count);
-#pragma omp parallel num_threads(album->settings->threads)
+    for (int64_t first = 0; status == IBC_OK && first < list->count + batch; first += batch) {
+        int64_t end = ibc_min(first + batch, list->count);
+#pragma omp parallel num_threads(list->settings->threads)
         {
 #pragma omp master
-            status = give_batch(reader, ibc_max(first - batch, 0), ibc_min(first, album->count));
+            status = give_batch(reader, ibc_max(first - batch, 0), ibc_min(first, list->count));
 #pragma omp for schedule(dynamic) nowait
             for (int64_t i = first; i < end; i++) {
                 int64_t slot = i % (2 * batch);
-                reader->decoded[slot] = decode(reader, &album->entries[i],
+                reader->decoded[slot] = decode(reader, &list->files[i],
                                                reader->pixels + slot * reader->row_bytes) == IBC_OK;
             }
         }
-        ibc_progress_tell(&album->settings->progress, "converting", album->origin->name, first,
-                          album->count);
+        ibc_progress_tell(&list->settings->progress, "converting", list->origin->name, first,
+                          list->count);
     }
     return status;
 }
 
-static ibc_status read_album(image_reader *reader)
+static ibc_status read_list(image_reader *reader)
 {
     ibc_record *notes = reader->rows->notes;
-    IBC_TRY(ibc_album_find_tree(&reader->album, notes, &reader->tree));
+    IBC_TRY(reader->list.origin->is_directory ? ibc_image_list_from_folder(&reader->list)
+                                              : ibc_image_list_from_archive(&reader->list));
+    IBC_TRY(ibc_image_list_finish(&reader->list));
+    IBC_TRY(ibc_folder_roles_find(&reader->list, notes, &reader->roles));
     IBC_TRY(find_shapes(reader));
     IBC_TRY(find_common_shape(reader));
     IBC_TRY(begin_rows(reader));
     IBC_TRY(give_rows(reader));
-    if (reader->album.strays > 0)
+    if (reader->list.strays > 0)
         ibc_record_append_text(notes, "input_notes",
                                "files that are not images were passed over: %" PRId64
                                ", such as %s",
-                               reader->album.strays, reader->album.first_stray);
+                               reader->list.strays, reader->list.first_stray);
     if (reader->transparent > 0)
         ibc_warn(notes, "transparency",
                  "transparency was ignored in %" PRId64 " of the images; if it holds "
@@ -270,16 +271,10 @@ static ibc_status read_album(image_reader *reader)
 static ibc_status read_images(const ibc_stream_origin *origin, const ibc_import_settings *settings,
                               ibc_row_sink *rows)
 {
-    if (ibc_settings_choose_columns(settings))
-        return IBC_FAIL(IBC_ERROR_USAGE,
-                        "%s: images take their labels and groups from their folders; drop "
-                        "--features, --labels, --groups, --targets and --exclude",
-                        origin->name);
-    image_reader reader = {.rows = rows};
-    ibc_status status = ibc_album_open(origin, settings, &reader.album);
-    if (status == IBC_OK)
-        status = read_album(&reader);
-    ibc_album_close(&reader.album);
+    image_reader reader = {.list = {.origin = origin, .settings = settings, .descriptor = -1},
+                           .rows = rows};
+    ibc_status status = read_list(&reader);
+    ibc_image_list_close(&reader.list);
     free(reader.decoded);
     free(reader.pixels);
     return status;
@@ -293,7 +288,7 @@ static bool recognise(const ibc_file_head *head)
 }
 
 const ibc_format ibc_format_images = {.name = "images",
-                                      .title = "folder or archive of images",
+                                      .uses = IBC_USES_SPLIT | IBC_USES_RESIZE | IBC_USES_FOLDERS,
                                       .priority = IBC_PRIORITY_SIGNATURE,
                                       .reads_directories = true,
                                       .recognise = recognise,

@@ -1,26 +1,6 @@
 #include "input/image/image.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-static bool is_png(const uint8_t *bytes, int64_t count)
-{
-    return count >= 8 && memcmp(bytes, "\x89PNG\r\n\x1A\n", 8) == 0;
-}
-
-bool ibc_image_has_signature(const uint8_t *bytes, int64_t count)
-{
-    return is_png(bytes, count) || (count >= 3 && memcmp(bytes, "\xFF\xD8\xFF", 3) == 0);
-}
-
-ibc_status ibc_image_decode(const uint8_t *bytes, int64_t count, bool shape_only, ibc_image *image)
-{
-    *image = (ibc_image){0};
-    if (!ibc_image_has_signature(bytes, count))
-        return IBC_FAIL(IBC_ERROR_INPUT, "neither a PNG nor a JPEG image");
-    return is_png(bytes, count) ? ibc_image_decode_png(bytes, count, shape_only, image)
-                                : ibc_image_decode_jpeg(bytes, count, shape_only, image);
-}
 
 ibc_status ibc_image_check_size(int64_t width, int64_t height)
 {

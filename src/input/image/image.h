@@ -1,4 +1,4 @@
-/* Decoding and scaling one image. All Local, and safe on any thread. The messages name no file. */
+/* The pixels of one image. All Local, and safe on any thread. The messages name no file. */
 #ifndef IBC_INPUT_IMAGE_IMAGE_H
 #define IBC_INPUT_IMAGE_IMAGE_H
 
@@ -9,8 +9,6 @@
 
 #define IBC_LIMIT_PIXELS (INT64_C(1) << 27)
 #define IBC_LIMIT_IMAGE_FILE_BYTES (INT64_C(1) << 30)
-
-enum { IBC_IMAGE_SIGNATURE_BYTES = 8 };
 
 typedef struct {
     int32_t width;
@@ -25,23 +23,12 @@ typedef struct {
     uint16_t *samples; /* height x width x channels; the owner frees them, on failure too */
 } ibc_image;
 
-/* Whether a file that starts so is a PNG or a JPEG. */
-bool ibc_image_has_signature(const uint8_t *bytes, int64_t count);
-
-/* With `shape_only` there are no samples, and the start of the file may be enough. */
-ibc_status ibc_image_decode(const uint8_t *bytes, int64_t count, bool shape_only, ibc_image *image);
-
 /* By a triangle filter that widens as the image shrinks, which is Pillow's BILINEAR. */
 ibc_status ibc_image_resize(ibc_image *image, int32_t width, int32_t height);
 
 /* Writes the image with as many channels and bits as `shape`, which has no fewer. */
 void ibc_image_store(const ibc_image *image, const ibc_image_shape *shape, void *out);
 
-/* For the decoders. */
-ibc_status ibc_image_decode_png(const uint8_t *bytes, int64_t count, bool shape_only,
-                                ibc_image *image);
-ibc_status ibc_image_decode_jpeg(const uint8_t *bytes, int64_t count, bool shape_only,
-                                 ibc_image *image);
 ibc_status ibc_image_check_size(int64_t width, int64_t height);
 
 static inline int64_t ibc_image_samples(const ibc_image_shape *shape)

@@ -1,4 +1,4 @@
-#include "input/image/image.h"
+#include "input/image/decode.h"
 
 #ifdef IBC_HAVE_JPEG
 
@@ -114,16 +114,6 @@ ibc_status ibc_image_decode_jpeg(const uint8_t *bytes, int64_t count, bool shape
     jpeg_destroy_decompress(&state.jpeg);
     free(state.stored);
     return status;
-}
-
-#else
-
-ibc_status ibc_image_decode_jpeg(const uint8_t *bytes, int64_t count, bool shape_only,
-                                 ibc_image *image)
-{
-    (void)bytes, (void)count, (void)shape_only, (void)image;
-    return IBC_FAIL(IBC_ERROR_SYSTEM,
-                    "this build cannot read JPEG; install libjpeg-turbo and build again");
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "input/image/image.h"
+#include "input/image/decode.h"
 
 #ifdef IBC_HAVE_PNG
 
@@ -137,15 +137,6 @@ ibc_status ibc_image_decode_png(const uint8_t *bytes, int64_t count, bool shape_
     png_destroy_read_struct(&state.png, &state.info, NULL);
     free(state.stored);
     return status;
-}
-
-#else
-
-ibc_status ibc_image_decode_png(const uint8_t *bytes, int64_t count, bool shape_only,
-                                ibc_image *image)
-{
-    (void)bytes, (void)count, (void)shape_only, (void)image;
-    return IBC_FAIL(IBC_ERROR_SYSTEM, "this build cannot read PNG; install libpng and build again");
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "input/table/label_tally.h"
 #include "input/table/roles.h"
 #include "input/table/scan.h"
+#include "input/table/text_columns.h"
 #include "input/text/encoding.h"
 
 #include <inttypes.h>
@@ -262,7 +263,6 @@ static ibc_status read_table(const ibc_stream_origin *origin, const ibc_import_s
 {
     ibc_table table = {.name = origin->name, .settings = settings, .notes = rows->notes};
     ibc_csv *csv = NULL;
-    IBC_TRY(ibc_refuse_split(origin, settings));
     ibc_stream_origin watched = ibc_origin_watched(origin, settings->progress, "scanning");
     IBC_TRY(ibc_csv_open_origin(&watched, settings, &csv));
     ibc_status status = ibc_table_scan(&table, csv);
@@ -285,7 +285,8 @@ static bool recognise(const ibc_file_head *head)
 }
 
 const ibc_format ibc_format_csv = {.name = "csv",
-                                   .title = "table of delimited text",
+                                   .uses = IBC_USES_OF_TEXT_TABLES,
                                    .priority = IBC_PRIORITY_FALLBACK,
                                    .recognise = recognise,
-                                   .read = read_table};
+                                   .read = read_table,
+                                   .list_columns = ibc_text_columns_list};

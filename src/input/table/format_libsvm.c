@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "input/table/text_columns.h"
 #include "input/text/decimal.h"
 #include "input/text/encoding.h"
 #include "input/text/lines.h"
@@ -200,12 +201,6 @@ static ibc_status match_earlier_sources(libsvm_reader *reader)
 static ibc_status read_libsvm(const ibc_stream_origin *origin, const ibc_import_settings *settings,
                               ibc_row_sink *rows)
 {
-    if (ibc_settings_choose_columns(settings))
-        return IBC_FAIL(IBC_ERROR_USAGE,
-                        "%s: a LIBSVM file has no columns to choose from; drop --features, "
-                        "--labels, --groups, --targets and --exclude",
-                        origin->name);
-    IBC_TRY(ibc_refuse_split(origin, settings));
     /* Indices start at 1, unless a 0 is seen, as scikit-learn writes them. */
     libsvm_reader reader = {origin->name, settings, rows, .least_index = 1, .greatest_index = -1};
     IBC_TRY(make_pass(&reader, origin, "scanning"));
@@ -250,7 +245,8 @@ static bool recognise(const ibc_file_head *head)
 }
 
 const ibc_format ibc_format_libsvm = {.name = "libsvm",
-                                      .title = "LIBSVM text",
+                                      .uses = IBC_USES_ENCODING,
                                       .priority = IBC_PRIORITY_GUESS,
                                       .recognise = recognise,
-                                      .read = read_libsvm};
+                                      .read = read_libsvm,
+                                      .list_columns = ibc_text_columns_list};

@@ -1,5 +1,5 @@
 /* A text file of labels, one a line or in a column of a table, as a catalog of its columns. */
-#include "input/file.h"
+#include "input/table/text_columns.h"
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -32,7 +32,7 @@ static void release_column(void *state)
     ibc_csv_close(((column_reader *)state)->csv);
 }
 
-static ibc_status read_cell(ibc_array *array, int64_t row, char text[IBC_LABEL_CAPACITY])
+static ibc_status read_cell(ibc_array *array, int64_t row, char text[IBC_TEXT_CAPACITY])
 {
     column_reader *self = array->state;
     if (!self->csv || row < self->row) {

@@ -1,5 +1,5 @@
 /* What HDF5 would pass over in silence or report too late: absent filters and absent data. */
-#include "input/hdf5/data.h"
+#include "input/hdf5/dataset.h"
 
 #include "base/numbers.h"
 

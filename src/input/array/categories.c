@@ -1,4 +1,4 @@
-#include "input/array/labels.h"
+#include "input/array/categories.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -9,23 +9,23 @@
 #include <math.h>
 #include <stdlib.h>
 
-static ibc_status find_row(ibc_labels *labels, int64_t row, const char **values)
+static ibc_status find_row(ibc_category_reader *reader, int64_t row, const char **values)
 {
-    ibc_array *array = labels->array;
+    ibc_array *array = reader->array;
     size_t row_bytes = (size_t)ibc_array_width(array) * ibc_element_bytes(array->element);
-    if (row < labels->block_first || row >= labels->block_first + labels->block_rows) {
+    if (row < reader->block_first || row >= reader->block_first + reader->block_rows) {
         int64_t capacity = ibc_array_block_rows(array);
-        if (!labels->block)
-            labels->block = ibc_allocate(capacity, row_bytes);
-        if (!labels->block)
+        if (!reader->block)
+            reader->block = ibc_allocate(capacity, row_bytes);
+        if (!reader->block)
             return IBC_ERROR_MEMORY;
         int64_t count = ibc_min(capacity, array->shape[0] - row);
-        labels->block_rows = 0;
-        IBC_TRY(array->read(array, row, count, labels->block));
-        labels->block_first = row;
-        labels->block_rows = count;
+        reader->block_rows = 0;
+        IBC_TRY(array->read(array, row, count, reader->block));
+        reader->block_first = row;
+        reader->block_rows = count;
     }
-    *values = (const char *)labels->block + (row - labels->block_first) * row_bytes;
+    *values = (const char *)reader->block + (row - reader->block_first) * row_bytes;
     return IBC_OK;
 }
 
@@ -65,20 +65,20 @@ static const char *name_of(const ibc_value_names *names, double value)
 }
 
 /* Gives the label's number, and writes it as the text. */
-static ibc_status read_number(ibc_labels *labels, int64_t row, double *number)
+static ibc_status read_number(ibc_category_reader *reader, int64_t row, double *number)
 {
-    const ibc_array *array = labels->array;
+    const ibc_array *array = reader->array;
     const char *values = NULL;
-    IBC_TRY(find_row(labels, row, &values));
+    IBC_TRY(find_row(reader, row, &values));
     if (ibc_array_width(array) != 1) {
         int64_t hot = 0;
         IBC_TRY(find_hot_column(array, row, values, &hot));
         *number = (double)hot;
-        ibc_format_value(IBC_INT64, &hot, labels->text);
+        ibc_format_value(IBC_INT64, &hot, reader->text);
         return IBC_OK;
     }
     ibc_element_to_doubles(array->element, values, 1, number);
-    if (ibc_format_value(array->element, values, labels->text) && *number != trunc(*number))
+    if (ibc_format_value(array->element, values, reader->text) && *number != trunc(*number))
         return IBC_FAIL(
             IBC_ERROR_INPUT,
             "%s: row %" PRId64 " has the label %g, which is not a whole number; use "
@@ -87,15 +87,16 @@ static ibc_status read_number(ibc_labels *labels, int64_t row, double *number)
     return IBC_OK;
 }
 
-ibc_status ibc_labels_read(ibc_labels *labels, int64_t row, bool may_be_missing, const char **text)
+ibc_status ibc_category_read(ibc_category_reader *reader, int64_t row, bool may_be_missing,
+                             const char **text)
 {
-    ibc_array *array = labels->array;
-    *text = labels->text;
+    ibc_array *array = reader->array;
+    *text = reader->text;
     if (array->read_text) {
-        IBC_TRY(array->read_text(array, row, labels->text));
+        IBC_TRY(array->read_text(array, row, reader->text));
     } else {
         double number = 0;
-        IBC_TRY(read_number(labels, row, &number));
+        IBC_TRY(read_number(reader, row, &number));
         if (array->value_names.names)
             *text = name_of(&array->value_names, number);
     }
@@ -110,7 +111,7 @@ ibc_status ibc_labels_read(ibc_labels *labels, int64_t row, bool may_be_missing,
                     array->place, row);
 }
 
-static ibc_status names_fit(ibc_labels *labels, const ibc_value_names *names, bool *fit)
+static ibc_status names_fit(ibc_category_reader *reader, const ibc_value_names *names, bool *fit)
 {
     ibc_names distinct = {0};
     ibc_status status = IBC_OK;
@@ -121,39 +122,39 @@ static ibc_status names_fit(ibc_labels *labels, const ibc_value_names *names, bo
     }
     *fit = distinct.count == names->count;
     ibc_names_free(&distinct);
-    for (int64_t row = 0; status == IBC_OK && *fit && row < labels->array->shape[0]; row++) {
+    for (int64_t row = 0; status == IBC_OK && *fit && row < reader->array->shape[0]; row++) {
         double number = 0;
-        status = read_number(labels, row, &number);
+        status = read_number(reader, row, &number);
         *fit = name_of(names, number) != NULL;
     }
     return status;
 }
 
-ibc_status ibc_labels_name(ibc_labels *labels, ibc_array *names)
+ibc_status ibc_category_reader_name(ibc_category_reader *reader, ibc_array *names)
 {
-    if (labels->array->read_text || labels->array->value_names.names)
+    if (reader->array->read_text || reader->array->value_names.names)
         return IBC_OK;
     ibc_value_names found = {0};
     bool fit = false;
     ibc_status status = ibc_value_names_read(names, &found);
     if (status == IBC_OK)
-        status = names_fit(labels, &found, &fit);
+        status = names_fit(reader, &found, &fit);
     if (status == IBC_OK && fit)
-        labels->array->value_names = found;
+        reader->array->value_names = found;
     else
         ibc_value_names_free(&found);
     return status;
 }
 
-static ibc_status read_codes(ibc_labels *labels, int64_t first, int64_t count,
+static ibc_status read_codes(ibc_category_reader *reader, int64_t first, int64_t count,
                              ibc_names *dictionary, int32_t *codes)
 {
     for (int64_t row = 0; row < count; row++) {
         const char *text = NULL;
-        IBC_TRY(ibc_labels_read(labels, first + row, false, &text));
+        IBC_TRY(ibc_category_read(reader, first + row, false, &text));
         ibc_status status = ibc_dictionary_add(dictionary, text, &codes[row]);
         if (status != IBC_OK)
-            return IBC_FAIL(status, "%s: %s", labels->array->place, ibc_error_message());
+            return IBC_FAIL(status, "%s: %s", reader->array->place, ibc_error_message());
     }
     int32_t *new_codes = NULL;
     IBC_TRY(ibc_dictionary_sort(dictionary, false, &new_codes));
@@ -163,25 +164,25 @@ static ibc_status read_codes(ibc_labels *labels, int64_t first, int64_t count,
     return IBC_OK;
 }
 
-ibc_status ibc_labels_to_categories(ibc_labels *labels, int64_t first, int64_t count,
-                                    ibc_categories *categories)
+ibc_status ibc_category_read_all(ibc_category_reader *reader, int64_t first, int64_t count,
+                                 ibc_categories *categories)
 {
     categories->codes = ibc_allocate(count, sizeof *categories->codes);
     if (!categories->codes)
         return IBC_ERROR_MEMORY;
     ibc_names dictionary = {0};
-    ibc_status status = read_codes(labels, first, count, &dictionary, categories->codes);
+    ibc_status status = read_codes(reader, first, count, &dictionary, categories->codes);
     categories->names = dictionary.names;
     categories->count = dictionary.count;
     free(dictionary.slots);
     return status;
 }
 
-void ibc_labels_close(ibc_labels *labels)
+void ibc_category_reader_close(ibc_category_reader *reader)
 {
-    ibc_array_close(labels->array);
-    free(labels->block);
-    labels->array = NULL;
-    labels->block = NULL;
-    labels->block_rows = 0;
+    ibc_array_close(reader->array);
+    free(reader->block);
+    reader->array = NULL;
+    reader->block = NULL;
+    reader->block_rows = 0;
 }

@@ -1,5 +1,4 @@
-/* Small steps that the readers and the writer of HDF5 data share. */
-#include "input/hdf5/data.h"
+#include "input/hdf5/slab.h"
 
 hid_t ibc_hdf5_native_type(ibc_element element)
 {
@@ -14,8 +13,8 @@ hid_t ibc_hdf5_native_type(ibc_element element)
 }
 
 /* Memory gets the selection's own shape: with any other, HDF5 maps chunks a value at a time. */
-static herr_t select_run(hid_t dataset, int axis, int64_t first, int64_t count, hid_t *stored,
-                         hid_t *memory)
+static herr_t select_slab(hid_t dataset, int axis, int64_t first, int64_t count, hid_t *stored,
+                          hid_t *memory)
 {
     hsize_t start[H5S_MAX_RANK] = {0};
     hsize_t shape[H5S_MAX_RANK] = {0};
@@ -42,24 +41,24 @@ static herr_t close_spaces(hid_t stored, hid_t memory, herr_t result)
     return result;
 }
 
-herr_t ibc_hdf5_read_run(hid_t dataset, hid_t type, int axis, int64_t first, int64_t count,
-                         void *out)
+herr_t ibc_hdf5_read_slab(hid_t dataset, hid_t type, int axis, int64_t first, int64_t count,
+                          void *out)
 {
     ibc_hdf5_silence();
     hid_t stored = H5I_INVALID_HID;
     hid_t memory = H5I_INVALID_HID;
-    herr_t result = select_run(dataset, axis, first, count, &stored, &memory);
+    herr_t result = select_slab(dataset, axis, first, count, &stored, &memory);
     if (result >= 0)
         result = H5Dread(dataset, type, memory, stored, H5P_DEFAULT, out);
     return close_spaces(stored, memory, result);
 }
 
-herr_t ibc_hdf5_write_run(hid_t dataset, hid_t type, int64_t first, int64_t count,
-                          const void *values)
+herr_t ibc_hdf5_write_slab(hid_t dataset, hid_t type, int64_t first, int64_t count,
+                           const void *values)
 {
     hid_t stored = H5I_INVALID_HID;
     hid_t memory = H5I_INVALID_HID;
-    herr_t result = select_run(dataset, 0, first, count, &stored, &memory);
+    herr_t result = select_slab(dataset, 0, first, count, &stored, &memory);
     if (result >= 0)
         result = H5Dwrite(dataset, type, memory, stored, H5P_DEFAULT, values);
     return close_spaces(stored, memory, result);

@@ -1,0 +1,65 @@
+#include "input/format.h"
+
+#include "base/numbers.h"
+#include "base/warning.h"
+
+#include <string.h>
+
+ibc_status ibc_refuse_split(const char *name, const ibc_import_settings *settings)
+{
+    if (!settings->split || strcmp(settings->split, "all") == 0)
+        return IBC_OK;
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: has no splits, so none is named '%s'; drop --split, or pick rows with "
+                    "--row-range",
+                    name, settings->split);
+}
+
+static bool is_chosen(const char *value)
+{
+    return value && strcmp(value, "auto") != 0;
+}
+
+/* These are no errors, since a campaign's defaults may serve files of several formats. */
+static void warn_of_unused(unsigned uses, const char *name, const ibc_import_settings *settings,
+                           ibc_record *notes)
+{
+    const struct {
+        bool is_given;
+        unsigned use;
+        const char *option, *purpose;
+    } options[] = {
+        {settings->exclude, IBC_USES_EXCLUDE, "exclude", "tables"},
+        {settings->encoding, IBC_USES_ENCODING, "encoding", "text"},
+        {is_chosen(settings->delimiter), IBC_USES_DIALECT, "delimiter", "tables"},
+        {is_chosen(settings->header), IBC_USES_DIALECT, "header", "tables"},
+        {is_chosen(settings->decimal), IBC_USES_DIALECT, "decimal", "tables"},
+        {settings->skip_lines > 0, IBC_USES_DIALECT, "skip-lines", "tables"},
+        {settings->resize, IBC_USES_RESIZE, "resize", "image files"},
+        {is_chosen(settings->folders), IBC_USES_FOLDERS, "folders", "image files"},
+        {is_chosen(settings->row_axis), IBC_USES_ROW_AXIS, "row-axis", "arrays"},
+    };
+    for (int i = 0; i < IBC_COUNT_OF(options); i++)
+        if (options[i].is_given && !(uses & options[i].use))
+            ibc_warn(notes, "unused-option", "--%s is for %s, and is not applied to %s",
+                     options[i].option, options[i].purpose, name);
+}
+
+ibc_status ibc_format_check_options(const ibc_format *format, const char *name,
+                                    const ibc_import_settings *settings, bool has_labels_file,
+                                    ibc_record *notes)
+{
+    bool chooses = settings->features || settings->groups || settings->targets ||
+                   settings->exclude ||
+                   (settings->labels && !settings->unlabelled && !has_labels_file);
+    if (chooses && !(format->uses & IBC_USES_COLUMNS))
+        return IBC_FAIL(IBC_ERROR_USAGE,
+                        "%s: the format '%s' has no columns to choose from; drop --features, "
+                        "--labels, --groups, --targets and --exclude",
+                        name, format->name);
+    if (!(format->uses & IBC_USES_SPLIT))
+        IBC_TRY(ibc_refuse_split(name, settings));
+    warn_of_unused(format->uses | (has_labels_file ? IBC_USES_DIALECT | IBC_USES_ENCODING : 0),
+                   name, settings, notes);
+    return IBC_OK;
+}

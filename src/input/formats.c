@@ -1,0 +1,102 @@
+#include "input/formats.h"
+
+#include "base/numbers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define IBC_ENTRY(name) &ibc_format_##name,
+static const ibc_format *const FORMATS[] = {
+#include "formats.inc"
+};
+#undef IBC_ENTRY
+
+/* Files that people will try, with what to do about each. */
+static const struct {
+    const char *magic;
+    const char *advice;
+} UNREAD[] = {
+    {"PAR1", "is a Parquet file; save it as CSV, .npz or HDF5"},
+    {"ARROW1", "is an Arrow file; save it as CSV, .npz or HDF5"},
+    {"\x80\x02", "is a Python pickle, which only Python can read; save it with numpy.savez"},
+    {"\x80\x03", "is a Python pickle, which only Python can read; save it with numpy.savez"},
+    {"\x80\x04", "is a Python pickle, which only Python can read; save it with numpy.savez"},
+    {"\x80\x05", "is a Python pickle, which only Python can read; save it with numpy.savez"},
+    {"\xd0\xcf\x11\xe0", "is an Excel workbook; save the sheet as CSV"},
+    {"\x89PNG", "is one image; name the folder that holds a folder of images for each class"},
+    {"\xff\xd8\xff", "is one image; name the folder that holds a folder of images for each class"},
+};
+
+static const char *format_names(char *text, size_t capacity)
+{
+    text[0] = '\0';
+    for (int i = 0; i < IBC_COUNT_OF(FORMATS); i++) {
+        size_t length = strlen(text);
+        snprintf(text + length, capacity - length, "%s%s", i > 0 ? ", " : "", FORMATS[i]->name);
+    }
+    return text;
+}
+
+static ibc_status choose_format(const ibc_file_head *head, const ibc_format **format)
+{
+    *format = NULL;
+    int best = 0;
+    for (int i = 0; i < IBC_COUNT_OF(FORMATS); i++) {
+        const ibc_format *candidate = FORMATS[i];
+        if (head->origin->is_directory && !candidate->reads_directories)
+            continue;
+        bool special = candidate->recognise_special && candidate->recognise_special(head);
+        int priority = special ? IBC_PRIORITY_SPECIAL : candidate->priority;
+        if (priority > best && (special || candidate->recognise(head))) {
+            best = priority;
+            *format = candidate;
+        }
+    }
+    if (*format)
+        return IBC_OK;
+    for (int i = 0; i < IBC_COUNT_OF(UNREAD); i++) {
+        size_t length = strlen(UNREAD[i].magic);
+        if (head->count >= (int64_t)length && memcmp(head->bytes, UNREAD[i].magic, length) == 0)
+            return IBC_FAIL(IBC_ERROR_INPUT, "%s: %s", head->origin->name, UNREAD[i].advice);
+    }
+    char names[256];
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: is in none of the formats that ibc reads (%s); convert it to one, or name "
+                    "its format with --input-format",
+                    head->origin->name, format_names(names, sizeof names));
+}
+
+ibc_status ibc_format_recognise(const ibc_stream_origin *origin,
+                                const ibc_import_settings *settings, const ibc_format **format)
+{
+    ibc_file_head head = {.origin = origin, .bytes = (const uint8_t *)""};
+    if (origin->is_directory)
+        return choose_format(&head, format);
+    /* The limit is for the format to meet, as it alone knows how much it will read. */
+    ibc_stream *stream = NULL;
+    IBC_TRY(ibc_stream_open(origin, ibc_max(settings->max_unpacked_bytes, IBC_LIMIT_LINE_BYTES),
+                            &stream));
+    ibc_status status = ibc_stream_peek(stream, IBC_HEAD_BYTES, &head.bytes, &head.count);
+    head.count = ibc_min(head.count, IBC_HEAD_BYTES);
+    if (status == IBC_OK)
+        status = choose_format(&head, format);
+    ibc_stream_close(stream);
+    return status;
+}
+
+ibc_status ibc_format_find(const char *name, const ibc_stream_origin *origin,
+                           const ibc_format **format)
+{
+    for (int i = 0; i < IBC_COUNT_OF(FORMATS); i++) {
+        if (strcmp(FORMATS[i]->name, name) != 0)
+            continue;
+        *format = FORMATS[i];
+        if (origin->is_directory && !FORMATS[i]->reads_directories)
+            return IBC_FAIL(IBC_ERROR_INPUT, "%s: is a folder, not a file in the format %s",
+                            origin->name, name);
+        return IBC_OK;
+    }
+    char names[256];
+    return IBC_FAIL(IBC_ERROR_USAGE, "--input-format: '%s' is none of %s", name,
+                    format_names(names, sizeof names));
+}
