@@ -18,5 +18,6 @@
 #include <ibc/results.h>
 #include <ibc/status.h>
 #include <ibc/wasserstein.h>
+#include <ibc/world.h>
 
 #endif

@@ -91,9 +91,9 @@ static int64_t axis_length(const ibc_record *axes, int64_t axis)
     return count;
 }
 
-/* Sets one swept value in the task's settings and labels, and adds it to the task's name. */
+/* Sets one swept value in the task's settings and annotations, and adds it to the task's name. */
 static void set_swept(const ibc_vocabulary *words, const char *key, const char *value, int64_t line,
-                      ibc_record *settings, ibc_record *labels)
+                      ibc_record *settings, ibc_record *annotations)
 {
     ibc_record_remove(settings, key);
     ibc_record *setting = ibc_record_nest(settings, key);
@@ -101,7 +101,7 @@ static void set_swept(const ibc_vocabulary *words, const char *key, const char *
     ibc_record_set_texts(setting, "values", &value, 1);
 
     const ibc_option *row = ibc_vocabulary_option(words, key);
-    ibc_record *point = ibc_record_nest(labels, "sweep");
+    ibc_record *point = ibc_record_nest(annotations, "sweep");
     int64_t integer = 0;
     double real = 0;
     if (is_number(row) && row->type == IBC_OPTION_INTEGER && ibc_parse_integer(value, &integer))
@@ -121,7 +121,7 @@ static bool changes_only_formula(const ibc_vocabulary *words, const char *key)
 /* The last key changes fastest. The name becomes, say, noisy[noise=0.1,k=5]. */
 static ibc_status set_point(const ibc_vocabulary *words, const ibc_record *sweep,
                             const ibc_record *axes, int64_t point, int64_t point_count,
-                            ibc_record *settings, ibc_record *labels)
+                            ibc_record *settings, ibc_record *annotations)
 {
     int64_t axis_count = ibc_record_key_count(axes);
     for (int64_t axis = 0; axis < axis_count; axis++) {
@@ -131,20 +131,20 @@ static ibc_status set_point(const ibc_vocabulary *words, const ibc_record *sweep
         point_count /= count;
         const char *value = values[point / point_count];
         if (value != values[0] && changes_only_formula(words, key))
-            ibc_record_set_integer(labels, "repeats_evidence", 1);
+            ibc_record_set_integer(annotations, "repeats_evidence", 1);
         point %= point_count;
         set_swept(words, key, value, ibc_setting_line(ibc_record_child(sweep, key)), settings,
-                  labels);
-        IBC_TRY(ibc_record_status(labels));
+                  annotations);
+        IBC_TRY(ibc_record_status(annotations));
         char *name =
-            ibc_text_format("%s%s%s=%s%s", ibc_record_text(labels, "task"), axis == 0 ? "[" : ",",
-                            key, value, axis == axis_count - 1 ? "]" : "");
+            ibc_text_format("%s%s%s=%s%s", ibc_record_text(annotations, "task"),
+                            axis == 0 ? "[" : ",", key, value, axis == axis_count - 1 ? "]" : "");
         if (!name)
             return IBC_ERROR_MEMORY;
-        ibc_record_set_text(labels, "task", name);
+        ibc_record_set_text(annotations, "task", name);
         free(name);
     }
-    IBC_TRY(ibc_record_status(labels));
+    IBC_TRY(ibc_record_status(annotations));
     return ibc_record_status(settings);
 }
 
@@ -178,12 +178,12 @@ static ibc_status add_points(expansion *state, const ibc_record *written, const 
     ibc_status status = ibc_record_status(settings);
     for (int64_t point = 0; point < count && status == IBC_OK; point++) {
         ibc_campaign_task *task = &campaign->tasks[campaign->task_count++];
-        *task = (ibc_campaign_task){.line = line, .labels = ibc_record_create()};
-        ibc_record_set_text(task->labels, "task", name);
+        *task = (ibc_campaign_task){.line = line, .annotations = ibc_record_create()};
+        ibc_record_set_text(task->annotations, "task", name);
         if (ibc_record_key_count(axes) > 0)
-            ibc_record_set_text(task->labels, "sweep_of", name);
-        status =
-            set_point(&state->builder.words, sweep, axes, point, count, settings, task->labels);
+            ibc_record_set_text(task->annotations, "sweep_of", name);
+        status = set_point(&state->builder.words, sweep, axes, point, count, settings,
+                           task->annotations);
         if (status == IBC_OK)
             status = ibc_task_build(&state->builder, settings, task);
     }
@@ -245,47 +245,12 @@ ibc_status ibc_campaign_read(const char *path, const ibc_options *job, ibc_campa
     return status == IBC_OK ? ibc_campaign_link(campaign) : status;
 }
 
-const char *ibc_campaign_task_input(const ibc_campaign_task *task, int64_t index)
-{
-    int64_t count = 0;
-    const char *const *paths = ibc_record_texts(task->start, "data", &count);
-    for (int i = 0; index >= count; i++) {
-        const ibc_option *row = ibc_options_row(task->options, i);
-        if (!row)
-            return NULL;
-        index -= count;
-        count = 0;
-        if (row->type == IBC_OPTION_PATH && (row->role & IBC_ROLES_RESULT))
-            paths = ibc_options_texts(task->options, row->name, &count);
-    }
-    return paths[index];
-}
-
-void ibc_campaign_label(ibc_record *result, const ibc_record *labels)
-{
-    static const char *const keys[] = {"task", "sweep_of", "sweep", "models"};
-    ibc_record_set_subject(result, IBC_SUBJECT_TASK);
-    for (int i = 0; i < IBC_COUNT_OF(keys); i++)
-        ibc_record_copy_key(result, labels, keys[i]);
-    if (ibc_record_child(labels, "provenance"))
-        ibc_record_update(ibc_record_nest(result, "provenance"),
-                          ibc_record_child(labels, "provenance"));
-    /* A sweep keeps a measurement's tables once, or saving could take longer than searching. */
-    static const char *const evidence[] = {"pictures",    "closest_pairs",  "conflicts",
-                                           "duplicates",  "dimension_by_k", "dimension_by_class",
-                                           "gride",       "audit",          "other_class_distance",
-                                           "class_names", "timing"};
-    if (ibc_record_type(labels, "repeats_evidence"))
-        for (int i = 0; i < IBC_COUNT_OF(evidence); i++)
-            ibc_record_remove(result, evidence[i]);
-}
-
 void ibc_campaign_free(ibc_campaign *campaign)
 {
     for (int64_t i = 0; i < campaign->task_count; i++) {
         ibc_campaign_task *task = &campaign->tasks[i];
         ibc_options_free(task->options);
-        ibc_record_free(task->labels);
+        ibc_record_free(task->annotations);
         ibc_record_free(task->start);
         ibc_record_free(task->saved);
     }

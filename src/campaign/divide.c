@@ -95,18 +95,18 @@ static void join_tasks(const ibc_campaign *campaign, int64_t *parents)
     }
 }
 
-/* Deals in turn, searches first, so that the parts get equal shares of the real work. */
+/* Takes turns, searches first, so that the parts get equal shares of the real work. */
 static ibc_status choose_part(ibc_campaign *campaign, ibc_campaign_part part)
 {
     int64_t *parents = ibc_allocate(campaign->task_count, sizeof *parents);
     if (!parents)
         return IBC_ERROR_MEMORY;
     join_tasks(campaign, parents);
-    int64_t dealt = 0;
+    int64_t turn = 0;
     for (int measured = 1; measured >= 0; measured--)
         for (int64_t i = 0; i < campaign->task_count; i++)
             if (parents[i] == i && (campaign->tasks[i].origin == IBC_TASK_MEASURED) == measured)
-                campaign->tasks[i].in_part = dealt++ % part.count == part.index;
+                campaign->tasks[i].in_part = turn++ % part.count == part.index;
     for (int64_t i = 0; i < campaign->task_count; i++)
         campaign->tasks[i].in_part = campaign->tasks[root_of(parents, i)].in_part;
     free(parents);
@@ -139,17 +139,17 @@ static ibc_status fingerprint_task(ibc_campaign *campaign, int64_t position)
     }
     for (int i = 0; i < 2 && task->origin == IBC_TASK_COMBINED; i++)
         digest = ibc_digest_number(digest, campaign->tasks[task->members[i]].fingerprint);
-    IBC_TRY(ibc_digest_record(task->labels, &digest));
+    IBC_TRY(ibc_digest_record(task->annotations, &digest));
     IBC_TRY(digest_options(task->options, IBC_ROLES_RESULT, NULL, &digest));
     task->fingerprint = digest;
 
     char text[2 * sizeof digest + 1];
     (void)snprintf(text, sizeof text, "%016" PRIx64, digest);
-    ibc_record *provenance = ibc_record_nest(task->labels, "provenance");
+    ibc_record *provenance = ibc_record_nest(task->annotations, "provenance");
     ibc_record_set_text(provenance, "campaign", campaign->name);
     ibc_record_set_integer(provenance, "campaign_position", position);
     ibc_record_set_text(provenance, "fingerprint", text);
-    return ibc_record_status(task->labels);
+    return ibc_record_status(task->annotations);
 }
 
 ibc_status ibc_campaign_divide(ibc_campaign *campaign, ibc_campaign_part part)
@@ -182,7 +182,7 @@ static ibc_status keep_if_current(void *user, const ibc_record *saved)
         return IBC_OK;
     ibc_campaign_task *task = &campaign->tasks[position];
     if (!task->in_part || task->saved ||
-        strcmp(fingerprint_in(saved), fingerprint_in(task->labels)) != 0)
+        strcmp(fingerprint_in(saved), fingerprint_in(task->annotations)) != 0)
         return IBC_OK;
     task->saved = ibc_record_copy(saved);
     return ibc_record_status(task->saved);

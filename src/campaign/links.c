@@ -46,7 +46,7 @@ static ibc_status index_names(ibc_campaign *campaign)
 static ibc_status explain_missing(const ibc_campaign *campaign, const char *name)
 {
     for (int64_t i = 0; i < campaign->task_count; i++) {
-        const char *swept = ibc_record_text(campaign->tasks[i].labels, "sweep_of");
+        const char *swept = ibc_record_text(campaign->tasks[i].annotations, "sweep_of");
         if (swept && strcmp(swept, name) == 0)
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "'%s' is a sweep; combine one of its points, such as \"%s\"", name,
@@ -122,7 +122,7 @@ static ibc_status sketch_member(const ibc_campaign_task *member, ibc_record **sk
         return ibc_record_status(*sketch);
     }
     *sketch = ibc_record_create();
-    ibc_record_copy_key(*sketch, member->labels, "task");
+    ibc_record_copy_key(*sketch, member->annotations, "task");
     ibc_record_copy_key(*sketch, member->start, "kind");
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         ibc_record_set_integer(*sketch, numbers[i], 2);

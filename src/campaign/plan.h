@@ -1,18 +1,21 @@
-/* What a job has to do of a campaign, and on which ranks. All calls are Local.
- *
- * A search is a record, so that it can be sent: `task` (the first that it serves), `data` (texts),
- * `bytes` (of the files), `identity` (a number that names its checkpoint), and under `tasks`, keyed
- * by position in the campaign, each task's `labels` and `settings`. */
+/* What a job has to do of a campaign, and on which ranks. All calls are Local. */
 #ifndef IBC_CAMPAIGN_PLAN_H
 #define IBC_CAMPAIGN_PLAN_H
 
 #include "campaign/campaign.h"
 
 typedef struct {
-    ibc_record **searches;
+    int64_t first_task; /* of those still to do; the others follow through `next_tasks` */
+    int64_t task_count;
+    int64_t bytes; /* of its files */
+} ibc_planned_search;
+
+typedef struct {
+    ibc_planned_search *searches;
     int64_t search_count;
-    int64_t dealt_count; /* the first searches go to groups of ranks; the others use all ranks */
+    int64_t small_count; /* the first searches go to groups of ranks; the others use all ranks */
     int64_t group_count;
+    int64_t *next_tasks; /* by position: the next task that the same search serves, or -1 */
 } ibc_campaign_plan;
 
 typedef struct {

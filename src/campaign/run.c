@@ -2,26 +2,32 @@
 #include <ibc/campaign.h>
 
 #include "base/memory.h"
-#include "campaign/deal.h"
+#include "campaign/collector.h"
 #include "campaign/search.h"
 #include "options/options.h"
+#include "parallel/dispatch.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+/* Below this size, a search takes little longer than saving does. */
+enum { QUICK_SEARCH_BYTES = 2 << 20 };
+
 typedef struct {
     ibc_context *context;
     const ibc_options *options;
-    const char *output; /* may be NULL */
-    ibc_campaign_plan plan;
+    const char *output;     /* may be NULL */
+    ibc_campaign_plan plan; /* other ranks have only its counts */
 
     /* On rank 0 only. */
     ibc_record_sink sink;
     void *user;
     ibc_campaign campaign;
     ibc_campaign_part part;
-    ibc_journal journal;
+    ibc_collector collector;
+    int64_t first_search; /* of those being dispatched */
+    int64_t done_count;
 } job;
 
 static ibc_campaign_part part_of(const ibc_options *options)
@@ -97,17 +103,13 @@ static ibc_status prepare(job *work, const char *path)
                                   ranks > 0 ? (int)ranks : work->context->team.size, &work->plan);
 }
 
-static ibc_status share_plan(const ibc_team *team, ibc_campaign_plan *plan)
+static void share_counts(const ibc_team *team, ibc_campaign_plan *plan)
 {
-    int64_t counts[] = {plan->search_count, plan->dealt_count, plan->group_count};
+    int64_t counts[] = {plan->search_count, plan->small_count, plan->group_count};
     ibc_team_broadcast(team, counts, sizeof counts, 0);
-    if (team->rank != 0)
-        *plan = (ibc_campaign_plan){(ibc_record **)ibc_allocate(counts[0], sizeof(ibc_record *)),
-                                    counts[0], counts[1], counts[2]};
-    IBC_TRY(ibc_agree(team, plan->searches ? IBC_OK : IBC_ERROR_MEMORY));
-    for (int64_t i = 0; i < plan->search_count; i++)
-        IBC_TRY(ibc_team_broadcast_record(team, &plan->searches[i], 0));
-    return IBC_OK;
+    plan->search_count = counts[0];
+    plan->small_count = counts[1];
+    plan->group_count = counts[2];
 }
 
 static void count_tasks(const ibc_campaign *campaign, int64_t *in_part, int64_t *saved)
@@ -143,9 +145,25 @@ static ibc_record *summarize_plan(const job *work)
     ibc_record_set_integer(summary, "tasks", in_part);
     ibc_record_set_integer(summary, "tasks_already_saved", saved);
     ibc_record_set_integer(summary, "searches", work->plan.search_count);
-    ibc_record_set_integer(summary, "searches_dealt", work->plan.dealt_count);
+    ibc_record_set_integer(summary, "searches_dealt", work->plan.small_count);
     ibc_record_set_integer(summary, "groups_of_ranks", work->plan.group_count);
     return summary;
+}
+
+static ibc_status show_search(const job *work, int64_t index, int64_t ranks)
+{
+    const ibc_team *team = &work->context->team;
+    ibc_record *order =
+        team->rank == 0 ? ibc_campaign_order(&work->campaign, &work->plan, index) : NULL;
+    ibc_record *forecast = NULL;
+    ibc_status status = ibc_team_broadcast_record(team, &order, 0);
+    if (status == IBC_OK)
+        status = ibc_campaign_forecast(work->context, order, ranks, &forecast);
+    ibc_record_free(order);
+    if (status == IBC_OK)
+        return give(work, forecast);
+    ibc_record_free(forecast);
+    return status;
 }
 
 static ibc_status show_plan(const job *work)
@@ -154,20 +172,9 @@ static ibc_status show_plan(const job *work)
     int64_t all = ibc_options_integer(work->options, "plan-ranks");
     if (all <= 0)
         all = work->context->team.size;
-    for (int64_t i = 0; i < work->plan.search_count; i++) {
-        const ibc_record *search = work->plan.searches[i];
-        int64_t ranks = i < work->plan.dealt_count ? all / work->plan.group_count : all;
-        ibc_record *forecast = NULL;
-        ibc_status status = ibc_campaign_forecast(work->context, search, ranks, &forecast);
-        if (status != IBC_OK) {
-            ibc_record_free(forecast);
-            return IBC_FAIL(status == IBC_ERROR_USAGE ? IBC_ERROR_INPUT : status, "task '%s': %s",
-                            ibc_record_text(search, "task"), ibc_error_message());
-        }
-        ibc_record_set_integer(forecast, "tasks_served",
-                               ibc_record_key_count(ibc_record_child(search, "tasks")));
-        IBC_TRY(give(work, forecast));
-    }
+    for (int64_t i = 0; i < work->plan.search_count; i++)
+        IBC_TRY(
+            show_search(work, i, i < work->plan.small_count ? all / work->plan.group_count : all));
     return IBC_OK;
 }
 
@@ -179,7 +186,7 @@ static ibc_status mark_part(const job *work, bool finished)
                                  work->part.count, finished);
 }
 
-static void open_journal(job *work)
+static void open_collector(job *work)
 {
     int64_t in_part = 0;
     int64_t saved = 0;
@@ -190,33 +197,79 @@ static void open_journal(job *work)
     if (in_part == 0)
         ibc_team_notice(&work->context->team, "this part has no tasks: there are more parts than "
                                               "the campaign has independent tasks");
-    work->journal = (ibc_journal){.context = work->context,
-                                  .campaign = &work->campaign,
-                                  .sink = work->sink,
-                                  .user = work->user};
-    ibc_journal_note(&work->journal, mark_part(work, false));
-    ibc_journal_open(&work->journal, work->output);
+    work->collector = (ibc_collector){.context = work->context,
+                                      .campaign = &work->campaign,
+                                      .sink = work->sink,
+                                      .user = work->user};
+    ibc_collector_note(&work->collector, mark_part(work, false));
+    ibc_collector_open(&work->collector, work->output);
 }
 
-static ibc_status close_journal(job *work)
+static ibc_status close_collector(job *work)
 {
-    ibc_journal *journal = &work->journal;
-    ibc_journal_save(journal);
-    if (journal->fault == IBC_OK && journal->finished_count == journal->wanted_count)
-        ibc_journal_note(journal, mark_part(work, true));
-    ibc_status status = ibc_journal_close(journal);
+    ibc_collector *collector = &work->collector;
+    ibc_collector_save(collector);
+    if (collector->fault == IBC_OK && collector->finished_count == collector->wanted_count)
+        ibc_collector_note(collector, mark_part(work, true));
+    ibc_status status = ibc_collector_close(collector);
     const char *checkpoints = ibc_options_text(work->options, "checkpoint");
     if (status == IBC_OK && checkpoints && work->part.count == 1)
         (void)rmdir(checkpoints); /* only if it is empty; other parts might still need it */
     return status;
 }
 
-/* Collective. */
-static bool goes_on(const job *work)
+static ibc_record *search(void *user, ibc_context *group, const ibc_record *order)
 {
-    int halted = ibc_journal_halted(&work->journal);
-    ibc_team_broadcast(&work->context->team, &halted, sizeof halted, 0);
-    return !halted;
+    const job *work = user;
+    return ibc_campaign_search(group, order, work->output);
+}
+
+static ibc_record *order_search(void *user, int64_t index)
+{
+    const job *work = user;
+    return ibc_campaign_order(&work->campaign, &work->plan, work->first_search + index);
+}
+
+static bool has_fault(void *user)
+{
+    const job *work = user;
+    return work->collector.fault != IBC_OK;
+}
+
+static void accept_outcome(void *user, int64_t index, ibc_record *outcome)
+{
+    job *work = user;
+    ibc_collector_enter(&work->collector, outcome);
+    if (work->first_search + index < work->plan.small_count)
+        ibc_team_progress(&work->context->team, "data sets",
+                          (double)++work->done_count / (double)work->plan.small_count);
+}
+
+static void before_search(void *user, int64_t index)
+{
+    job *work = user;
+    int64_t number = work->first_search + index;
+    const ibc_planned_search *next = index >= 0 ? &work->plan.searches[number] : NULL;
+    if (next && number >= work->plan.small_count)
+        ibc_team_notice(&work->context->team, "measuring '%s' (%lld of %lld)",
+                        ibc_campaign_search_name(&work->campaign.tasks[next->first_task]),
+                        (long long)number + 1, (long long)work->plan.search_count);
+    if (!next || next->bytes >= QUICK_SEARCH_BYTES)
+        ibc_collector_save(&work->collector);
+}
+
+static void run_searches(job *work, int64_t first, int64_t end, int64_t group_count)
+{
+    ibc_work_list list = {.count = end - first,
+                          .group_count = group_count,
+                          .user = work,
+                          .work = search,
+                          .order = order_search,
+                          .is_halted = has_fault,
+                          .accept = accept_outcome,
+                          .before = before_search};
+    work->first_search = first;
+    ibc_collector_note(&work->collector, ibc_dispatch(work->context, &list));
 }
 
 static ibc_status execute(job *work)
@@ -224,23 +277,13 @@ static ibc_status execute(job *work)
     const ibc_team *team = &work->context->team;
     const ibc_campaign_plan *plan = &work->plan;
     if (team->rank == 0)
-        open_journal(work);
-    if (plan->dealt_count > 0 && goes_on(work)) {
+        open_collector(work);
+    if (plan->small_count > 0)
         ibc_team_notice(team, "measuring %lld data sets on %lld groups of ranks",
-                        (long long)plan->dealt_count, (long long)plan->group_count);
-        ibc_journal_note(&work->journal,
-                         ibc_campaign_deal(work->context, plan, work->output, &work->journal));
-    }
-    for (int64_t i = plan->dealt_count; i < plan->search_count && goes_on(work); i++) {
-        ibc_team_notice(team, "measuring '%s' (%lld of %lld)",
-                        ibc_record_text(plan->searches[i], "task"), (long long)i + 1,
-                        (long long)plan->search_count);
-        ibc_journal_before_search(&work->journal, plan->searches[i]);
-        ibc_record *outcome = ibc_campaign_search(work->context, plan->searches[i], work->output);
-        if (team->rank == 0)
-            ibc_journal_enter(&work->journal, outcome);
-    }
-    return ibc_agree(team, team->rank == 0 ? close_journal(work) : IBC_OK);
+                        (long long)plan->small_count, (long long)plan->group_count);
+    run_searches(work, 0, plan->small_count, plan->group_count);
+    run_searches(work, plan->small_count, plan->search_count, 1);
+    return ibc_agree(team, team->rank == 0 ? close_collector(work) : IBC_OK);
 }
 
 ibc_status ibc_run(ibc_context *context, const char *path, const ibc_options *options,
@@ -257,8 +300,7 @@ ibc_status ibc_run(ibc_context *context, const char *path, const ibc_options *op
     if (status == IBC_OK && context->team.rank == 0)
         status = prepare(&work, path);
     status = ibc_agree(&context->team, status);
-    if (status == IBC_OK)
-        status = share_plan(&context->team, &work.plan);
+    share_counts(&context->team, &work.plan);
     if (status == IBC_OK)
         status = ibc_options_flag(work.options, "dry-run") ? show_plan(&work) : execute(&work);
     ibc_campaign_plan_free(&work.plan);

@@ -31,19 +31,41 @@ typedef struct {
     uint64_t identity;
 } batch;
 
-void ibc_campaign_failure(const ibc_context *context, const ibc_record *labels, const char *reason,
-                          ibc_record *result)
+void ibc_campaign_failure(const ibc_context *context, const ibc_record *annotations,
+                          const char *reason, ibc_record *result)
 {
-    ibc_campaign_label(result, labels);
+    ibc_campaign_annotate(result, annotations);
     ibc_record_remove(result, "models");
     ibc_record_set_text(result, "failure", reason);
     ibc_warnings_start(result);
     ibc_context_provenance(context, ibc_record_nest(result, "provenance"));
 }
 
-static const ibc_record *labels_of(const ibc_record *tasks, const char *key)
+ibc_record *ibc_campaign_order(const ibc_campaign *campaign, const ibc_campaign_plan *plan,
+                               int64_t index)
 {
-    return ibc_record_child(ibc_record_child(tasks, key), "labels");
+    int64_t position = plan->searches[index].first_task;
+    const ibc_campaign_task *first = &campaign->tasks[position];
+    ibc_record *order = ibc_record_create();
+    ibc_record_set_text(order, "task", ibc_campaign_search_name(first));
+    ibc_record_copy_key(order, first->start, "data");
+    ibc_record_set_integer(
+        order, "identity",
+        (int64_t)ibc_digest_text(first->inputs.digest, ibc_campaign_task_name(first)));
+    for (; position >= 0; position = plan->next_tasks[position]) {
+        const ibc_campaign_task *task = &campaign->tasks[position];
+        char key[24];
+        (void)snprintf(key, sizeof key, "%" PRId64, position);
+        ibc_record *entry = ibc_record_nest(ibc_record_nest(order, "tasks"), key);
+        ibc_record_update(ibc_record_nest(entry, "annotations"), task->annotations);
+        ibc_settings_from_options(ibc_record_nest(entry, "settings"), task->options);
+    }
+    return order;
+}
+
+static const ibc_record *annotations_of(const ibc_record *tasks, const char *key)
+{
+    return ibc_record_child(ibc_record_child(tasks, key), "annotations");
 }
 
 static ibc_status read_options(const ibc_record *task, ibc_options **options)
@@ -99,7 +121,7 @@ static void record_failure(const ibc_context *context, const ibc_record *tasks, 
 {
     char reason[IBC_MESSAGE_BYTES];
     (void)snprintf(reason, sizeof reason, "%s", ibc_error_message());
-    ibc_campaign_failure(context, labels_of(tasks, key), reason,
+    ibc_campaign_failure(context, annotations_of(tasks, key), reason,
                          ibc_record_nest(ibc_record_nest(outcome, "results"), key));
 }
 
@@ -119,10 +141,10 @@ static void fail_from_k(const ibc_context *context, int64_t k, batch *work, ibc_
 }
 
 static ibc_status make_result(const ibc_measurement *measurement, const ibc_options *options,
-                              const ibc_record *labels, ibc_record **result)
+                              const ibc_record *annotations, ibc_record **result)
 {
     IBC_TRY(ibc_measurement_record(measurement, options, result));
-    ibc_campaign_label(*result, labels);
+    ibc_campaign_annotate(*result, annotations);
     IBC_TRY(ibc_record_status(*result));
     return ibc_difficulty_add(*result, options);
 }
@@ -136,7 +158,7 @@ static void finish_task(ibc_context *context, const ibc_measurement *measurement
         return;
     ibc_record *result = NULL;
     ibc_status status =
-        make_result(measurement, work->options[index], labels_of(work->tasks, key), &result);
+        make_result(measurement, work->options[index], annotations_of(work->tasks, key), &result);
     if (neighbors)
         status = ibc_agree(&context->team, status);
     if (neighbors && status == IBC_OK)
@@ -219,7 +241,7 @@ static void run_batch(ibc_context *context, batch *work, const char *output, ibc
         ibc_measurement *measurement = NULL;
         ibc_status status = measure(context, work, &measurement);
         if (status == IBC_STOPPED) {
-            ibc_record_set_integer(outcome, "stopped", 1);
+            ibc_context_request_stop(context);
             return;
         }
         if (status == IBC_OK) {
@@ -268,5 +290,9 @@ ibc_status ibc_campaign_forecast(ibc_context *context, const ibc_record *search,
     if (status == IBC_OK)
         status = ibc_measure(context, work.paths, work.path_count, largest_k(&work), forecast);
     close_batch(&work);
-    return status;
+    if (status != IBC_OK)
+        return IBC_FAIL(status == IBC_ERROR_USAGE ? IBC_ERROR_INPUT : status, "task '%s': %s",
+                        ibc_record_text(search, "task"), ibc_error_message());
+    ibc_record_set_integer(*forecast, "tasks_served", work.count);
+    return IBC_OK;
 }

@@ -22,7 +22,7 @@ typedef struct {
     ibc_campaign_task *task;
     const ibc_kind *kind;
     bool from_earlier;
-} draft;
+} unbuilt_task;
 
 static bool equal(const char *a, const char *b)
 {
@@ -69,22 +69,22 @@ void ibc_task_builder_free(ibc_task_builder *builder)
 }
 
 /* The task's own settings if they have the key, even as a null; else the defaults. */
-static const ibc_record *holder_of(const draft *work, const char *key)
+static const ibc_record *holder_of(const unbuilt_task *work, const char *key)
 {
     return ibc_record_child(work->settings, key) ? work->settings : work->builder->defaults;
 }
 
-static const ibc_record *setting_of(const draft *work, const char *key)
+static const ibc_record *setting_of(const unbuilt_task *work, const char *key)
 {
     return ibc_record_child(holder_of(work, key), key);
 }
 
-static const char *text_of(const draft *work, const char *key)
+static const char *text_of(const unbuilt_task *work, const char *key)
 {
     return ibc_settings_text(holder_of(work, key), key);
 }
 
-static ibc_status blame_key(const draft *work, const char *key, ibc_status status)
+static ibc_status blame_key(const unbuilt_task *work, const char *key, ibc_status status)
 {
     const ibc_record *setting = setting_of(work, key);
     return ibc_campaign_blame(status, work->path,
@@ -92,7 +92,7 @@ static ibc_status blame_key(const draft *work, const char *key, ibc_status statu
 }
 
 /* A default 'data' or 'from' leaves alone the tasks that name a source or give parameters. */
-static void choose_origin(draft *work)
+static void choose_origin(unbuilt_task *work)
 {
     const ibc_record *own = work->settings;
     bool names_earlier = ibc_settings_text(own, "from") || ibc_settings_text(own, "from-task");
@@ -109,7 +109,7 @@ static void choose_origin(draft *work)
 }
 
 /* Why this task cannot use the key, or NULL if it can. */
-static const char *objection(const draft *work, const char *key)
+static const char *objection(const unbuilt_task *work, const char *key)
 {
     ibc_task_origin origin = work->task->origin;
     if (equal(key, "name") || equal(key, "sweep"))
@@ -138,7 +138,7 @@ static const char *objection(const draft *work, const char *key)
     return NULL;
 }
 
-static bool default_applies(const draft *work, const char *key)
+static bool default_applies(const unbuilt_task *work, const char *key)
 {
     if (ibc_record_child(work->settings, key) || objection(work, key))
         return false;
@@ -154,14 +154,14 @@ static bool default_applies(const draft *work, const char *key)
            (text && ibc_parse_real(text, &number));
 }
 
-static ibc_status apply(const draft *work, const char *key)
+static ibc_status apply(const unbuilt_task *work, const char *key)
 {
     if (!ibc_options_find(work->task->options, key) || equal(key, "name"))
         return IBC_OK;
     return ibc_setting_apply(work->path, key, setting_of(work, key), work->task->options);
 }
 
-static ibc_status set_options(const draft *work)
+static ibc_status set_options(const unbuilt_task *work)
 {
     ibc_campaign_task *task = work->task;
     IBC_TRY(
@@ -183,8 +183,8 @@ static ibc_status set_options(const draft *work)
                               work->path, task->line);
 }
 
-static ibc_status read_model_error(const draft *work, const ibc_record *models, const char *model,
-                                   double *error)
+static ibc_status read_model_error(const unbuilt_task *work, const ibc_record *models,
+                                   const char *model, double *error)
 {
     const char *text = ibc_settings_text(models, model);
     bool is_rate = ibc_kind_has_classes(work->kind);
@@ -202,7 +202,7 @@ static ibc_status read_model_error(const draft *work, const ibc_record *models, 
     return ibc_campaign_blame(status, work->path, ibc_setting_line(setting));
 }
 
-static ibc_status set_models(const draft *work)
+static ibc_status set_models(const unbuilt_task *work)
 {
     const ibc_record *models = ibc_record_child(setting_of(work, "models"), "entries");
     int64_t count = ibc_record_key_count(models);
@@ -210,7 +210,7 @@ static ibc_status set_models(const draft *work)
         return IBC_OK;
     double *errors = ibc_allocate(count, sizeof *errors);
     ibc_status status = errors ? IBC_OK : IBC_ERROR_MEMORY;
-    ibc_record *table = ibc_record_nest(work->task->labels, "models");
+    ibc_record *table = ibc_record_nest(work->task->annotations, "models");
     for (int64_t i = 0; i < count && status == IBC_OK; i++) {
         ibc_record_append_text(table, "model", "%s", ibc_record_key(models, i));
         status = read_model_error(work, models, ibc_record_key(models, i), &errors[i]);
@@ -218,7 +218,7 @@ static ibc_status set_models(const draft *work)
     if (status == IBC_OK)
         ibc_record_set_reals(table, "error", errors, count);
     free(errors);
-    return status == IBC_OK ? ibc_record_status(work->task->labels) : status;
+    return status == IBC_OK ? ibc_record_status(work->task->annotations) : status;
 }
 
 static ibc_status check_readable(const char *path)
@@ -230,7 +230,7 @@ static ibc_status check_readable(const char *path)
                     path, strerror(errno));
 }
 
-static ibc_status set_data(const draft *work)
+static ibc_status set_data(const unbuilt_task *work)
 {
     const ibc_record *setting = setting_of(work, "data");
     int64_t count = 0;
@@ -247,7 +247,7 @@ static ibc_status set_data(const draft *work)
     return ibc_record_status(work->task->start);
 }
 
-static ibc_status check_measured(const draft *work)
+static ibc_status check_measured(const unbuilt_task *work)
 {
     const ibc_options *options = work->task->options;
     IBC_TRY(set_data(work));
@@ -285,12 +285,13 @@ static ibc_status load_earlier(ibc_task_builder *builder, char *path, const char
     return IBC_OK;
 }
 
-static ibc_status start_from_earlier(const draft *work)
+static ibc_status start_from_earlier(const unbuilt_task *work)
 {
-    const ibc_record *labels = work->task->labels;
+    const ibc_record *annotations = work->task->annotations;
     const char *name = text_of(work, "from-task");
     if (!name)
-        name = ibc_record_text(labels, ibc_record_type(labels, "sweep_of") ? "sweep_of" : "task");
+        name = ibc_record_text(annotations,
+                               ibc_record_type(annotations, "sweep_of") ? "sweep_of" : "task");
     char *path = ibc_setting_path(work->path, setting_of(work, "from"), text_of(work, "from"));
     if (!path)
         return IBC_ERROR_MEMORY;
@@ -307,11 +308,11 @@ static ibc_status start_from_earlier(const draft *work)
     return ibc_record_status(start);
 }
 
-static ibc_status derive(const draft *work)
+static ibc_status derive(const unbuilt_task *work)
 {
     ibc_campaign_task *task = work->task;
     ibc_drop_stale(task->start, task->options);
-    ibc_campaign_label(task->start, task->labels);
+    ibc_campaign_annotate(task->start, task->annotations);
     ibc_task_parameters parameters;
     ibc_status status = ibc_record_status(task->start);
     if (status == IBC_OK)
@@ -324,7 +325,7 @@ static ibc_status derive(const draft *work)
     return ibc_campaign_blame(status, work->path, task->line);
 }
 
-static ibc_status set_start(draft *work)
+static ibc_status set_start(unbuilt_task *work)
 {
     ibc_record *start = work->task->start;
     if (work->task->origin == IBC_TASK_COMBINED) {
@@ -334,7 +335,7 @@ static ibc_status set_start(draft *work)
         return ibc_record_status(start);
     }
     const char *kind = text_of(work, "kind");
-    ibc_record_copy_key(start, work->task->labels, "task");
+    ibc_record_copy_key(start, work->task->annotations, "task");
     ibc_record_set_text(start, "kind", kind ? kind : ibc_kinds[0]->name);
     if (work->from_earlier)
         IBC_TRY(start_from_earlier(work));
@@ -345,7 +346,7 @@ static ibc_status set_start(draft *work)
 ibc_status ibc_task_build(ibc_task_builder *builder, const ibc_record *settings,
                           ibc_campaign_task *task)
 {
-    draft work = {
+    unbuilt_task work = {
         .builder = builder, .path = builder->words.path, .settings = settings, .task = task};
     task->start = ibc_record_create();
     choose_origin(&work);
@@ -355,4 +356,39 @@ ibc_status ibc_task_build(ibc_task_builder *builder, const ibc_record *settings,
     if (task->origin == IBC_TASK_MEASURED)
         return check_measured(&work);
     return task->origin == IBC_TASK_DERIVED ? derive(&work) : IBC_OK;
+}
+
+const char *ibc_campaign_task_input(const ibc_campaign_task *task, int64_t index)
+{
+    int64_t count = 0;
+    const char *const *paths = ibc_record_texts(task->start, "data", &count);
+    for (int i = 0; index >= count; i++) {
+        const ibc_option *row = ibc_options_row(task->options, i);
+        if (!row)
+            return NULL;
+        index -= count;
+        count = 0;
+        if (row->type == IBC_OPTION_PATH && (row->role & IBC_ROLES_RESULT))
+            paths = ibc_options_texts(task->options, row->name, &count);
+    }
+    return paths[index];
+}
+
+void ibc_campaign_annotate(ibc_record *result, const ibc_record *annotations)
+{
+    static const char *const keys[] = {"task", "sweep_of", "sweep", "models"};
+    ibc_record_set_subject(result, IBC_SUBJECT_TASK);
+    for (int i = 0; i < IBC_COUNT_OF(keys); i++)
+        ibc_record_copy_key(result, annotations, keys[i]);
+    if (ibc_record_child(annotations, "provenance"))
+        ibc_record_update(ibc_record_nest(result, "provenance"),
+                          ibc_record_child(annotations, "provenance"));
+    /* A sweep keeps a measurement's tables once, or saving could take longer than searching. */
+    static const char *const evidence[] = {"pictures",    "closest_pairs",  "conflicts",
+                                           "duplicates",  "dimension_by_k", "dimension_by_class",
+                                           "gride",       "audit",          "other_class_distance",
+                                           "class_names", "timing"};
+    if (ibc_record_type(annotations, "repeats_evidence"))
+        for (int i = 0; i < IBC_COUNT_OF(evidence); i++)
+            ibc_record_remove(result, evidence[i]);
 }

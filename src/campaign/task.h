@@ -2,8 +2,31 @@
 #ifndef IBC_CAMPAIGN_TASK_H
 #define IBC_CAMPAIGN_TASK_H
 
-#include "campaign/campaign.h"
+#include "campaign/digest.h"
 #include "campaign/settings.h"
+
+typedef enum {
+    IBC_TASK_MEASURED,
+    IBC_TASK_DERIVED, /* from parameters, or from a measurement in an earlier results file */
+    IBC_TASK_COMBINED
+} ibc_task_origin;
+
+typedef struct {
+    ibc_task_origin origin;
+    int64_t line;
+    ibc_options *options;    /* of "measure" if it is measured, else of "calc" */
+    ibc_record *annotations; /* what the campaign adds to the result; see ibc_campaign_annotate */
+    ibc_record *start;       /* the texts `data` or `combine`; a derived task's whole result */
+    int64_t members[2];      /* of a combination */
+    bool is_member;
+
+    /* Set by planning. */
+    uint64_t fingerprint;    /* of all that its result depends on */
+    int64_t search;          /* of a measured task: the first task that has the same search */
+    ibc_path_summary inputs; /* of its search: the files, and the options other than k */
+    bool in_part;
+    ibc_record *saved; /* its result, if the results file has one that still holds */
+} ibc_campaign_task;
 
 typedef struct {
     ibc_vocabulary words;
@@ -17,8 +40,27 @@ ibc_status ibc_task_builder_init(const char *path, const ibc_record *defaults,
                                  const ibc_options *job, ibc_task_builder *builder);
 void ibc_task_builder_free(ibc_task_builder *builder);
 
-/* Completes and checks a task that has its line and, in its labels, its name. */
+/* Completes and checks a task that has its line and, in its annotations, its name. */
 ibc_status ibc_task_build(ibc_task_builder *builder, const ibc_record *settings,
                           ibc_campaign_task *task);
+
+/* The files that a task reads: its data, then those that its options name. NULL after the last. */
+const char *ibc_campaign_task_input(const ibc_campaign_task *task, int64_t index);
+
+/* Gives a result its annotations: task, and where there are any sweep_of, sweep, models and more
+ * keys for provenance. */
+void ibc_campaign_annotate(ibc_record *result, const ibc_record *annotations);
+
+static inline const char *ibc_campaign_task_name(const ibc_campaign_task *task)
+{
+    return ibc_record_text(task->annotations, "task");
+}
+
+/* The name of its sweep, if it has one. */
+static inline const char *ibc_campaign_search_name(const ibc_campaign_task *task)
+{
+    const char *swept = ibc_record_text(task->annotations, "sweep_of");
+    return swept ? swept : ibc_campaign_task_name(task);
+}
 
 #endif

@@ -1,7 +1,7 @@
-/* What started this process, and starting MPI to suit it. */
-#include "cli/program.h"
+#include "cli/launch.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -105,7 +105,7 @@ static bool user_chose_transport(void)
 
 /* Open MPI spends most of its start probing for networks, which a job on one node does not need,
  * and a process on its own also starts a daemon. */
-static void choose_quick_start(void)
+void cli_choose_quick_start(void)
 {
     bool alone = !cli_is_launched();
     long ranks = number_in_environment("OMPI_COMM_WORLD_SIZE", 0);
@@ -130,31 +130,12 @@ static void choose_quick_start(void)
     }
 }
 
-static ibc_status refuse_separate_jobs(bool *speaks)
+long cli_unjoined_tasks(int joined_ranks)
 {
-    *speaks = number_in_environment("SLURM_PROCID", 0) == 0;
-    return cli_fail(IBC_ERROR_USAGE,
-                    "srun started %ld tasks that MPI does not join, so each would do the whole job "
-                    "alone; use srun --mpi=pmix (srun --mpi=list shows the choices) or mpirun",
-                    step_tasks());
+    return joined_ranks == 1 && step_tasks() > 1 ? step_tasks() : 0;
 }
 
-ibc_status cli_start_mpi(bool *speaks)
+bool cli_is_first_task(void)
 {
-    if (step_tasks() > 1 && !cli_is_launched())
-        return refuse_separate_jobs(speaks);
-    choose_quick_start();
-    int provided = 0;
-    if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
-        return cli_fail(IBC_ERROR_SYSTEM, "MPI cannot start");
-    int size = 0;
-    int rank = 0;
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    *speaks = rank == 0;
-    if (size == 1 && step_tasks() > 1) {
-        MPI_Finalize();
-        return refuse_separate_jobs(speaks);
-    }
-    return IBC_OK;
+    return number_in_environment("SLURM_PROCID", 0) == 0;
 }

@@ -1,9 +1,11 @@
 /* The program: parse the command line, start MPI if the command needs it, run, and report. */
+#include "cli/launch.h"
 #include "cli/program.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <ibc/library.h>
+#include <ibc/world.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -49,56 +51,69 @@ static void report_failure(ibc_status status, const cli_command *command)
                 command ? " " : "");
 }
 
-static ibc_status run_on_ranks(cli_request *request, bool speaks)
+static ibc_status run_on_ranks(cli_request *request, ibc_context *context)
 {
-    ibc_context *context = NULL;
-    ibc_status status = ibc_context_create(MPI_COMM_WORLD, &context);
-    if (status == IBC_OK)
-        status = ibc_context_set_command(context, request->line);
-    if (status == IBC_OK) {
-        ibc_context_set_progress(context, cli_progress, NULL);
-        ibc_context_set_notice(context, cli_notice, NULL);
-        cli_signal_context(context);
-        request->call.context = context;
-        status = cli_run(request, speaks);
-        cli_signal_context(NULL);
-    }
-    ibc_context_free(context);
-    return status;
+    ibc_status status = ibc_context_set_command(context, request->line);
+    if (status != IBC_OK)
+        return status;
+    ibc_context_set_progress(context, cli_progress, NULL);
+    ibc_context_set_notice(context, cli_notice, NULL);
+    cli_signal_context(context);
+    request->call.context = context;
+    status = cli_run(request, ibc_context_rank(context) == 0);
+    cli_signal_context(NULL);
+    return finish_output(status);
 }
 
-/* Ranks parse the same words, but one alone may have run out of memory. */
-static ibc_status agree_on_parsing(ibc_status parsed)
+static ibc_status refuse_unjoined_tasks(int joined_ranks)
 {
-    int worst = (int)parsed;
-    MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-    if (parsed == IBC_OK && worst != IBC_OK)
-        return cli_fail((ibc_status)worst, "another rank could not read its command line");
-    return parsed;
+    long tasks = cli_unjoined_tasks(joined_ranks);
+    if (tasks == 0)
+        return IBC_OK;
+    return cli_fail(IBC_ERROR_USAGE,
+                    "srun started %ld tasks that MPI does not join, so each would do the whole job "
+                    "alone; use srun --mpi=pmix (srun --mpi=list shows the choices) or mpirun",
+                    tasks);
+}
+
+static ibc_status start_world(ibc_context **world)
+{
+    ibc_status status = cli_is_launched() ? IBC_OK : refuse_unjoined_tasks(1);
+    cli_choose_quick_start();
+    if (status == IBC_OK)
+        status = ibc_world_start(world);
+    if (status != IBC_OK)
+        return status;
+    status = refuse_unjoined_tasks(ibc_context_size(*world));
+    if (status != IBC_OK)
+        ibc_world_finish(*world);
+    return status;
 }
 
 static ibc_status run_with_mpi(cli_request *request, ibc_status parsed)
 {
-    bool speaks = true;
-    ibc_status status = cli_start_mpi(&speaks);
+    ibc_context *world = NULL;
+    ibc_status status = start_world(&world);
     if (status != IBC_OK) {
-        if (speaks)
+        if (status != IBC_ERROR_USAGE || cli_is_first_task())
             cli_say(cli_message());
         return status;
     }
     /* A launcher's terminal would get long lines in pieces, which Open MPI 5 can lose. */
     static char output_buffer[1 << 16];
     setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
-    status = agree_on_parsing(parsed);
+    /* Ranks parse the same words, but one alone may have run out of memory. */
+    status = ibc_world_agree(world, parsed);
     if (status == IBC_OK)
-        status = finish_output(run_on_ranks(request, speaks));
-    if (speaks)
+        status = run_on_ranks(request, world);
+    else if (parsed == IBC_OK)
+        cli_fail(status, "another rank could not read its command line");
+    if (ibc_context_rank(world) == 0)
         report_failure(status, request->command);
     /* A launcher ends the job when one rank fails, so none may leave before rank 0 has spoken. */
-    int shared = (int)status;
-    MPI_Bcast(&shared, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    MPI_Finalize();
-    return shared != IBC_OK ? (ibc_status)shared : status;
+    status = ibc_world_agree(world, status);
+    ibc_world_finish(world);
+    return status;
 }
 
 static ibc_status run_without_mpi(cli_request *request)

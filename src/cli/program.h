@@ -51,18 +51,6 @@ const char *cli_message(void);
 /* Clears the progress bar and writes "ibc: TEXT" on standard error. */
 void cli_say(const char *text);
 
-/* launch.c: how this process was started. */
-bool cli_is_launched(void);
-
-/* Whether a launcher started this very process as a rank other than 0. Works without MPI. */
-bool cli_is_spare_rank(void);
-
-/* Whether standard error ends at a terminal, through mpirun if need be. */
-bool cli_error_is_terminal(void);
-
-/* On failure MPI is not running, and `speaks` tells whether this process should say so. */
-ibc_status cli_start_mpi(bool *speaks);
-
 /* signals.c: signals that end the program first remove its temporary files. If `stoppable`, USR1
  * and TERM instead ask the context, once it is set, to stop. */
 void cli_handle_signals(bool stoppable);

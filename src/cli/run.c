@@ -1,4 +1,5 @@
 /* Running a command, and all that it writes: results, notes, progress and its failure. */
+#include "cli/launch.h"
 #include "cli/program.h"
 #include "cli/progress.h"
 

@@ -1,4 +1,4 @@
-"""Campaigns with data: shared searches, dealing, failures, resuming and parts."""
+"""Campaigns with data: shared searches, groups of ranks, failures, resuming and parts."""
 
 import os
 import shutil
@@ -73,7 +73,7 @@ def test_results_are_those_of_measure(ibc, campaign):
         assert file["tasks/b/neighbors"].shape == (130, 5)
 
 
-def test_results_do_not_depend_on_the_dealing(ibc, campaign):
+def test_results_do_not_depend_on_the_ranks(ibc, campaign):
     expected = essence(ibc.records("run", campaign, "-o", "1.h5"))
     assert len(expected) == TASK_COUNT
     for ranks in (2, 3, 4):
