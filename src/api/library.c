@@ -4,6 +4,7 @@
 #include "kernel/kernel.h"
 #include "parallel/cores.h"
 #include "parallel/team.h"
+#include "search/filters/table.h"
 #include "storage/results/results.h"
 
 #include <hdf5.h>
@@ -25,13 +26,13 @@ const char *ibc_version(void)
 /* Those that this processor runs, by the names that --kernel takes. */
 static void describe_kernels(ibc_record *build)
 {
-    static const char *const ON_ANY_PROCESSOR[] = {"blas", "bits", "tree"};
     ibc_record_set_text(build, "kernel", ibc_kernel_best()->name);
     for (int i = 0; ibc_kernel_at(i); i++)
         if (ibc_kernel_at(i)->is_supported())
             ibc_record_append_text(build, "kernels", "%s", ibc_kernel_at(i)->name);
-    for (int i = 0; i < IBC_COUNT_OF(ON_ANY_PROCESSOR); i++)
-        ibc_record_append_text(build, "kernels", "%s", ON_ANY_PROCESSOR[i]);
+    for (int i = 0; ibc_filter_at(i); i++)
+        if (ibc_filter_at(i)->named_as_kernel)
+            ibc_record_append_text(build, "kernels", "%s", ibc_filter_at(i)->name);
 }
 
 static void describe_libraries(ibc_record *build)

@@ -87,3 +87,13 @@ const ibc_kernel *ibc_kernel_best(void)
         kernel++;
     return kernel;
 }
+
+bool ibc_kernel_is_unavailable(const char *name)
+{
+    static const char *const OF_SOME_BUILD[] = {"avx512-vnni", "avx-vnni", "avx2", "neon-dot"};
+    const ibc_kernel *kernel = ibc_kernel_named(name);
+    for (int i = 0; i < IBC_COUNT_OF(OF_SOME_BUILD); i++)
+        if (strcmp(OF_SOME_BUILD[i], name) == 0)
+            return !kernel || !kernel->is_supported();
+    return false;
+}

@@ -69,6 +69,9 @@ const ibc_kernel *ibc_kernel_at(int index);
 const ibc_kernel *ibc_kernel_named(const char *name); /* NULL if this build has none such */
 const ibc_kernel *ibc_kernel_best(void);
 
+/* Whether this is a kernel's name, but not of one that this build runs on this processor. */
+bool ibc_kernel_is_unavailable(const char *name);
+
 extern const ibc_scanner ibc_scanner_reference, ibc_scanner_avx2, ibc_scanner_avx2_sketches,
     ibc_scanner_avx_vnni, ibc_scanner_avx512_vnni, ibc_scanner_neon_dot;
 

@@ -13,13 +13,8 @@ enum { DEFAULT_CHECKPOINT_SECONDS = 300 };
 
 static ibc_status check_kernel(const ibc_team *team, const char *name)
 {
-    const ibc_kernel *kernel = ibc_kernel_named(name);
-    if (kernel && kernel->is_supported())
+    if (!ibc_kernel_is_unavailable(name))
         return IBC_OK;
-    static const char *const PORTABLE[] = {"auto", "blas", "bits", "tree"};
-    for (int i = 0; i < IBC_COUNT_OF(PORTABLE); i++)
-        if (strcmp(name, PORTABLE[i]) == 0)
-            return IBC_OK;
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "--kernel %s: the processor of rank %d cannot run it; leave the option out to "
                     "use %s",

@@ -10,6 +10,7 @@ typedef struct {
     int threads;
     const char *kernel;   /* a kernel's name, or "auto" */
     const char *search;   /* "auto", "full" or "screened" */
+    const char *filter;   /* a filter's name, or NULL for those that the two above allow */
     int64_t memory_bytes; /* for each rank */
     int64_t block_rows;
     const char *checkpoint_directory;

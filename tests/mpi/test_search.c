@@ -4,7 +4,9 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "dataset/shard.h"
 #include "kernel/kernel.h"
+#include "search/filters/table.h"
 #include "support/brute_force.h"
 #include "support/world.h"
 
@@ -16,9 +18,10 @@
 
 #include <cmocka.h>
 
-enum { MAX_WAYS = 24 };
+enum { MAX_WAYS = 32 };
 
 static ibc_team team;
+static unsigned filters_run;
 
 #define PICK(random, array) ((array)[ibc_random_below(random, IBC_COUNT_OF(array))])
 
@@ -28,18 +31,48 @@ static int64_t setting(const char *name, int64_t fallback)
     return text ? strtoll(text, NULL, 10) : fallback;
 }
 
+/* Each filter, on every kernel that it can use; and last, the planner's own choice. */
 static int list_ways(ibc_execution *ways)
 {
-    static const char *const OTHERS[] = {"blas", "bits", "tree", "auto"};
     int count = 0;
-    for (int i = 0; ibc_kernel_at(i); i++)
-        if (ibc_kernel_at(i)->is_supported()) {
-            ways[count++] = (ibc_execution){.kernel = ibc_kernel_at(i)->name, .search = "full"};
-            ways[count++] = (ibc_execution){.kernel = ibc_kernel_at(i)->name, .search = "screened"};
+    for (int f = 0; ibc_filter_at(f); f++)
+        for (int i = 0; ibc_kernel_at(i); i++) {
+            const ibc_kernel *kernel = ibc_kernel_at(i);
+            if (ibc_filter_at(f)->uses_scanner ? kernel->is_supported()
+                                               : kernel == ibc_kernel_best())
+                ways[count++] =
+                    (ibc_execution){.kernel = kernel->name, .filter = ibc_filter_at(f)->name};
         }
-    for (int i = 0; i < IBC_COUNT_OF(OTHERS); i++)
-        ways[count++] = (ibc_execution){.kernel = OTHERS[i], .search = "auto"};
+    ways[count++] = (ibc_execution){.kernel = "auto"};
     return count;
+}
+
+static int find_filter(const char *name)
+{
+    int index = 0;
+    while (strcmp(ibc_filter_at(index)->name, name) != 0)
+        index++;
+    return index;
+}
+
+static bool can_serve(const ibc_execution *way, const ibc_points *points)
+{
+    const ibc_filter *filter = way->filter ? ibc_filter_at(find_filter(way->filter)) : NULL;
+    return !filter || !filter->serves || filter->serves(&points->shard->conversion.storage);
+}
+
+static ibc_status check_what_ran(const ibc_execution *way, const ibc_graph *graph)
+{
+    if (!way->filter)
+        return IBC_OK;
+    const char *filter = ibc_record_text(graph->notes, "filter");
+    const char *kernel = ibc_record_text(graph->notes, "kernel");
+    int index = find_filter(way->filter);
+    if (strcmp(filter, way->filter) != 0 ||
+        (ibc_filter_at(index)->uses_scanner && strcmp(kernel, way->kernel) != 0))
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s ran instead, with the kernel %s", filter, kernel);
+    filters_run |= 1U << index;
+    return IBC_OK;
 }
 
 static bool same_bytes(const void *a, const void *b, int64_t count, size_t bytes)
@@ -64,8 +97,14 @@ static ibc_status try_way(ibc_source *source, const ibc_execution *way, ibc_requ
     ibc_points *points = NULL;
     ibc_graph *graph = NULL;
     IBC_TRY(ibc_points_read(&team, source, way, &points));
+    if (!can_serve(way, points)) {
+        ibc_points_free(points);
+        return IBC_OK;
+    }
     request.k = (int)ibc_min(request.k, points->distinct_rows - 1);
     ibc_status status = ibc_graph_search(points, &request, &graph);
+    if (status == IBC_OK)
+        status = check_what_ran(way, graph);
     if (status == IBC_OK && !(*first && same_graph(points, *first, graph))) {
         const char *difference = brute_force_check(points, &request, graph);
         if (difference || *first)
@@ -96,8 +135,8 @@ static void try_every_way(const data_recipe *recipe, ibc_request request, ibc_ra
                 "seed %llu, kind %d, %s %lld x %lld, k %d, %s %s, blocks of %lld, memory %lld: %s",
                 (unsigned long long)recipe->seed, recipe->kind, ibc_element_name(recipe->element),
                 (long long)recipe->rows, (long long)recipe->features, request.k, ways[i].kernel,
-                ways[i].search, (long long)ways[i].block_rows, (long long)ways[i].memory_bytes,
-                ibc_error_message());
+                ways[i].filter ? ways[i].filter : "auto", (long long)ways[i].block_rows,
+                (long long)ways[i].memory_bytes, ibc_error_message());
     }
     ibc_graph_free(first);
     ibc_source_close(source);
@@ -164,12 +203,21 @@ static void many_buckets_match_brute_force(void **state)
     try_every_way(&recipe, (ibc_request){.k = 2, .closest_pairs = 30}, &random);
 }
 
+static void every_filter_ran(void **state)
+{
+    (void)state;
+    for (int i = 0; ibc_filter_at(i); i++)
+        if (!(filters_run >> i & 1))
+            fail_msg("no case ran the filter %s", ibc_filter_at(i)->name);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_cases_match_brute_force),
         cmocka_unit_test(long_rows_match_brute_force),
         cmocka_unit_test(many_buckets_match_brute_force),
+        cmocka_unit_test(every_filter_ran),
     };
     team = world_start();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -76,7 +76,8 @@ static ibc_status attempt(ibc_source *source, const ibc_execution *execution, in
 static void stop_and_resume(const char *kernel, const char *search, int64_t memory_bytes)
 {
     ibc_source *source = data_make(&(data_recipe){DATA_NEAR_DUPLICATES, IBC_UINT8, 420, 20, 3, 2});
-    ibc_execution execution = {1, kernel, search, memory_bytes, 100 / world.size, "saved", 1000};
+    ibc_execution execution = {1,       kernel, search, NULL, memory_bytes, 100 / world.size,
+                               "saved", 1000};
     ibc_record *identity = ibc_record_create();
     ibc_checkpoint_clear(&world, "saved");
     assert_int_equal(ibc_checkpoint_claim(&world, "saved", identity), IBC_OK);

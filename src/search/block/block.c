@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "search/filters/filter.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -23,11 +24,9 @@ typedef struct {
 
 static array_table list_arrays(const ibc_plan *plan, const ibc_goal *goal)
 {
-    const ibc_design *design = &plan->design;
-    int64_t sketch = design->filter == IBC_FILTER_SKETCH, bits = design->filter == IBC_FILTER_BITS;
-    int64_t tree = design->filter == IBC_FILTER_TREE;
-    int64_t coded = sketch || design->filter == IBC_FILTER_QUANTIZED;
-    int64_t counted = coded || bits || design->filter == IBC_FILTER_BYTES;
+    ibc_code_bytes bytes = {0};
+    if (plan->filter->code_bytes)
+        bytes = plan->filter->code_bytes(plan);
     const int64_t word = sizeof(int32_t);
     return (array_table){{
         {offsetof(ibc_block, offsets), 1, word},
@@ -35,17 +34,14 @@ static array_table list_arrays(const ibc_plan *plan, const ibc_goal *goal)
         {offsetof(ibc_block, reaches), 1, word}, /* after the labels: see ibc_block_scratch */
         {offsetof(ibc_block, other_reaches), 1, word * goal->other_class},
         {offsetof(ibc_block, buckets), IBC_BUCKET_ROWS, sizeof(ibc_bucket)},
-        {offsetof(ibc_block, codes), 1, coded * ibc_block_code_stride(plan)},
-        {offsetof(ibc_block, moments), 1, counted * (int64_t)sizeof(ibc_moments)},
-        {offsetof(ibc_block, slacks), 1, coded * word},
-        {offsetof(ibc_block, fines), 1, sketch * design->fine_depth * (int64_t)sizeof(int16_t)},
-        {offsetof(ibc_block, fine_slacks), 1, sketch * word},
-        {offsetof(ibc_block, boxes), IBC_BUCKET_ROWS,
-         sketch * IBC_BUCKET_LEAVES * (int64_t)sizeof(ibc_box)},
-        {offsetof(ibc_block, coordinates), IBC_LEAF_ROWS,
-         tree * IBC_LEAF_ROWS * design->axes * word},
-        {offsetof(ibc_block, slices), IBC_BUCKET_ROWS,
-         bits * (plan->storage.features + 1) * (int64_t)sizeof(ibc_bit_slice)},
+        {offsetof(ibc_block, codes), 1, bytes.codes},
+        {offsetof(ibc_block, moments), 1, bytes.moments},
+        {offsetof(ibc_block, slacks), 1, bytes.slacks},
+        {offsetof(ibc_block, fines), 1, bytes.fines},
+        {offsetof(ibc_block, fine_slacks), 1, bytes.fine_slacks},
+        {offsetof(ibc_block, boxes), IBC_BUCKET_ROWS, bytes.boxes},
+        {offsetof(ibc_block, coordinates), IBC_LEAF_ROWS, IBC_LEAF_ROWS * bytes.coordinates},
+        {offsetof(ibc_block, slices), IBC_BUCKET_ROWS, bytes.slices},
     }};
 }
 
@@ -63,7 +59,7 @@ static uint8_t *array_start(const ibc_block *block, array a)
 
 static int64_t packet_row_bytes(const ibc_plan *plan)
 {
-    return plan->design.filter == IBC_FILTER_BITS ? 0 : plan->storage.row_bytes;
+    return plan->filter->needs_no_rows ? 0 : plan->storage.row_bytes;
 }
 
 /* Returns where a packet's values start, and points the arrays into the buffer if there is one. */

@@ -75,7 +75,15 @@ static inline int64_t ibc_block_buckets(const ibc_block *block)
 /* Bytes from one point's codes to the next's. */
 static inline int64_t ibc_block_code_stride(const ibc_plan *plan)
 {
-    return ibc_plan_depth(plan) > IBC_BOX_CODES ? ibc_plan_depth(plan) : IBC_BOX_CODES;
+    return plan->design.depth > IBC_BOX_CODES ? plan->design.depth : IBC_BOX_CODES;
+}
+
+/* The bytes that a scanner reads for a point: its codes, or where there are none, its row. */
+static inline const uint8_t *ibc_block_codes(const ibc_block *block, const ibc_plan *plan,
+                                             int64_t position)
+{
+    return block->codes ? block->codes + position * ibc_block_code_stride(plan)
+                        : ibc_block_values(block, plan, position);
 }
 
 /* Eight bytes a point, free until the labels and reaches that lie there are set. */

@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "search/filters/encode.h"
 
 #include <stdlib.h>
 
@@ -26,33 +25,20 @@ typedef struct {
     int64_t total, done;
 } meeting;
 
-static const ibc_pair_filter *filter_for(const ibc_plan *plan)
+static int64_t space_bytes(const ibc_plan *plan)
 {
-    switch (plan->design.filter) {
-    case IBC_FILTER_NONE:
-        return &ibc_filter_none;
-    case IBC_FILTER_BITS:
-        return &ibc_filter_bits;
-    case IBC_FILTER_BLAS:
-        return &ibc_filter_blas;
-    case IBC_FILTER_TREE:
-        return NULL;
-    default:
-        return ibc_plan_depth(plan) > IBC_SCAN_MAX_DEPTH ? &ibc_filter_wide : &ibc_filter_scan;
-    }
+    return plan->filter->space_bytes ? plan->filter->space_bytes(plan) : 0;
 }
 
 int64_t ibc_joiner_thread_bytes(const ibc_plan *plan)
 {
-    const ibc_pair_filter *filter = filter_for(plan);
-    return (filter ? filter->space_bytes(plan) : 0) +
-           (ibc_filter_screens(plan->design.filter) ? (int64_t)sizeof(ibc_projection) : 0);
+    return space_bytes(plan) + (plan->filter->screens ? (int64_t)sizeof(ibc_projection) : 0);
 }
 
 ibc_status ibc_joiner_start(ibc_joiner *joiner, int64_t capacity)
 {
     const ibc_goal *goal = joiner->nearest->goal;
-    joiner->filter = filter_for(joiner->plan);
+    const ibc_filter *filter = joiner->plan->filter;
     joiner->workers = ibc_allocate(joiner->threads, sizeof *joiner->workers);
     joiner->tier_limits =
         ibc_allocate(ibc_divide_up(capacity, IBC_BUCKET_ROWS), sizeof *joiner->tier_limits);
@@ -62,14 +48,15 @@ ibc_status ibc_joiner_start(ibc_joiner *joiner, int64_t capacity)
         ibc_worker *worker = &joiner->workers[i];
         worker->plan = joiner->plan;
         worker->nearest = joiner->nearest;
-        worker->space =
-            ibc_allocate_bulk(joiner->filter ? joiner->filter->space_bytes(joiner->plan) : 0, 1);
+        worker->space = ibc_allocate_bulk(space_bytes(joiner->plan), 1);
         worker->column_classes =
             ibc_allocate(goal->class_margins ? goal->classes : 0, sizeof(int32_t));
         if (!worker->space || !worker->column_classes)
             return IBC_ERROR_MEMORY;
     }
-    return joiner->filter ? IBC_OK : ibc_tree_allocate(&joiner->tree, joiner->plan, capacity);
+    joiner->index =
+        ibc_allocate_bulk(filter->index_bytes ? filter->index_bytes(joiner->plan, capacity) : 0, 1);
+    return joiner->index ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
 void ibc_joiner_release(ibc_joiner *joiner)
@@ -80,7 +67,7 @@ void ibc_joiner_release(ibc_joiner *joiner)
     }
     free(joiner->workers);
     free(joiner->tier_limits);
-    ibc_tree_release(&joiner->tree);
+    free(joiner->index);
     *joiner = (ibc_joiner){0};
 }
 
@@ -156,7 +143,7 @@ static bool is_own_share(const meeting *m, const ibc_resident *resident, int64_t
 static void run_task(meeting *m, int tier, int64_t task)
 {
     ibc_worker *worker = &m->joiner->workers[omp_get_thread_num()];
-    const ibc_pair_filter *filter = m->joiner->filter;
+    const ibc_filter *filter = m->joiner->plan->filter;
     int64_t column = task / m->slices, slice = task % m->slices;
     int64_t first = m->is_alone ? column : 0, count = tier == 0 ? 1 : m->row_buckets - first;
     int64_t start = ibc_part_start(count, slice, m->slices), row = first + start;
@@ -175,7 +162,7 @@ static void run_task(meeting *m, int tier, int64_t task)
             if (!is_taken && filter->take_columns)
                 filter->take_columns(worker);
             is_taken = true;
-            filter->filter(worker);
+            filter->search(worker);
         }
         count_step(m);
     }
@@ -208,34 +195,35 @@ static void join_buckets(meeting *m)
     }
 }
 
-static void serve_from_tree(meeting *m, ibc_block *seekers, ibc_block *targets)
+static void serve_from_index(meeting *m, ibc_block *seekers, ibc_block *targets)
 {
     ibc_joiner *joiner = m->joiner;
     if (targets->header->count == 0)
         return;
-    ibc_tree_build(&joiner->tree, targets);
+    joiner->plan->filter->build_index(joiner->plan, targets, joiner->index);
 #pragma omp parallel for schedule(dynamic) num_threads(joiner->threads)
     for (int64_t bucket = 0; bucket < ibc_block_buckets(seekers); bucket++) {
-        ibc_tree_serve(&joiner->tree, &joiner->workers[omp_get_thread_num()], seekers, bucket);
+        joiner->plan->filter->search_index(joiner->index, &joiner->workers[omp_get_thread_num()],
+                                           seekers, bucket);
         count_step(m);
     }
 }
 
-/* A tree serves one side at a time, so a rank's share is the visitor's side. */
+/* An index serves one side at a time, so a rank's share is the visitor's side. */
 static bool serves_resident(const meeting *m, int resident)
 {
     return !m->is_alone && m->residents[resident].share == IBC_SHARE_ALL;
 }
 
-static void join_trees(meeting *m)
+static void join_by_index(meeting *m)
 {
     for (int i = 0; i < m->resident_count; i++)
         m->total += ibc_block_buckets(m->visitor) +
                     (serves_resident(m, i) ? ibc_block_buckets(m->residents[i].block) : 0);
     for (int i = 0; i < m->resident_count; i++) {
-        serve_from_tree(m, m->visitor, m->residents[i].block);
+        serve_from_index(m, m->visitor, m->residents[i].block);
         if (serves_resident(m, i))
-            serve_from_tree(m, m->residents[i].block, m->visitor);
+            serve_from_index(m, m->residents[i].block, m->visitor);
     }
 }
 
@@ -246,8 +234,8 @@ void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *reside
         return;
     meeting m = {joiner, visitor, residents, resident_count,
                  .is_alone = residents[0].block == visitor};
-    if (joiner->filter)
+    if (joiner->plan->filter->search)
         join_buckets(&m);
     else
-        join_trees(&m);
+        join_by_index(&m);
 }

@@ -2,7 +2,7 @@
 #ifndef IBC_SEARCH_BLOCK_JOIN_H
 #define IBC_SEARCH_BLOCK_JOIN_H
 
-#include "search/filters/tree.h"
+#include "search/filters/filter.h"
 
 /* Two ranks that hold the same two blocks each take a share, and between them do it all. */
 typedef enum { IBC_SHARE_ALL, IBC_SHARE_EVEN, IBC_SHARE_ODD } ibc_share;
@@ -17,9 +17,8 @@ typedef struct {
     void (*tick)(void *user, double fraction_done);
     void *user;
 
-    const ibc_pair_filter *filter; /* NULL for the tree */
     ibc_worker *workers;
-    ibc_tree tree;
+    void *index;                             /* the filter's */
     uint32_t (*tier_limits)[IBC_NEAR_TIERS]; /* for each bucket of columns */
 } ibc_joiner;
 

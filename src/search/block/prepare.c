@@ -6,7 +6,7 @@
 #include "base/status.h"
 #include "search/block/nearest.h"
 #include "search/block/order.h"
-#include "search/filters/encode.h"
+#include "search/filters/filter.h"
 
 #include <math.h>
 #include <omp.h>
@@ -69,14 +69,6 @@ static ibc_status order_by_label(job *j)
     return IBC_OK;
 }
 
-static int gather_rows(const job *j, int64_t first, const uint8_t **rows)
-{
-    int count = (int)ibc_min(IBC_BUCKET_ROWS, j->count - first);
-    for (int i = 0; i < count; i++)
-        rows[i] = ibc_block_values(j->block, j->plan, first + i);
-    return count;
-}
-
 /* Encodes the rows from `first`, and leaves in `places` the coordinates that order them. */
 static void project_bucket(const job *j, int64_t first, ibc_projection *projection, float *places,
                            int place_axes)
@@ -84,20 +76,15 @@ static void project_bucket(const job *j, int64_t first, ibc_projection *projecti
     const ibc_plan *plan = j->plan;
     ibc_block *block = j->block;
     const uint8_t *rows[IBC_BUCKET_ROWS] = {0};
-    int count = gather_rows(j, first, rows), axes = plan->design.axes;
-    int64_t stride = ibc_block_code_stride(plan);
+    int count = (int)ibc_min(IBC_BUCKET_ROWS, j->count - first), axes = plan->design.axes;
+    for (int i = 0; i < count; i++)
+        rows[i] = ibc_block_values(block, plan, first + i);
     ibc_project_rows(plan, rows, count, projection);
     for (int64_t i = 0, at = first; i < count; i++, at++) {
         const float *coordinates = projection->coordinates + i * axes;
-        double squares = projection->squares[i];
         memcpy(places + at * place_axes, coordinates, (size_t)place_axes * sizeof(float));
-        if (plan->design.filter == IBC_FILTER_TREE)
-            continue;
-        memset(block->codes + at * stride, 0, IBC_BOX_CODES);
-        block->slacks[at] =
-            ibc_encode_sketch(plan, coordinates, squares, block->codes + at * stride);
-        block->fine_slacks[at] = ibc_encode_fine(plan, coordinates, squares,
-                                                 block->fines + at * plan->design.fine_depth);
+        if (plan->filter->encode_point)
+            plan->filter->encode_point(plan, coordinates, projection->squares[i], block, at);
     }
 }
 
@@ -154,91 +141,14 @@ static ibc_status project_and_order(job *j)
     return status;
 }
 
-static void bound_sketches(const job *j, int64_t first, int count)
-{
-    ibc_box *boxes = j->block->boxes + first / IBC_LEAF_ROWS;
-    int64_t stride = ibc_block_code_stride(j->plan);
-    int sums[IBC_BOX_CODES] = {0};
-    for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++) {
-        memset(boxes[leaf].low, UINT8_MAX, IBC_BOX_CODES);
-        memset(boxes[leaf].high, 0, IBC_BOX_CODES);
-    }
-    for (int i = 0; i < count; i++) {
-        const uint8_t *restrict codes = j->block->codes + (first + i) * stride;
-        ibc_box *box = &boxes[i / IBC_LEAF_ROWS];
-        for (int f = 0; f < IBC_BOX_CODES; f++) {
-            box->low[f] = codes[f] < box->low[f] ? codes[f] : box->low[f];
-            box->high[f] = codes[f] > box->high[f] ? codes[f] : box->high[f];
-            sums[f] += codes[f];
-        }
-    }
-    for (int f = 0; f < IBC_BOX_CODES; f++)
-        j->block->buckets[first / IBC_BUCKET_ROWS].centroid[f] = (uint8_t)(sums[f] / count);
-}
-
-/* A short leaf is filled up with its first point. */
-static void transpose_leaves(const job *j, int64_t first, int count)
-{
-    int axes = j->plan->design.axes;
-    for (int start = 0; start < count; start += IBC_LEAF_ROWS) {
-        float *leaf = j->block->coordinates + (first + start) * axes;
-        float points[IBC_LEAF_ROWS * IBC_TREE_MAX_AXES];
-        int held = (int)ibc_min(IBC_LEAF_ROWS, count - start);
-        memcpy(points, leaf, (size_t)held * axes * sizeof(float));
-        for (int axis = 0; axis < axes; axis++)
-            for (int i = 0; i < IBC_LEAF_ROWS; i++)
-                *leaf++ = points[(i < held ? i : 0) * axes + axis];
-    }
-}
-
-static void slice_bits(const job *j, int64_t first)
-{
-    const uint8_t *rows[IBC_BUCKET_ROWS] = {0};
-    int count = gather_rows(j, first, rows);
-    int64_t features = j->plan->storage.features;
-    ibc_bit_slice *slices = j->block->slices + first / IBC_BUCKET_ROWS * (features + 1);
-    ibc_encode_bits(j->plan, rows, count, slices);
-    enum { RUN = 32 * IBC_BITS_BATCH };
-    for (int i = 0; i < count; i++)
-        j->block->moments[first + i].squares = 0;
-    for (int64_t start = 0; start < features; start += RUN) {
-        uint16_t listed[RUN], set_bits[IBC_BUCKET_ROWS];
-        for (int f = 0; f < RUN; f++)
-            listed[f] = (uint16_t)ibc_min(start + f, features);
-        j->plan->kernel->routines->count_shared_bits(slices, listed, RUN, set_bits);
-        for (int i = 0; i < count; i++)
-            j->block->moments[first + i].squares += set_bits[i];
-    }
-}
-
-static void count_codes(const job *j, int64_t first, int count)
-{
-    const ibc_plan *plan = j->plan;
-    ibc_block *block = j->block;
-    for (int64_t at = first; at < first + count; at++) {
-        const uint8_t *values = ibc_block_values(block, plan, at);
-        uint8_t *codes = block->codes ? block->codes + at * ibc_block_code_stride(plan) : NULL;
-        if (plan->design.filter == IBC_FILTER_QUANTIZED)
-            block->slacks[at] = ibc_encode_quantized(plan, values, codes);
-        plan->kernel->routines->byte_moments(codes ? codes : values, ibc_plan_depth(plan),
-                                             &block->moments[at].sum, &block->moments[at].squares);
-    }
-}
-
 static void finish_bucket(const job *j, int64_t first)
 {
     ibc_block *block = j->block;
     int count = (int)ibc_min(IBC_BUCKET_ROWS, j->count - first);
     ibc_bucket *bucket = &block->buckets[first / IBC_BUCKET_ROWS];
     *bucket = (ibc_bucket){.label = ibc_goal_label(j->goal, ibc_block_row(block, first))};
-    if (block->slices)
-        slice_bits(j, first);
-    else if (block->moments)
-        count_codes(j, first, count);
-    if (block->boxes)
-        bound_sketches(j, first, count);
-    if (block->coordinates)
-        transpose_leaves(j, first, count);
+    if (j->plan->filter->encode_bucket)
+        j->plan->filter->encode_bucket(j->plan, block, first, count);
     for (int64_t at = first; at < first + count; at++) {
         block->labels[at] = ibc_goal_label(j->goal, ibc_block_row(block, at));
         if (block->labels[at] != bucket->label)
@@ -256,7 +166,7 @@ ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_g
 {
     job j = {.block = block, .plan = plan, .goal = goal, .threads = threads};
     list_points(&j, first_row, row_count);
-    IBC_TRY(ibc_filter_screens(plan->design.filter) ? project_and_order(&j) : order_by_label(&j));
+    IBC_TRY(plan->filter->screens ? project_and_order(&j) : order_by_label(&j));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int64_t first = 0; first < j.count; first += IBC_BUCKET_ROWS)
         finish_bucket(&j, first);

@@ -1,6 +1,7 @@
 #include "search/block/worker.h"
 
 #include "base/numbers.h"
+#include "search/filters/filter.h"
 
 #include <string.h>
 
@@ -136,7 +137,7 @@ int ibc_worker_try(ibc_worker *worker, ibc_survivor *survivors, int count)
     const ibc_plan *plan = worker->plan;
     worker->tally.settled += count;
     if (plan->storage.type == IBC_STORED_FLOATS && plan->storage.features >= FLOOR_FEATURES &&
-        plan->design.filter != IBC_FILTER_NONE)
+        !plan->filter->is_reference)
         count = keep_survivors(worker, survivors, count, true);
     return keep_survivors(worker, survivors, count, false);
 }
@@ -152,22 +153,5 @@ int ibc_worker_settle(ibc_worker *worker, int row, int column)
 
 const uint8_t *ibc_side_codes(const ibc_side *side, const ibc_plan *plan, int index)
 {
-    int64_t position = side->first + (index < side->count ? index : 0);
-    return side->block->codes ? side->block->codes + position * ibc_block_code_stride(plan)
-                              : ibc_block_values(side->block, plan, position);
+    return ibc_block_codes(side->block, plan, side->first + (index < side->count ? index : 0));
 }
-
-static int64_t no_space(const ibc_plan *plan)
-{
-    (void)plan;
-    return 0;
-}
-
-static void settle_every_pair(ibc_worker *worker)
-{
-    for (int row = 0; row < worker->rows.count; row++)
-        for (int column = 0; column < ibc_worker_column_end(worker, row); column++)
-            ibc_worker_settle(worker, row, column);
-}
-
-const ibc_pair_filter ibc_filter_none = {no_space, NULL, settle_every_pair};

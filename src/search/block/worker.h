@@ -38,16 +38,6 @@ typedef struct {
     char apart[64]; /* keeps two threads' workers off one cache line */
 } ibc_worker;
 
-/* A filter offers every pair of the worker's two buckets that it cannot rule out. */
-typedef struct {
-    int64_t (*space_bytes)(const ibc_plan *plan);
-    void (*take_columns)(ibc_worker *worker); /* may be NULL; called when the columns change */
-    void (*filter)(ibc_worker *worker);
-} ibc_pair_filter;
-
-extern const ibc_pair_filter ibc_filter_none, ibc_filter_scan, ibc_filter_wide, ibc_filter_bits,
-    ibc_filter_blas;
-
 void ibc_worker_set_columns(ibc_worker *worker, ibc_block *block, int64_t bucket);
 
 /* Also reads both sides' reaches afresh. False if neither side seeks anything from the other. */

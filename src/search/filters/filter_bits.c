@@ -1,17 +1,95 @@
 /* Exact distances between two-valued rows. A column lists the features in which it has the rarer
  * value, and only those are read from the rows' bit slices, 256 rows at a time. */
-#include "search/block/worker.h"
-
 #include "base/numbers.h"
+#include "search/filters/filter.h"
+#include "search/plan/frame.h"
 
 #include <string.h>
 
+enum { MAX_FEATURES = 65500 }; /* features and counts are 16-bit numbers */
 enum { LANES = 16, LINE_SLICES = 64 / sizeof(ibc_bit_slice) };
 
 typedef struct {
     int64_t starts[IBC_BUCKET_ROWS + 1];
     uint16_t features[];
 } space;
+
+static bool serves(const ibc_storage *storage)
+{
+    return storage->two_value_gap > 0 && storage->features <= MAX_FEATURES;
+}
+
+static void forecast(ibc_choice *choice)
+{
+    ibc_design design = {.gain = 1.0 / choice->plan->storage.two_value_gap, .per_unit = 1};
+    double set_bits = ibc_frame_fit_background(choice->plan, choice->rows, choice->row_count);
+    ibc_choice_offer(choice, design, 2.5 + set_bits / 130);
+}
+
+/* Other forecasts may have moved the centre since. */
+static void adopt(ibc_choice *choice)
+{
+    ibc_frame_fit_background(choice->plan, choice->rows, choice->row_count);
+}
+
+static ibc_code_bytes code_bytes(const ibc_plan *plan)
+{
+    return (ibc_code_bytes){.moments = sizeof(ibc_moments),
+                            .slices =
+                                (plan->storage.features + 1) * (int64_t)sizeof(ibc_bit_slice)};
+}
+
+static void flag_differences(const uint8_t *values, const uint8_t *background, int count, int bit,
+                             uint8_t *restrict flags)
+{
+    uint8_t mask = (uint8_t)(1U << bit);
+    for (int f = 0; f < count; f++)
+        flags[f] |= (uint8_t)(-(values[f] != background[f]) & mask);
+}
+
+/* Fills features + 1 slices, the last with zeros. A set bit differs from the centre. */
+static void slice_rows(const ibc_plan *plan, const uint8_t *const *rows, int count,
+                       ibc_bit_slice *slices)
+{
+    enum { RUN = 1024 };
+    int64_t features = plan->storage.features;
+    for (int64_t first = 0; first < features; first += RUN) {
+        int width = (int)ibc_min(RUN, features - first);
+        uint8_t background[RUN];
+        for (int f = 0; f < width; f++)
+            background[f] = (uint8_t)plan->center[first + f];
+        for (int lane = 0; lane < LANES; lane++) {
+            uint8_t bits[2][RUN] = {0};
+            for (int row = lane; row < count; row += LANES)
+                flag_differences(rows[row] + first, background, width, row / LANES % 8,
+                                 bits[row / LANES / 8]);
+            for (int f = 0; f < width; f++)
+                slices[first + f].lanes[lane] = (uint16_t)(bits[0][f] | bits[1][f] << 8);
+        }
+    }
+    slices[features] = (ibc_bit_slice){0};
+}
+
+static void encode_bucket(const ibc_plan *plan, ibc_block *block, int64_t first, int count)
+{
+    const uint8_t *rows[IBC_BUCKET_ROWS] = {0};
+    for (int i = 0; i < count; i++)
+        rows[i] = ibc_block_values(block, plan, first + i);
+    int64_t features = plan->storage.features;
+    ibc_bit_slice *slices = block->slices + first / IBC_BUCKET_ROWS * (features + 1);
+    slice_rows(plan, rows, count, slices);
+    enum { RUN = 32 * IBC_BITS_BATCH };
+    for (int i = 0; i < count; i++)
+        block->moments[first + i].squares = 0;
+    for (int64_t start = 0; start < features; start += RUN) {
+        uint16_t listed[RUN], set_bits[IBC_BUCKET_ROWS];
+        for (int f = 0; f < RUN; f++)
+            listed[f] = (uint16_t)ibc_min(start + f, features);
+        plan->kernel->routines->count_shared_bits(slices, listed, RUN, set_bits);
+        for (int i = 0; i < count; i++)
+            block->moments[first + i].squares += set_bits[i];
+    }
+}
 
 static int64_t space_bytes(const ibc_plan *plan)
 {
@@ -87,7 +165,7 @@ static void offer_column(ibc_worker *worker, int column, row_counts *counts, con
     }
 }
 
-static void filter(ibc_worker *worker)
+static void search(ibc_worker *worker)
 {
     const space *s = worker->space;
     const ibc_side *rows = &worker->rows;
@@ -111,4 +189,16 @@ static void filter(ibc_worker *worker)
     }
 }
 
-const ibc_pair_filter ibc_filter_bits = {space_bytes, take_columns, filter};
+const ibc_filter ibc_filter_bits = {
+    .name = "bits",
+    .named_as_kernel = true,
+    .serves = serves,
+    .forecast = forecast,
+    .adopt = adopt,
+    .code_bytes = code_bytes,
+    .needs_no_rows = true,
+    .encode_bucket = encode_bucket,
+    .space_bytes = space_bytes,
+    .take_columns = take_columns,
+    .search = search,
+};

@@ -1,9 +1,8 @@
 /* A float32 matrix product as a filter. |x|^2 + |y|^2 - 2 x.y cancels, so the rows are centred
  * first, and what rounding could have added is taken off before a pair is ruled out. */
-#include "search/block/worker.h"
-
 #include "base/numbers.h"
 #include "kernel/blas.h"
+#include "search/filters/filter.h"
 
 #include <string.h>
 
@@ -18,6 +17,14 @@ typedef struct {
     centered rows, columns;
     float products[IBC_BUCKET_ROWS][IBC_BUCKET_ROWS];
 } space;
+
+static void forecast(ibc_choice *choice)
+{
+    const ibc_plan *plan = choice->plan;
+    ibc_choice_offer(choice, plan->design,
+                     (double)plan->storage.features / IBC_BLAS_PRODUCTS_PER_CYCLE + 2 +
+                         ibc_trial_share_within_reach(choice->trial) * ibc_cost_of_exact(plan));
+}
 
 static int64_t space_bytes(const ibc_plan *plan)
 {
@@ -59,7 +66,7 @@ static void multiply(ibc_worker *worker)
     }
 }
 
-static void filter(ibc_worker *worker)
+static void search(ibc_worker *worker)
 {
     const space *s = worker->space;
     multiply(worker);
@@ -87,4 +94,13 @@ static void filter(ibc_worker *worker)
     }
 }
 
-const ibc_pair_filter ibc_filter_blas = {space_bytes, take_columns, filter};
+const ibc_filter ibc_filter_blas = {
+    .name = "blas",
+    .uses_blas = true,
+    .named_as_kernel = true,
+    .needs = IBC_FIT_CENTER,
+    .forecast = forecast,
+    .space_bytes = space_bytes,
+    .take_columns = take_columns,
+    .search = search,
+};

@@ -17,9 +17,9 @@ typedef struct {
     int32_t *labels; /* [node][child] */
 } ibc_tree;
 
-ibc_status ibc_tree_allocate(ibc_tree *tree, const ibc_plan *plan, int64_t capacity);
-void ibc_tree_release(ibc_tree *tree);
-void ibc_tree_build(ibc_tree *tree, ibc_block *block);
+/* The index is a tree, and after it its arrays. */
+int64_t ibc_tree_bytes(const ibc_plan *plan, int64_t capacity);
+void ibc_tree_build(const ibc_plan *plan, ibc_block *block, void *index);
 
 static inline float *ibc_tree_boxes(const ibc_tree *tree, int level, int64_t node)
 {
@@ -45,6 +45,6 @@ static inline int ibc_tree_count_inside(const ibc_tree *tree, int level, int64_t
 }
 
 /* Finds in the tree all that the points of one bucket seek. */
-void ibc_tree_serve(const ibc_tree *tree, ibc_worker *worker, ibc_block *block, int64_t bucket);
+void ibc_tree_search(const void *index, ibc_worker *worker, ibc_block *block, int64_t bucket);
 
 #endif

@@ -2,7 +2,7 @@
  */
 #include "search/filters/tree.h"
 
-#include "search/filters/encode.h"
+#include "search/filters/projection.h"
 
 #include <math.h>
 
@@ -25,8 +25,8 @@ typedef struct {
      * which also covers the margins between classes. */
     float own_limits[IBC_LEAF_ROWS], cross_limits[IBC_LEAF_ROWS], limits[IBC_LEAF_ROWS];
     float class_reaches[IBC_LEAF_ROWS]; /* the widest of each point's margins */
-    uint32_t choosy;                    /* the points whose limit depends on the other's label */
-} party;
+    uint32_t label_bound;               /* the points whose limit depends on the other's label */
+} walk;
 
 static uint32_t first_bits(int count)
 {
@@ -34,13 +34,13 @@ static uint32_t first_bits(int count)
 }
 
 /* A point within reach is barely longer than this one, so its slack is barely larger. */
-static float limit_of(const party *p, int member, float reach)
+static float limit_of(const walk *p, int member, float reach)
 {
     float limit = reach * p->stretch + 2 * p->slacks[member];
     return reach < 0 ? IBC_NO_REACH : limit * limit * (1 + 0x1p-16F);
 }
 
-static void read_limits(party *p, int member)
+static void read_limits(walk *p, int member)
 {
     const ibc_nearest *nearest = p->worker->nearest;
     int64_t position = p->first + member;
@@ -52,10 +52,10 @@ static void read_limits(party *p, int member)
     p->own_limits[member] = limit_of(p, member, own);
     p->cross_limits[member] = limit_of(p, member, cross);
     p->limits[member] = limit_of(p, member, widest);
-    p->choosy = (p->choosy & ~(1U << member)) | (uint32_t)(widest > own) << member;
+    p->label_bound = (p->label_bound & ~(1U << member)) | (uint32_t)(widest > own) << member;
 }
 
-static float limit_for_label(const party *p, int member, int32_t label)
+static float limit_for_label(const walk *p, int member, int32_t label)
 {
     int32_t own = p->block->labels[p->first + member];
     if (!ibc_labels_differ(own, label))
@@ -76,7 +76,7 @@ static int take_nearest(const float *squares, uint32_t *flags)
     return nearest;
 }
 
-static void settle(party *p, int member, ibc_point other)
+static void settle(walk *p, int member, ibc_point other)
 {
     const ibc_plan *plan = p->worker->plan;
     ibc_point point = {p->block, p->first + member};
@@ -90,7 +90,7 @@ static void settle(party *p, int member, ibc_point other)
     read_limits(p, member);
 }
 
-static void settle_nearest_first(party *p, int member, int64_t leaf, const float *squares,
+static void settle_nearest_first(walk *p, int member, int64_t leaf, const float *squares,
                                  uint32_t flags)
 {
     ibc_block *block = p->tree->block;
@@ -105,7 +105,7 @@ static void settle_nearest_first(party *p, int member, int64_t leaf, const float
     }
 }
 
-static void search_leaf(party *p, int64_t leaf, uint32_t members)
+static void search_leaf(walk *p, int64_t leaf, uint32_t members)
 {
     const ibc_tree *tree = p->tree;
     const float *coordinates = ibc_tree_leaf(tree, tree->block, leaf);
@@ -125,18 +125,18 @@ static void search_leaf(party *p, int64_t leaf, uint32_t members)
 }
 
 /* The members that may find something in a child whose points all have `label`, or are mixed. */
-static uint32_t members_near(const party *p, const float *child, int32_t label)
+static uint32_t members_near(const walk *p, const float *child, int32_t label)
 {
-    if (label == IBC_LABEL_MIXED || !p->choosy)
+    if (label == IBC_LABEL_MIXED || !p->label_bound)
         return p->routines->leaf_near_child(p->leaf, child, p->tree->axes, p->limits);
     float limits[IBC_LEAF_ROWS];
     for (int member = 0; member < IBC_LEAF_ROWS; member++)
         limits[member] =
-            p->choosy >> member & 1 ? limit_for_label(p, member, label) : p->limits[member];
+            p->label_bound >> member & 1 ? limit_for_label(p, member, label) : p->limits[member];
     return p->routines->leaf_near_child(p->leaf, child, p->tree->axes, limits);
 }
 
-static float widest_limit(const party *p)
+static float widest_limit(const walk *p)
 {
     float widest = IBC_NO_REACH;
 #pragma omp simd reduction(max : widest)
@@ -146,7 +146,7 @@ static float widest_limit(const party *p)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): it goes down one of at most ten levels each time
-static void search_node(party *p, int level, int64_t node)
+static void search_node(walk *p, int level, int64_t node)
 {
     const ibc_tree *tree = p->tree;
     const float *boxes = ibc_tree_boxes(tree, level, node);
@@ -165,12 +165,12 @@ static void search_node(party *p, int level, int64_t node)
     }
 }
 
-static void gather_party(party *p)
+static void take_leaf(walk *p)
 {
     const ibc_plan *plan = p->worker->plan;
     const ibc_nearest *nearest = p->worker->nearest;
     double error = ibc_projection_error(plan, p->tree->axes);
-    p->choosy = 0;
+    p->label_bound = 0;
     p->stretch = (float)(1 + 0x1p-20 + 2 * error);
     for (int axis = 0; axis < p->tree->axes; axis++) {
         float *box = p->box[axis];
@@ -195,16 +195,17 @@ static void gather_party(party *p)
     }
 }
 
-void ibc_tree_serve(const ibc_tree *tree, ibc_worker *worker, ibc_block *block, int64_t bucket)
+void ibc_tree_search(const void *index, ibc_worker *worker, ibc_block *block, int64_t bucket)
 {
-    party p = {
+    const ibc_tree *tree = index;
+    walk p = {
         .tree = tree, .routines = worker->plan->kernel->routines, .worker = worker, .block = block};
     int64_t end = ibc_min((bucket + 1) * IBC_BUCKET_ROWS, block->header->count);
     for (p.first = bucket * IBC_BUCKET_ROWS; p.first < end; p.first += IBC_LEAF_ROWS) {
         p.count = (int)ibc_min(IBC_LEAF_ROWS, end - p.first);
         p.leaf = ibc_tree_leaf(tree, block, p.first / IBC_LEAF_ROWS);
         p.own_leaf = block == tree->block ? p.first / IBC_LEAF_ROWS : -1;
-        gather_party(&p);
+        take_leaf(&p);
         if (p.own_leaf >= 0)
             search_leaf(&p, p.own_leaf, first_bits(p.count));
         search_node(&p, tree->levels - 1, 0);

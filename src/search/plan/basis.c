@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "kernel/blas.h"
-#include "search/filters/encode.h"
+#include "search/filters/projection.h"
 
 #include <math.h>
 #include <omp.h>

@@ -3,26 +3,16 @@
 #ifndef IBC_SEARCH_PLAN_PLAN_H
 #define IBC_SEARCH_PLAN_PLAN_H
 
+#include "base/record.h"
 #include "dataset/row_type.h"
 
-#include <ibc/status.h>
-
-typedef enum {
-    IBC_FILTER_NONE,      /* direct differences for every pair */
-    IBC_FILTER_BYTES,     /* the scanner, on the rows themselves */
-    IBC_FILTER_BITS,      /* counts of shared bits, on two-valued rows */
-    IBC_FILTER_QUANTIZED, /* the scanner, on rows rounded to bytes */
-    IBC_FILTER_BLAS,      /* a float32 matrix product */
-    IBC_FILTER_SKETCH,    /* the scanner, on leading principal components; then a finer sketch */
-    IBC_FILTER_TREE       /* a tree of boxes over a few principal components */
-} ibc_filter;
+typedef struct ibc_filter ibc_filter; /* see filters/filter.h */
 
 enum {
     IBC_MAX_FINE_DEPTH = 256,
     IBC_MAX_AXES = IBC_MAX_FINE_DEPTH - 2,
     IBC_MAX_SLOTS = 128,
     IBC_TREE_MAX_AXES = 32,
-    IBC_BITS_MAX_FEATURES = 65500, /* features and counts are 16-bit numbers */
     IBC_SLOT_RESIDUAL = -1
 };
 
@@ -35,13 +25,13 @@ typedef struct {
 
 /* A plain value, so that one rank can send it to the others. */
 typedef struct {
-    ibc_filter filter;
+    int filter;     /* its row in the table of filters */
     double gain;    /* a filter's lengths are the data's times this */
     float per_unit; /* codes in one such length */
     int axes;       /* rows of the basis */
     double shrink;  /* the basis times this lengthens no vector */
 
-    int depth; /* slots in a sketch */
+    int depth; /* the bytes of a row that the scanner reads */
     ibc_slot slots[IBC_MAX_SLOTS];
     int sketch_axes;        /* the leading axes that the slots cover */
     double residual_center; /* subtracted from the length of what those axes leave out */
@@ -57,6 +47,7 @@ typedef struct {
 typedef struct {
     ibc_storage storage;
     const ibc_kernel *kernel;
+    const ibc_filter *filter;
     ibc_design design;
     double *center; /* one a feature */
     float *basis;   /* axes x features */
@@ -64,7 +55,7 @@ typedef struct {
 
 /* What a plan is chosen for. */
 typedef struct {
-    unsigned allowed; /* bit f for filter f; at least one must suit the storage */
+    unsigned allowed; /* from ibc_filters_allowed */
     int64_t points;
     int k;
     int threads;
@@ -80,32 +71,12 @@ typedef struct {
 /* Fills in a plan whose storage and kernel are set. */
 ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_workload *workload);
 
-/* Makes room for the centre and basis of a design that came from elsewhere. */
+/* Takes up a design that came from elsewhere, and makes room for its centre and basis. */
 ibc_status ibc_plan_allocate(ibc_plan *plan);
 
 void ibc_plan_release(ibc_plan *plan);
 
-const char *ibc_filter_name(ibc_filter filter);
-
-static inline bool ibc_filter_screens(ibc_filter filter)
-{
-    return filter == IBC_FILTER_SKETCH || filter == IBC_FILTER_TREE;
-}
-
-static inline bool ibc_storage_suits_bits(const ibc_storage *storage)
-{
-    return storage->two_value_gap > 0 && storage->features <= IBC_BITS_MAX_FEATURES;
-}
-
-static inline const ibc_scanner *ibc_plan_scanner(const ibc_plan *plan)
-{
-    return plan->design.filter == IBC_FILTER_SKETCH ? plan->kernel->sketches : plan->kernel->bytes;
-}
-
-/* The bytes of a row that the scanner reads. */
-static inline int64_t ibc_plan_depth(const ibc_plan *plan)
-{
-    return plan->design.filter == IBC_FILTER_SKETCH ? plan->design.depth : plan->storage.features;
-}
+/* Records the kernel, the filter and its sizes. */
+void ibc_plan_describe(const ibc_plan *plan, ibc_record *notes);
 
 #endif

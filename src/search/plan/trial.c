@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/quantile.h"
-#include "search/filters/encode.h"
+#include "search/filters/projection.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,11 +14,6 @@ enum {
     /* While the search runs, a row's reach holds about this many times its final k neighbours. */
     LOOSENESS = 3
 };
-
-static int query_row(const ibc_trial *trial, int query)
-{
-    return query * trial->count / trial->queries;
-}
 
 /* Fills `nearest` with the least distances that are not 0, and returns how many there are. */
 static int find_nearest(const float *distances, int count, double *nearest)
@@ -49,7 +44,7 @@ void ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workloa
     for (int row = 0; row < trial->count; row++)
         for (int query = 0; query < trial->queries; query++) {
             ibc_row_pair pair =
-                ibc_lone_pair(trial->rows[query_row(trial, query)], trial->rows[row]);
+                ibc_lone_pair(trial->rows[ibc_trial_query_row(trial, query)], trial->rows[row]);
             ibc_list_entry entry =
                 ibc_stored_distance(&plan->storage, plan->kernel->routines, &pair);
             double distance = sqrt(entry.squared) * plan->design.gain;
@@ -102,14 +97,14 @@ double ibc_trial_residual(const ibc_trial *trial, int axes)
 {
     double lengths[IBC_TRIAL_QUERIES];
     for (int query = 0; query < trial->queries; query++) {
-        int row = query_row(trial, query);
+        int row = ibc_trial_query_row(trial, query);
         lengths[query] = ibc_residual_length(trial->coordinates[row], axes, trial->squares[row]);
     }
     return ibc_quantile(lengths, trial->queries, 0.5);
 }
 
 /* A pair passes on the reach of either of its rows, and the trial tries only the query's. */
-static double share_of(const ibc_trial *trial, int passed)
+double ibc_trial_share(const ibc_trial *trial, int passed)
 {
     double share = (double)passed / (trial->queries * trial->count);
     return share * (2 - share);
@@ -123,22 +118,15 @@ double ibc_trial_share_within_reach(const ibc_trial *trial)
             float distance = trial->distances[query][row];
             passed += distance > 0 && distance <= trial->reaches[query];
         }
-    return share_of(trial, passed);
+    return ibc_trial_share(trial, passed);
 }
 
-static float encode(const ibc_trial *trial, const ibc_plan *plan, int row, uint8_t *codes)
+double ibc_trial_share_of_codes(ibc_trial *trial, const ibc_plan *plan, ibc_trial_encoder *encode)
 {
-    return plan->design.filter == IBC_FILTER_SKETCH
-               ? ibc_encode_sketch(plan, trial->coordinates[row], trial->squares[row], codes)
-               : ibc_encode_quantized(plan, trial->rows[row], codes);
-}
-
-double ibc_trial_share_of_codes(ibc_trial *trial, const ibc_plan *plan)
-{
-    int64_t depth = ibc_plan_depth(plan);
+    int64_t depth = plan->design.depth;
     uint8_t *codes = trial->codes + trial->queries * depth;
     for (int query = 0; query < trial->queries; query++)
-        encode(trial, plan, query_row(trial, query), trial->codes + query * depth);
+        encode(trial, plan, ibc_trial_query_row(trial, query), trial->codes + query * depth);
     int passed = 0;
     for (int row = 0; row < trial->count; row++) {
         float slack = encode(trial, plan, row, codes);
@@ -149,34 +137,10 @@ double ibc_trial_share_of_codes(ibc_trial *trial, const ibc_plan *plan)
             passed += trial->distances[query][row] > 0 && (double)squared <= limit * limit;
         }
     }
-    return share_of(trial, passed);
+    return ibc_trial_share(trial, passed);
 }
 
-double ibc_trial_share_of_fine(const ibc_trial *trial, const ibc_plan *plan)
+bool ibc_trial_residual_helps(const ibc_trial *trial, int axes)
 {
-    int depth = plan->design.fine_depth, passed = 0;
-    int stage = plan->design.fine_stage_depth;
-    int16_t queries[IBC_TRIAL_QUERIES * IBC_MAX_FINE_DEPTH], fine[IBC_MAX_FINE_DEPTH];
-    ibc_candidate pairs[IBC_TRIAL_QUERIES];
-    for (int query = 0; query < trial->queries; query++) {
-        int row = query_row(trial, query);
-        ibc_encode_fine(plan, trial->coordinates[row], trial->squares[row],
-                        queries + (size_t)query * depth);
-        if (stage < depth)
-            queries[(size_t)query * depth] = 0; /* the second residual replaces the first */
-        pairs[query] = (ibc_candidate){(uint8_t)query, 0};
-    }
-    for (int row = 0; row < trial->count; row++) {
-        uint32_t squared[IBC_TRIAL_QUERIES];
-        float slack = ibc_encode_fine(plan, trial->coordinates[row], trial->squares[row], fine);
-        if (stage < depth)
-            fine[0] = 0;
-        plan->kernel->routines->fine_distances(queries, fine, depth, depth, pairs, trial->queries,
-                                               squared);
-        for (int query = 0; query < trial->queries; query++) {
-            double limit = (trial->reaches[query] + 2 * slack) * IBC_FINE_PER_UNIT;
-            passed += trial->distances[query][row] > 0 && squared[query] <= limit * limit;
-        }
-    }
-    return share_of(trial, passed);
+    return ibc_trial_residual(trial, axes) > fmax(0.03, 0.1 * trial->typical_reach);
 }

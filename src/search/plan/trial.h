@@ -34,10 +34,22 @@ ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan);
 /* The median length that the leading axes leave out. */
 double ibc_trial_residual(const ibc_trial *trial, int axes);
 
-/* The share of pairs that pass: a perfect filter; the plan's sketch or quantised rows; and its fine
- * sketch. */
+/* A residual that is small beside a row's reach adds more slack than it adds distance. */
+bool ibc_trial_residual_helps(const ibc_trial *trial, int axes);
+
+static inline int ibc_trial_query_row(const ibc_trial *trial, int query)
+{
+    return query * trial->count / trial->queries;
+}
+
+/* Writes the design's `depth` codes for one of the trial's rows, and returns their slack. */
+typedef float ibc_trial_encoder(const ibc_trial *trial, const ibc_plan *plan, int row,
+                                uint8_t *codes);
+
+/* The share of all pairs that would pass: when `passed` of the trial's did; a perfect filter; and a
+ * scan of codes. */
+double ibc_trial_share(const ibc_trial *trial, int passed);
 double ibc_trial_share_within_reach(const ibc_trial *trial);
-double ibc_trial_share_of_codes(ibc_trial *trial, const ibc_plan *plan);
-double ibc_trial_share_of_fine(const ibc_trial *trial, const ibc_plan *plan);
+double ibc_trial_share_of_codes(ibc_trial *trial, const ibc_plan *plan, ibc_trial_encoder *encode);
 
 #endif

@@ -30,13 +30,13 @@ typedef struct {
  * blocks. */
 static int pace_seconds(const model *m)
 {
-    return ibc_filter_screens(m->plan->design.filter) ? 8 : 2;
+    return m->plan->filter->screens ? 8 : 2;
 }
 
 static int64_t rows_for_pace(const model *m, const ibc_execution *execution)
 {
     double seconds = pace_seconds(m);
-    if (m->plan->design.filter == IBC_FILTER_TREE && !execution->checkpoint_directory)
+    if (m->plan->filter->search_index && !execution->checkpoint_directory)
         return MAX_BLOCK_ROWS; /* every further block would be one more search for each point */
     if (execution->checkpoint_directory)
         seconds = fmin(seconds, execution->checkpoint_seconds);
@@ -78,7 +78,7 @@ static ibc_layout lay_out(const model *m, int64_t most_rows, int64_t slots, bool
     layout.memory_bytes =
         m->fixed_bytes + encoded * ibc_block_bytes(m->plan, m->goal, layout.block_rows, false) +
         layout.block_rows * (layout.value_slots * m->plan->storage.row_bytes +
-                             (m->plan->design.filter == IBC_FILTER_TREE ? 0 : ORDERING_ROW_BYTES)) +
+                             (m->plan->filter->search_index ? 0 : ORDERING_ROW_BYTES)) +
         4 * (ibc_block_bytes(m->plan, m->goal, layout.packet_rows, true) +
              list_bytes(m, layout.packet_rows));
     return layout;

@@ -7,7 +7,7 @@
 #include "kernel/blas.h"
 #include "parallel/reduce.h"
 #include "parallel/transfer.h"
-#include "search/plan/allowed_filters.h"
+#include "search/filters/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +74,7 @@ static ibc_status choose_plan(ibc_hunt *hunt, int64_t point_count)
     if (status == IBC_OK) {
         gather_sample(hunt, sample);
         ibc_workload workload = {.allowed =
-                                     ibc_execution_filters(team, execution, &hunt->plan.storage),
+                                     ibc_filters_allowed(team, execution, &hunt->plan.storage),
                                  .points = point_count,
                                  .k = hunt->goal.k,
                                  .threads = execution->threads,
@@ -92,9 +92,7 @@ static ibc_status choose_plan(ibc_hunt *hunt, int64_t point_count)
 static void warn_of_slow_blas(const ibc_hunt *hunt)
 {
     static bool warned;
-    ibc_filter filter = hunt->plan.design.filter;
-    if (warned || !(ibc_filter_screens(filter) || filter == IBC_FILTER_BLAS) ||
-        !ibc_blas_core_is_slow())
+    if (warned || !hunt->plan.filter->uses_blas || !ibc_blas_core_is_slow())
         return;
     warned = true;
     ibc_team_notice(hunt->team,
@@ -149,19 +147,8 @@ ibc_status ibc_hunt_lay_out(ibc_hunt *hunt, const ibc_job_size *size)
 
 void ibc_hunt_describe(const ibc_hunt *hunt, ibc_record *notes)
 {
-    const ibc_design *design = &hunt->plan.design;
-    ibc_filter filter = design->filter;
-    bool names_itself =
-        filter == IBC_FILTER_BLAS || filter == IBC_FILTER_BITS || filter == IBC_FILTER_TREE;
     ibc_record_set_integer(notes, "threads", hunt->points->execution.threads);
-    ibc_record_set_text(notes, "kernel",
-                        names_itself ? ibc_filter_name(filter) : hunt->plan.kernel->name);
-    ibc_record_set_text(notes, "search", ibc_filter_screens(filter) ? "screened" : "full");
-    ibc_record_set_text(notes, "filter", ibc_filter_name(filter));
-    if (ibc_filter_screens(filter))
-        ibc_record_set_integer(notes, "axes", design->axes);
-    if (filter == IBC_FILTER_SKETCH)
-        ibc_record_set_integer(notes, "sketch_depth", design->depth);
+    ibc_plan_describe(&hunt->plan, notes);
     ibc_record_set_text(notes, "blas_core", ibc_blas_core());
     ibc_record_set_integer(notes, "blocks_per_rank", hunt->layout.blocks);
     ibc_record_set_integer(notes, "blocks_in_memory", hunt->layout.value_slots);

@@ -2,13 +2,15 @@
  * test would notice a bound that is too high only where it hid a neighbour. */
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "search/filters/encode.h"
+#include "search/filters/sketch.h"
+#include "search/filters/table.h"
 #include "support/brute_force.h"
 
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -46,17 +48,32 @@ static double check_forms(const trial *t, int count)
     return shares / pairs;
 }
 
+/* Encodes a block of one row, and returns its slack. */
+static float encode_alone(const ibc_plan *plan, const uint8_t *row, uint8_t *codes)
+{
+    int32_t offset = 0;
+    ibc_moments moments;
+    float slack = 0;
+    ibc_block block = {.offsets = &offset,
+                       .values = (uint8_t *)row,
+                       .codes = codes,
+                       .moments = &moments,
+                       .slacks = &slack};
+    plan->filter->encode_bucket(plan, &block, 0, 1);
+    return slack;
+}
+
 static double check_codes(trial *t)
 {
     const ibc_design *design = &t->plan.design;
-    int depth = (int)ibc_plan_depth(&t->plan);
+    int depth = design->depth;
     for (int row = 0; row < ROWS; row++) {
         uint8_t codes[MOST_FEATURES];
-        t->slacks[row] = design->filter == IBC_FILTER_QUANTIZED
-                             ? ibc_encode_quantized(&t->plan, t->rows[row], codes)
-                             : ibc_encode_sketch(
+        t->slacks[row] = t->plan.filter->screens
+                             ? ibc_encode_sketch(
                                    &t->plan, t->projection.coordinates + (size_t)row * design->axes,
-                                   t->projection.squares[row], codes);
+                                   t->projection.squares[row], codes)
+                             : encode_alone(&t->plan, t->rows[row], codes);
         for (int i = 0; i < depth; i++)
             t->forms[row][i] = codes[i] / (double)design->per_unit;
     }
@@ -79,7 +96,7 @@ static double check_fine(trial *t, int depth)
     return check_forms(t, depth);
 }
 
-static double check_filter(const data_recipe *recipe, ibc_filter filter)
+static double check_filter(const data_recipe *recipe, const char *filter)
 {
     ibc_source *source = data_make(recipe);
     trial *t = ibc_allocate(1, sizeof *t);
@@ -92,18 +109,19 @@ static double check_filter(const data_recipe *recipe, ibc_filter filter)
     for (int row = 0; row < ROWS; row++)
         t->rows[row] = (const uint8_t *)source->state + row * row_bytes;
     /* Half of the rows are new to the plan. */
-    ibc_workload workload = {.allowed = 1U << filter,
-                             .points = 100000,
-                             .k = 5,
-                             .threads = 1,
-                             .basis_bytes = 1 << 30,
-                             .passes = 1,
-                             .sample = source->state,
-                             .sample_rows = ROWS / 2};
+    ibc_workload workload = {
+        .allowed = ibc_filters_allowed(NULL, &(ibc_execution){.filter = filter}, &t->plan.storage),
+        .points = 100000,
+        .k = 5,
+        .threads = 1,
+        .basis_bytes = 1 << 30,
+        .passes = 1,
+        .sample = source->state,
+        .sample_rows = ROWS / 2};
     assert_int_equal(ibc_plan_choose(&t->plan, &workload), IBC_OK);
-    assert_int_equal(t->plan.design.filter, filter);
+    assert_string_equal(t->plan.filter->name, filter);
     double share = 0;
-    if (filter == IBC_FILTER_SKETCH) {
+    if (t->plan.filter->screens) {
         ibc_project_rows(&t->plan, t->rows, ROWS, &t->projection);
         check_fine(t, t->plan.design.fine_stage_depth);
         check_codes(t);
@@ -124,9 +142,9 @@ static void bounds_never_exceed_distances(void **state)
     for (int kind = 0; kind < DATA_KINDS; kind++)
         for (int i = 0; i < IBC_COUNT_OF(FEATURES); i++) {
             data_recipe recipe = {(data_kind)kind, IBC_FLOAT32, ROWS, FEATURES[i], 3, (uint64_t)i};
-            check_filter(&recipe, IBC_FILTER_QUANTIZED);
+            check_filter(&recipe, "quantized");
             recipe.element = (kind + i) % 3 ? IBC_FLOAT32 : IBC_UINT8;
-            check_filter(&recipe, IBC_FILTER_SKETCH);
+            check_filter(&recipe, "sketch");
         }
 }
 
@@ -135,8 +153,8 @@ static void bounds_are_tight_on_a_manifold_far_from_the_origin(void **state)
 {
     (void)state;
     data_recipe recipe = {DATA_OFFSET, IBC_FLOAT32, ROWS, MOST_FEATURES, 3, 9};
-    assert_true(check_filter(&recipe, IBC_FILTER_QUANTIZED) > 0.95);
-    assert_true(check_filter(&recipe, IBC_FILTER_SKETCH) > 0.95);
+    assert_true(check_filter(&recipe, "quantized") > 0.95);
+    assert_true(check_filter(&recipe, "sketch") > 0.95);
 }
 
 int main(void)

@@ -1,5 +1,4 @@
-/* The scanner's products for rows too long for 32-bit sums: taken in runs and added in 64 bits. */
-#include "search/block/worker.h"
+#include "search/filters/scan_wide.h"
 
 #include "base/numbers.h"
 
@@ -13,9 +12,8 @@ typedef struct {
     _Alignas(64) uint8_t packed[2 * RUN * IBC_LEAF_ROWS];
 } space;
 
-static int64_t space_bytes(const ibc_plan *plan)
+int64_t ibc_wide_scan_space_bytes(void)
 {
-    (void)plan;
     return sizeof(space);
 }
 
@@ -64,7 +62,7 @@ static void judge(ibc_worker *worker, int row, int column)
         ibc_worker_offer(worker, row, column, (ibc_list_entry){squared, 0});
 }
 
-static void filter(ibc_worker *worker)
+void ibc_wide_scan_search(ibc_worker *worker)
 {
     space *s = worker->space;
     int64_t features = worker->plan->storage.features;
@@ -78,5 +76,3 @@ static void filter(ibc_worker *worker)
             judge(worker, row, column);
     }
 }
-
-const ibc_pair_filter ibc_filter_wide = {space_bytes, NULL, filter};

@@ -3,10 +3,12 @@
  *
  * With D the squared distance between two points' codes, the biases make a score lie between
  * -D/2 - 2 and -D/2 - 1, and a floor of -T/2 - 2 then passes every pair with D <= T. */
-#include "search/block/worker.h"
+#include "search/filters/scan.h"
 
 #include "base/numbers.h"
-#include "search/filters/encode.h"
+#include "search/filters/filter.h"
+#include "search/filters/scan_wide.h"
+#include "search/filters/sketch.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -34,13 +36,32 @@ typedef struct {
     _Alignas(64) uint8_t packed[];
 } space;
 
-static int64_t leaf_bytes(const ibc_plan *plan)
+static const ibc_scanner *scanner_of(const ibc_plan *plan)
 {
-    return (int64_t)ibc_packed_leaf_bytes(ibc_plan_scanner(plan), (int)ibc_plan_depth(plan));
+    return plan->filter->screens ? plan->kernel->sketches : plan->kernel->bytes;
 }
 
-static int64_t space_bytes(const ibc_plan *plan)
+static bool is_wide(const ibc_plan *plan)
 {
+    return plan->design.depth > IBC_SCAN_MAX_DEPTH;
+}
+
+void ibc_scan_count_codes(const ibc_plan *plan, ibc_block *block, int64_t first, int count)
+{
+    for (int64_t at = first; at < first + count; at++)
+        plan->kernel->routines->byte_moments(ibc_block_codes(block, plan, at), plan->design.depth,
+                                             &block->moments[at].sum, &block->moments[at].squares);
+}
+
+static int64_t leaf_bytes(const ibc_plan *plan)
+{
+    return (int64_t)ibc_packed_leaf_bytes(scanner_of(plan), plan->design.depth);
+}
+
+int64_t ibc_scan_space_bytes(const ibc_plan *plan)
+{
+    if (is_wide(plan))
+        return ibc_wide_scan_space_bytes();
     return (int64_t)sizeof(space) + IBC_BUCKET_LEAVES * leaf_bytes(plan);
 }
 
@@ -67,12 +88,14 @@ static int cached_leaves(const ibc_plan *plan)
     return leaves;
 }
 
-static void take_columns(ibc_worker *worker)
+void ibc_scan_take_columns(ibc_worker *worker)
 {
     const ibc_plan *plan = worker->plan;
     const ibc_side *side = &worker->columns;
     space *s = worker->space;
     const uint8_t *codes[IBC_BUCKET_ROWS];
+    if (is_wide(plan))
+        return;
     s->group = cached_leaves(plan);
     for (int i = 0; i < IBC_BUCKET_ROWS; i++) {
         int64_t position = side->first + (i < side->count ? i : 0);
@@ -80,15 +103,15 @@ static void take_columns(ibc_worker *worker)
         s->columns.biases[i] = minus_half(side->block->moments[position].squares) - 1;
     }
     for (int64_t leaf = 0; leaf < leaves_of(side); leaf++)
-        ibc_plan_scanner(plan)->pack(codes + leaf * IBC_LEAF_ROWS, (int)ibc_plan_depth(plan),
-                                     s->packed + leaf * leaf_bytes(plan));
+        scanner_of(plan)->pack(codes + leaf * IBC_LEAF_ROWS, plan->design.depth,
+                               s->packed + leaf * leaf_bytes(plan));
 }
 
 static void take_row_leaf(ibc_worker *worker, int leaf)
 {
     const ibc_side *side = &worker->rows;
     space *s = worker->space;
-    int64_t offset = ibc_plan_scanner(worker->plan)->column_offset;
+    int64_t offset = scanner_of(worker->plan)->column_offset;
     for (int i = leaf * IBC_LEAF_ROWS; i < (leaf + 1) * IBC_LEAF_ROWS; i++) {
         ibc_moments moments = side->block->moments[side->first + (i < side->count ? i : 0)];
         s->row_codes[i] = ibc_side_codes(side, worker->plan, i);
@@ -261,10 +284,10 @@ static void scan_leaves(ibc_worker *worker, int row_leaf, unsigned column_leaves
                      .column_biases = s->columns.biases,
                      .column_floors = s->columns.floors,
                      .live_leaves = column_leaves,
-                     .depth = (int)ibc_plan_depth(worker->plan)};
+                     .depth = worker->plan->design.depth};
     if (row_leaf + 1 < leaves_of(&worker->rows) && s->live_leaves[row_leaf + 1])
         scan.next_rows = scan.rows + IBC_LEAF_ROWS;
-    int hit_count = ibc_plan_scanner(worker->plan)->scan(&scan, s->hits);
+    int hit_count = scanner_of(worker->plan)->scan(&scan, s->hits);
     worker->tally.scanned +=
         (int64_t)__builtin_popcount(column_leaves) * IBC_LEAF_ROWS * IBC_LEAF_ROWS;
     if (hit_count)
@@ -284,8 +307,12 @@ static void scan_own_leaves(ibc_worker *worker)
     set_all_floors(worker, &worker->columns, &worker->rows, &s->columns);
 }
 
-static void filter(ibc_worker *worker)
+void ibc_scan_search(ibc_worker *worker)
 {
+    if (is_wide(worker->plan)) {
+        ibc_wide_scan_search(worker);
+        return;
+    }
     space *s = worker->space;
     int row_leaves = leaves_of(&worker->rows);
     set_all_floors(worker, &worker->rows, &worker->columns, &s->rows);
@@ -301,5 +328,3 @@ static void filter(ibc_worker *worker)
         for (int leaf = 0; leaf < row_leaves; leaf++)
             scan_leaves(worker, leaf, s->live_leaves[leaf] & ((1U << s->group) - 1) << first);
 }
-
-const ibc_pair_filter ibc_filter_scan = {space_bytes, take_columns, filter};

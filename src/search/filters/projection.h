@@ -1,14 +1,13 @@
-/* From rows to the short forms that filters compare. Each form comes with its slack: a bound on
- * how far rounding may have moved it, in the filter's lengths. docs/search.md has the proof. */
-#ifndef IBC_SEARCH_FILTERS_ENCODE_H
-#define IBC_SEARCH_FILTERS_ENCODE_H
+/* Centring and projecting rows, and the slack of the result: a bound on how far rounding may have
+ * moved it, in the filter's lengths. docs/search.md has the proof. */
+#ifndef IBC_SEARCH_FILTERS_PROJECTION_H
+#define IBC_SEARCH_FILTERS_PROJECTION_H
 
 #include "search/plan/plan.h"
 
 enum {
     IBC_PROJECT_ROWS = 256,
-    IBC_PROJECT_FEATURES = 512, /* short sums keep the bound on their rounding small */
-    IBC_FINE_PER_UNIT = 4096
+    IBC_PROJECT_FEATURES = 512 /* short sums keep the bound on their rounding small */
 };
 
 /* One thread's space for projecting rows. */
@@ -34,15 +33,11 @@ double ibc_projection_error(const ibc_plan *plan, int axes);
 /* The length of what the leading `axes` leave out of a row. */
 double ibc_residual_length(const float *coordinates, int axes, double squares);
 
-/* Each returns the slack. */
-float ibc_encode_sketch(const ibc_plan *plan, const float *coordinates, double squares,
-                        uint8_t *codes);
-float ibc_encode_fine(const ibc_plan *plan, const float *coordinates, double squares,
-                      int16_t *fine);
-float ibc_encode_quantized(const ibc_plan *plan, const uint8_t *row, uint8_t *codes);
+/* The slack of the leading coordinates and, if it is not negative, of their residual. */
+double ibc_projection_slack(const ibc_plan *plan, const float *coordinates, int axes,
+                            double squares, double residual);
 
-/* Fills features + 1 slices, the last with zeros. A set bit differs from the centre. */
-void ibc_encode_bits(const ibc_plan *plan, const uint8_t *const *rows, int count,
-                     ibc_bit_slice *slices);
+/* The slack of `count` codes, from the squares of their rounding errors in units. */
+float ibc_code_slack(double before_rounding, double squared_errors, double count, double per_unit);
 
 #endif

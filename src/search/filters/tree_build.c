@@ -1,28 +1,20 @@
 #include "search/filters/tree.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-enum { FAN = IBC_BUCKET_LEAVES };
+enum { FAN = IBC_BUCKET_LEAVES, HEAD_BYTES = (sizeof(ibc_tree) + 63) / 64 * 64 };
 
-ibc_status ibc_tree_allocate(ibc_tree *tree, const ibc_plan *plan, int64_t capacity)
+static int64_t most_nodes(int64_t points)
 {
-    int64_t nodes =
-        capacity / ((int64_t)IBC_LEAF_ROWS * (FAN - 1)) + (int64_t)2 * IBC_TREE_MAX_LEVELS;
-    tree->axes = plan->design.axes;
-    tree->boxes = ibc_allocate(nodes * tree->axes * 2 * FAN, sizeof *tree->boxes);
-    tree->labels = ibc_allocate(nodes * FAN, sizeof *tree->labels);
-    return tree->boxes && tree->labels ? IBC_OK : IBC_ERROR_MEMORY;
+    return points / ((int64_t)IBC_LEAF_ROWS * (FAN - 1)) + (int64_t)2 * IBC_TREE_MAX_LEVELS;
 }
 
-void ibc_tree_release(ibc_tree *tree)
+int64_t ibc_tree_bytes(const ibc_plan *plan, int64_t capacity)
 {
-    free(tree->boxes);
-    free(tree->labels);
-    *tree = (ibc_tree){0};
+    return HEAD_BYTES + most_nodes(capacity) * FAN *
+                            (int64_t)(sizeof(float) * 2 * plan->design.axes + sizeof(int32_t));
 }
 
 static void bound_child(ibc_tree *tree, int level, int64_t child)
@@ -51,10 +43,13 @@ static void bound_child(ibc_tree *tree, int level, int64_t child)
     ibc_tree_labels(tree, level, child / FAN)[child % FAN] = label;
 }
 
-void ibc_tree_build(ibc_tree *tree, ibc_block *block)
+void ibc_tree_build(const ibc_plan *plan, ibc_block *block, void *index)
 {
-    tree->block = block;
-    tree->levels = 0;
+    ibc_tree *tree = index;
+    *tree = (ibc_tree){.block = block, .axes = plan->design.axes};
+    tree->boxes = (float *)((char *)index + HEAD_BYTES);
+    tree->labels =
+        (int32_t *)(tree->boxes + most_nodes(block->header->count) * tree->axes * 2 * FAN);
     int64_t children = ibc_divide_up(block->header->count, IBC_LEAF_ROWS), nodes = 0;
     do {
         int level = tree->levels++;

@@ -1,0 +1,66 @@
+/* A tree of boxes over a few principal components. */
+#include "search/filters/filter.h"
+#include "search/filters/tree.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A tree serves where a few axes hold nearly everything, since it has no residual. */
+static void forecast(ibc_choice *choice)
+{
+    ibc_design design = choice->plan->design;
+    int most = (int)ibc_min(design.axes, IBC_TREE_MAX_AXES);
+    double negligible = 0.15 * choice->trial->typical_reach,
+           points = (double)choice->workload->points;
+    design.axes = 1;
+    while (design.axes < most && ibc_trial_residual(choice->trial, design.axes) > negligible)
+        design.axes++;
+    double lost =
+        design.axes == choice->plan->storage.features
+            ? 0
+            : ibc_trial_residual(choice->trial, design.axes) / choice->trial->typical_reach;
+    double leaves =
+        fmin(points / IBC_LEAF_ROWS, 2.5 * pow(1.7, fmin(choice->trial->dimension, 64)));
+    double settled =
+        (10 + 3.0 * choice->workload->k) * pow(1 + 8 * lost * lost, choice->trial->dimension / 2);
+    double cycles =
+        leaves * (30 + 6.0 * design.axes) + fmin(settled, points) * ibc_cost_of_exact(choice->plan);
+    ibc_choice_offer(
+        choice, design,
+        ibc_cost_per_pair(choice, cycles) +
+            ibc_cost_of_encoding(choice, design.axes, design.axes * (int64_t)sizeof(float)));
+}
+
+static ibc_code_bytes code_bytes(const ibc_plan *plan)
+{
+    return (ibc_code_bytes){.coordinates = plan->design.axes * (int64_t)sizeof(float)};
+}
+
+/* A short leaf is filled up with its first point. */
+static void transpose_leaves(const ibc_plan *plan, ibc_block *block, int64_t first, int count)
+{
+    int axes = plan->design.axes;
+    for (int start = 0; start < count; start += IBC_LEAF_ROWS) {
+        float *leaf = block->coordinates + (first + start) * axes;
+        float points[IBC_LEAF_ROWS * IBC_TREE_MAX_AXES];
+        int held = (int)ibc_min(IBC_LEAF_ROWS, count - start);
+        memcpy(points, leaf, (size_t)held * axes * sizeof(float));
+        for (int axis = 0; axis < axes; axis++)
+            for (int i = 0; i < IBC_LEAF_ROWS; i++)
+                *leaf++ = points[(i < held ? i : 0) * axes + axis];
+    }
+}
+
+const ibc_filter ibc_filter_tree = {
+    .name = "tree",
+    .screens = true,
+    .uses_blas = true,
+    .named_as_kernel = true,
+    .needs = IBC_FIT_BASIS,
+    .forecast = forecast,
+    .code_bytes = code_bytes,
+    .encode_bucket = transpose_leaves,
+    .index_bytes = ibc_tree_bytes,
+    .build_index = ibc_tree_build,
+    .search_index = ibc_tree_search,
+};

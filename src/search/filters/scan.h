@@ -1,0 +1,15 @@
+/* The kernel's scanner on two buckets, for the filters whose codes are bytes. */
+#ifndef IBC_SEARCH_FILTERS_SCAN_H
+#define IBC_SEARCH_FILTERS_SCAN_H
+
+#include "search/block/worker.h"
+
+/* Sets the moments of a bucket's codes, or of its rows where the block has no codes. */
+void ibc_scan_count_codes(const ibc_plan *plan, ibc_block *block, int64_t first, int count);
+
+/* A filter's search hooks. */
+int64_t ibc_scan_space_bytes(const ibc_plan *plan);
+void ibc_scan_take_columns(ibc_worker *worker);
+void ibc_scan_search(ibc_worker *worker);
+
+#endif

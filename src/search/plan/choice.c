@@ -1,0 +1,51 @@
+#include "search/plan/choice.h"
+
+#include <math.h>
+
+static const double SCAN_OVERHEAD = 0.25, INSERTION_CYCLES = 250;
+static const double CENTERING_AXES = 25; /* centring a row costs as much as these would */
+
+void ibc_choice_offer(ibc_choice *choice, ibc_design design, double cost)
+{
+    design.filter = choice->plan->design.filter;
+    design.cycles_per_pair = cost + choice->listing_cost;
+    if (design.cycles_per_pair < choice->best.cycles_per_pair) {
+        choice->best = design;
+        choice->best_search_cost = cost;
+    }
+}
+
+double ibc_cost_of_exact(const ibc_plan *plan)
+{
+    return 40 + (double)plan->storage.row_bytes / 8;
+}
+
+double ibc_cost_of_scan(const ibc_scanner *scanner, int64_t depth)
+{
+    return (double)depth / scanner->products_per_cycle + SCAN_OVERHEAD;
+}
+
+double ibc_cost_per_pair(const ibc_choice *choice, double cycles_per_row)
+{
+    return 2 * cycles_per_row / (double)choice->workload->points;
+}
+
+double ibc_cost_of_projection(const ibc_choice *choice, int axes)
+{
+    return ibc_cost_per_pair(choice, (double)choice->plan->storage.features *
+                                         (axes + CENTERING_AXES) / IBC_BLAS_PRODUCTS_PER_CYCLE);
+}
+
+double ibc_cost_of_encoding(const ibc_choice *choice, int axes, int64_t row_bytes)
+{
+    return ibc_cost_of_projection(choice, axes) *
+           (row_bytes > choice->workload->spare_row_bytes ? choice->workload->passes : 1);
+}
+
+/* Pairs met in no order enter a list about k ln n times. A screen meets the near ones first. */
+double ibc_cost_of_listing(const ibc_choice *choice, bool screens)
+{
+    double insertions = choice->workload->k * (screens ? 3 : log((double)choice->workload->points));
+    return ibc_cost_per_pair(choice,
+                             insertions * (INSERTION_CYCLES + ibc_cost_of_exact(choice->plan)));
+}

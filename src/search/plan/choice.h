@@ -1,0 +1,33 @@
+/* A choice among filters while it is being made, and the costs that their forecasts share. Costs
+ * are in processor cycles, and those that take the choice are for each pair of rows. */
+#ifndef IBC_SEARCH_PLAN_CHOICE_H
+#define IBC_SEARCH_PLAN_CHOICE_H
+
+#include "search/plan/trial.h"
+
+enum { IBC_BLAS_PRODUCTS_PER_CYCLE = 13 };
+
+typedef struct {
+    ibc_plan *plan; /* its frame is fitted as far as the filter needs */
+    const ibc_workload *workload;
+    const uint8_t **rows; /* those that the basis is fitted to, then the trial's */
+    int row_count, fit_count;
+    ibc_trial *trial;
+
+    double listing_cost; /* of the filter whose turn it is */
+    ibc_design best;
+    double best_search_cost; /* without its listing */
+} ibc_choice;
+
+/* Keeps a design of the filter whose turn it is, if it is the cheapest so far. */
+void ibc_choice_offer(ibc_choice *choice, ibc_design design, double cost);
+
+double ibc_cost_of_exact(const ibc_plan *plan);
+double ibc_cost_of_scan(const ibc_scanner *scanner, int64_t depth);
+double ibc_cost_per_pair(const ibc_choice *choice, double cycles_per_row);
+double ibc_cost_of_projection(const ibc_choice *choice, int axes);
+/* The same, as often as codes of `row_bytes` would have to be made. */
+double ibc_cost_of_encoding(const ibc_choice *choice, int axes, int64_t row_bytes);
+double ibc_cost_of_listing(const ibc_choice *choice, bool screens);
+
+#endif
