@@ -4,7 +4,7 @@
 #include "base/status.h"
 #include "base/warning.h"
 #include "dataset/scan.h"
-#include "wasserstein/transport.h"
+#include "wasserstein/record.h"
 
 #include <math.h>
 
@@ -165,7 +165,11 @@ ibc_status ibc_job_run(ibc_job *job)
         ibc_job_lap(job, IBC_PHASE_GROUPS);
     }
     if (job->test) {
-        IBC_TRY(ibc_transport_add(job->team, job->source, job->test, job->options, job->record));
+        ibc_transport_settings settings;
+        ibc_comparison found;
+        ibc_transport_settings_read(job->options, &settings);
+        IBC_TRY(ibc_transport_compare(job->team, job->source, job->test, &settings, &found));
+        ibc_comparison_record_test(&found, job->source, job->test, job->record);
         ibc_job_lap(job, IBC_PHASE_TEST);
     }
     ibc_job_record_timing(job);

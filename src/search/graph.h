@@ -3,17 +3,7 @@
 #define IBC_SEARCH_GRAPH_H
 
 #include "dataset/points.h"
-
-enum { IBC_CLASS_MARGINS_MAX_CLASSES = 4096 };
-
-/* What to find. One pass serves all of it; the last three need labels. */
-typedef struct {
-    int k;                  /* neighbours of each point, below distinct_rows; may be 0 */
-    const uint8_t *anchors; /* NULL, or a flag for every row: only flagged points get neighbours */
-    int closest_pairs;      /* how many of the closest pairs of points with different labels */
-    bool other_class;       /* each point's distance to the nearest point with another label */
-    bool class_margins;     /* the least distance between each two classes */
-} ibc_request;
+#include "search/request.h"
 
 typedef struct {
     double distance;
@@ -31,6 +21,7 @@ typedef struct {
     int k;
     ibc_neighbor *neighbors;   /* own_rows x k, by (distance, row) */
     ibc_neighbor *other_class; /* own_rows, or NULL. A conflict counts as another label to all. */
+    int64_t own_settled;       /* the pairs whose exact distance this rank needed */
     double waited_seconds;     /* spent waiting for other ranks */
 
     /* The same on every rank. */

@@ -49,15 +49,15 @@ static bool holds_snapshots(const char *directory)
 /* Leaves `identity` NULL if the file is missing or damaged. */
 static ibc_status read_identity(const char *path, ibc_record **identity)
 {
-    ibc_sealed_reader reader;
-    IBC_TRY(ibc_sealed_open(&reader, path));
+    ibc_checksummed_reader reader;
+    IBC_TRY(ibc_checksummed_open(&reader, path));
     int64_t bytes = reader.remaining_bytes;
     bool is_plausible = bytes > 0 && bytes <= MAX_IDENTITY_BYTES;
     void *packed = ibc_allocate(is_plausible ? bytes : 0, 1);
     if (packed && is_plausible)
-        ibc_sealed_read(&reader, packed, bytes);
+        ibc_checksummed_read(&reader, packed, bytes);
     ibc_status status = packed ? IBC_OK : IBC_ERROR_MEMORY;
-    if (ibc_sealed_close(&reader, NULL) && packed)
+    if (ibc_checksummed_close(&reader, NULL) && packed)
         status = ibc_record_unpack(packed, bytes, identity);
     free(packed);
     return status;
@@ -100,7 +100,7 @@ static ibc_status write_identity(const char *path, const ibc_record *identity)
     ibc_span span = {0};
     IBC_TRY(ibc_record_pack(identity, &packed, &span.bytes));
     span.data = packed;
-    ibc_status status = ibc_sealed_write(path, &span, 1, NULL);
+    ibc_status status = ibc_checksummed_write(path, &span, 1, NULL);
     free(packed);
     return status;
 }
@@ -134,7 +134,7 @@ ibc_status ibc_checkpoint_claim(const ibc_team *team, const char *directory,
 void ibc_checkpoint_clear(const ibc_team *team, const char *directory)
 {
     if (team->rank == 0) {
-        ibc_sealed_remove(directory, IBC_CHECKPOINT_PREFIX, NULL, 0);
+        ibc_checksummed_remove(directory, IBC_CHECKPOINT_PREFIX, NULL, 0);
         rmdir(directory);
     }
     ibc_team_barrier(team);

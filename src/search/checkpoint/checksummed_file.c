@@ -1,14 +1,11 @@
 #include "search/checkpoint/checksummed_file.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "storage/atomic.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,7 +22,7 @@ static XXH3_state_t *start_hash(void)
 }
 
 static bool write_spans(FILE *file, XXH3_state_t *hash, const ibc_span *spans, int count,
-                        uint64_t *seal)
+                        uint64_t *checksum)
 {
     for (int i = 0; i < count; i++) {
         size_t bytes = (size_t)spans[i].bytes;
@@ -33,59 +30,44 @@ static bool write_spans(FILE *file, XXH3_state_t *hash, const ibc_span *spans, i
         if (fwrite(spans[i].data, 1, bytes, file) != bytes)
             return false;
     }
-    *seal = XXH3_64bits_digest(hash);
-    return fwrite(seal, sizeof *seal, 1, file) == 1 && fflush(file) == 0 &&
-           fsync(fileno(file)) == 0;
+    *checksum = XXH3_64bits_digest(hash);
+    return fwrite(checksum, sizeof *checksum, 1, file) == 1;
 }
 
-/* Puts the new name on the disk before anything that relies on it. Changes `path`. */
-static void sync_folder_of(char *path)
+static ibc_status write_file(const ibc_atomic *target, XXH3_state_t *hash, const ibc_span *spans,
+                             int count, uint64_t *checksum)
 {
-    int folder = open(dirname(path), O_RDONLY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
-}
-
-static ibc_status write_draft(const char *path, char *draft, XXH3_state_t *hash,
-                              const ibc_span *spans, int count, uint64_t *seal)
-{
-    FILE *file = fopen(draft, "wbe");
-    int error = file && write_spans(file, hash, spans, count, seal) ? 0 : errno;
+    FILE *file = fopen(target->partial, "wbe");
+    int error = file && write_spans(file, hash, spans, count, checksum) ? 0 : errno;
     if (file && fclose(file) != 0 && error == 0)
         error = errno;
-    if (error == 0 && rename(draft, path) != 0)
-        error = errno;
-    if (error == 0) {
-        sync_folder_of(draft);
-        return IBC_OK;
-    }
-    unlink(draft);
-    return IBC_FAIL(
-        IBC_ERROR_SYSTEM,
-        "%s: cannot write the checkpoint: %s; give --checkpoint a folder with room that "
-        "every rank can write to",
-        path, strerror(error));
+    return error == 0 ? IBC_OK
+                      : IBC_FAIL(IBC_ERROR_SYSTEM, "%s: %s", target->path, strerror(error));
 }
 
-ibc_status ibc_sealed_write(const char *path, const ibc_span *spans, int count, uint64_t *seal)
+ibc_status ibc_checksummed_write(const char *path, const ibc_span *spans, int count,
+                                 uint64_t *checksum)
 {
     uint64_t unwanted = 0;
-    char *draft = ibc_text_format("%s.draft", path);
+    ibc_atomic target = {0};
     XXH3_state_t *hash = start_hash();
-    ibc_status status = draft && hash
-                            ? write_draft(path, draft, hash, spans, count, seal ? seal : &unwanted)
-                            : IBC_ERROR_MEMORY;
+    ibc_status status = hash ? ibc_atomic_begin(path, &target) : IBC_ERROR_MEMORY;
+    if (status == IBC_OK)
+        status = write_file(&target, hash, spans, count, checksum ? checksum : &unwanted);
+    status = ibc_atomic_end(&target, status);
     XXH3_freeState(hash);
-    free(draft);
-    return status;
+    if (status == IBC_OK || status == IBC_ERROR_MEMORY)
+        return status;
+    return IBC_FAIL(IBC_ERROR_SYSTEM,
+                    "cannot write the checkpoint (%s); give --checkpoint a folder with room that "
+                    "every rank can write to",
+                    ibc_error_message());
 }
 
-ibc_status ibc_sealed_open(ibc_sealed_reader *reader, const char *path)
+ibc_status ibc_checksummed_open(ibc_checksummed_reader *reader, const char *path)
 {
     struct stat facts;
-    *reader = (ibc_sealed_reader){.hash = start_hash()};
+    *reader = (ibc_checksummed_reader){.hash = start_hash()};
     if (!reader->hash)
         return IBC_ERROR_MEMORY;
     reader->file = fopen(path, "rbe");
@@ -96,7 +78,7 @@ ibc_status ibc_sealed_open(ibc_sealed_reader *reader, const char *path)
     return IBC_OK;
 }
 
-bool ibc_sealed_read(ibc_sealed_reader *reader, void *data, int64_t bytes)
+bool ibc_checksummed_read(ibc_checksummed_reader *reader, void *data, int64_t bytes)
 {
     char skipped[1 << 14];
     reader->is_sound = reader->is_sound && bytes >= 0 && bytes <= reader->remaining_bytes;
@@ -112,14 +94,14 @@ bool ibc_sealed_read(ibc_sealed_reader *reader, void *data, int64_t bytes)
     return reader->is_sound;
 }
 
-bool ibc_sealed_close(ibc_sealed_reader *reader, uint64_t *seal)
+bool ibc_checksummed_close(ibc_checksummed_reader *reader, uint64_t *checksum)
 {
     uint64_t found = 0;
     bool is_sound = reader->is_sound && reader->remaining_bytes == 0 &&
                     fread(&found, sizeof found, 1, reader->file) == 1 &&
                     found == XXH3_64bits_digest(reader->hash);
-    if (seal)
-        *seal = found;
+    if (checksum)
+        *checksum = found;
     if (reader->file)
         fclose(reader->file);
     XXH3_freeState(reader->hash);
@@ -131,8 +113,8 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-void ibc_sealed_remove(const char *directory, const char *prefix, const char *const *kept,
-                       int kept_count)
+void ibc_checksummed_remove(const char *directory, const char *prefix, const char *const *kept,
+                            int kept_count)
 {
     DIR *folder = opendir(directory);
     if (!folder)

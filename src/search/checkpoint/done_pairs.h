@@ -10,20 +10,20 @@ typedef struct {
     int64_t blocks;
     int64_t *starts; /* blocks + 1 rows */
     uint8_t *bits;   /* the lower triangle */
-} ibc_ledger;
+} ibc_done_pairs;
 
-int64_t ibc_ledger_bytes(int64_t blocks); /* of `bits` */
+int64_t ibc_done_pairs_bytes(int64_t blocks); /* of `bits` */
 
 /* The caller fills in `starts`. */
-ibc_status ibc_ledger_allocate(ibc_ledger *ledger, int64_t blocks);
-void ibc_ledger_release(ibc_ledger *ledger);
+ibc_status ibc_done_pairs_allocate(ibc_done_pairs *done, int64_t blocks);
+void ibc_done_pairs_release(ibc_done_pairs *done);
 
-/* A ledger that was never allocated has nothing done and ignores marks. */
-bool ibc_ledger_is_done(const ibc_ledger *ledger, int64_t a, int64_t b);
-void ibc_ledger_mark(ibc_ledger *ledger, int64_t a, int64_t b);
+/* A table that was never allocated has nothing done and ignores marks. */
+bool ibc_done_pairs_is_done(const ibc_done_pairs *done, int64_t a, int64_t b);
+void ibc_done_pairs_mark(ibc_done_pairs *done, int64_t a, int64_t b);
 
-/* Marks the pairs that lie wholly within what `earlier`, a ledger of other blocks over the same
+/* Marks the pairs that lie wholly within what `earlier`, a table of other blocks over the same
  * rows, has done. Returns their share of all pairs of blocks. */
-double ibc_ledger_inherit(ibc_ledger *ledger, const ibc_ledger *earlier);
+double ibc_done_pairs_inherit(ibc_done_pairs *done, const ibc_done_pairs *earlier);
 
 #endif

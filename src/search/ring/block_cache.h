@@ -3,7 +3,7 @@
 #ifndef IBC_SEARCH_RING_BLOCK_CACHE_H
 #define IBC_SEARCH_RING_BLOCK_CACHE_H
 
-#include "search/ring/ring_search.h"
+#include "search/ring/layout.h"
 
 #include <pthread.h>
 
@@ -15,12 +15,17 @@ typedef struct {
 typedef struct {
     ibc_block block;
     int64_t index; /* of the block that it holds, or -1 */
-} ibc_block_maker;
+} ibc_encoding_slot;
 
 typedef struct {
-    ibc_hunt *hunt;
+    const ibc_points *points;
+    const ibc_plan *plan;
+    const ibc_goal *goal;
+    const ibc_layout *layout;
+    ibc_list_entry *lists; /* of this rank's rows */
+
     ibc_value_slot *slots;
-    ibc_block_maker
+    ibc_encoding_slot
         *encodings; /* one for each block if they are kept, and otherwise for each slot */
 
     /* These stay in memory: a panel, and one block beside it. */
@@ -29,18 +34,20 @@ typedef struct {
     ibc_value_slot *reading; /* the slot that the reader is filling, or NULL */
     pthread_t reader;
     bool read_succeeded;
-} ibc_store;
+} ibc_block_cache;
 
-ibc_status ibc_store_start(ibc_store *store, ibc_hunt *hunt);
-void ibc_store_release(ibc_store *store);
+/* The first five members are set and the rest are zero. */
+ibc_status ibc_block_cache_start(ibc_block_cache *cache);
+void ibc_block_cache_release(ibc_block_cache *cache);
 
 /* Says which blocks the next calls will ask for. */
-void ibc_store_pin(ibc_store *store, int64_t panel_first, int64_t panel_end, int64_t guest);
+void ibc_block_cache_pin(ibc_block_cache *cache, int64_t panel_first, int64_t panel_end,
+                         int64_t guest);
 
 /* Gives a pinned block. */
-ibc_status ibc_store_get(ibc_store *store, int64_t index, ibc_block **block);
+ibc_status ibc_block_cache_get(ibc_block_cache *cache, int64_t index, ibc_block **block);
 
 /* Starts reading a block, if it is not in memory and a slot is free. */
-void ibc_store_read_ahead(ibc_store *store, int64_t index);
+void ibc_block_cache_read_ahead(ibc_block_cache *cache, int64_t index);
 
 #endif

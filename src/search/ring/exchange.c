@@ -2,27 +2,29 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
+#include "search/block/nearest.h"
 
-static int64_t list_bytes(const ibc_hunt *hunt, int64_t points)
+static int64_t list_bytes(const ibc_exchange *exchange, int64_t points)
 {
-    return points * ibc_goal_list_length(&hunt->goal) * (int64_t)sizeof(ibc_list_entry);
+    return points * ibc_goal_list_length(exchange->goal) * (int64_t)sizeof(ibc_list_entry);
 }
 
-ibc_status ibc_exchange_start(ibc_exchange *exchange, ibc_hunt *hunt)
+ibc_status ibc_exchange_start(ibc_exchange *exchange)
 {
-    int64_t rows = hunt->layout.packet_rows;
-    exchange->hunt = hunt;
+    int64_t rows = exchange->layout->packet_rows;
     if (rows == 0)
         return IBC_OK;
-    int64_t bytes = ibc_block_bytes(&hunt->plan, &hunt->goal, rows, true);
+    int64_t bytes = ibc_block_bytes(exchange->plan, exchange->goal, rows, true);
     for (int i = 0; i < 2; i++) {
-        IBC_TRY(ibc_block_allocate(&exchange->incoming[i], &hunt->plan, &hunt->goal, rows, true));
-        IBC_TRY(ibc_block_allocate(&exchange->outgoing[i], &hunt->plan, &hunt->goal, rows, true));
+        IBC_TRY(
+            ibc_block_allocate(&exchange->incoming[i], exchange->plan, exchange->goal, rows, true));
+        IBC_TRY(
+            ibc_block_allocate(&exchange->outgoing[i], exchange->plan, exchange->goal, rows, true));
         IBC_TRY(ibc_transfer_allocate(&exchange->receiving[i], bytes));
         IBC_TRY(ibc_transfer_allocate(&exchange->sending[i], bytes));
-        IBC_TRY(ibc_transfer_allocate(&exchange->replying[i], list_bytes(hunt, rows)));
+        IBC_TRY(ibc_transfer_allocate(&exchange->replying[i], list_bytes(exchange, rows)));
     }
-    return ibc_transfer_allocate(&exchange->collecting, list_bytes(hunt, rows));
+    return ibc_transfer_allocate(&exchange->collecting, list_bytes(exchange, rows));
 }
 
 void ibc_exchange_release(ibc_exchange *exchange)
@@ -49,61 +51,59 @@ void ibc_exchange_nudge(ibc_exchange *exchange)
 
 static void wait_for(ibc_exchange *exchange, ibc_transfer *transfer)
 {
-    exchange->hunt->waited_seconds += ibc_transfer_wait(transfer);
+    exchange->waited_seconds += ibc_transfer_wait(transfer);
 }
 
 static void post_packet(ibc_exchange *exchange, const ibc_trade *trade, int64_t packet)
 {
-    const ibc_hunt *hunt = exchange->hunt;
     int64_t turn = packet % 2;
     if (trade->from >= 0)
-        ibc_transfer_receive(&exchange->receiving[turn], hunt->team,
+        ibc_transfer_receive(&exchange->receiving[turn], exchange->team,
                              exchange->incoming[turn].buffer, trade->from, IBC_TAG_PACKET);
     if (!trade->outgoing)
         return;
     wait_for(exchange, &exchange->sending[turn]);
-    int64_t bytes = ibc_block_extract(trade->outgoing, &hunt->plan, &hunt->goal,
-                                      packet * hunt->layout.packet_rows, &exchange->outgoing[turn]);
-    ibc_transfer_send(&exchange->sending[turn], hunt->team, exchange->outgoing[turn].buffer, bytes,
-                      trade->to, IBC_TAG_PACKET);
+    int64_t bytes =
+        ibc_block_extract(trade->outgoing, exchange->plan, exchange->goal,
+                          packet * exchange->layout->packet_rows, &exchange->outgoing[turn]);
+    ibc_transfer_send(&exchange->sending[turn], exchange->team, exchange->outgoing[turn].buffer,
+                      bytes, trade->to, IBC_TAG_PACKET);
 }
 
 /* A packet brings its points' reaches but not their lists, which start empty here. */
 static void resident_packet(ibc_exchange *exchange, const ibc_trade *trade, int64_t turn,
                             double share)
 {
-    const ibc_hunt *hunt = exchange->hunt;
     ibc_block *packet = &exchange->incoming[turn];
     wait_for(exchange, &exchange->receiving[turn]);
     wait_for(exchange, &exchange->replying[turn]);
-    ibc_lists_clear(packet->lists, packet->header->count * ibc_goal_list_length(&hunt->goal));
+    ibc_lists_clear(packet->lists, packet->header->count * ibc_goal_list_length(exchange->goal));
     trade->visit(trade->user, packet, share);
-    ibc_transfer_send(&exchange->replying[turn], hunt->team, packet->lists,
-                      list_bytes(hunt, packet->header->count), trade->from, IBC_TAG_LISTS);
+    ibc_transfer_send(&exchange->replying[turn], exchange->team, packet->lists,
+                      list_bytes(exchange, packet->header->count), trade->from, IBC_TAG_LISTS);
 }
 
 static void collect_reply(ibc_exchange *exchange, ibc_block *block, int64_t packet)
 {
-    const ibc_hunt *hunt = exchange->hunt;
-    int64_t first = packet * hunt->layout.packet_rows, length = ibc_goal_list_length(&hunt->goal);
-    int64_t end = ibc_min(first + hunt->layout.packet_rows, block->header->count);
+    int64_t first = packet * exchange->layout->packet_rows,
+            length = ibc_goal_list_length(exchange->goal);
+    int64_t end = ibc_min(first + exchange->layout->packet_rows, block->header->count);
     wait_for(exchange, &exchange->collecting);
     for (int64_t at = first; at < end; at++) {
-        ibc_merge_list(&hunt->goal, block->lists + ibc_block_slot(block, at) * length,
+        ibc_merge_list(exchange->goal, block->lists + ibc_block_slot(block, at) * length,
                        exchange->outgoing[0].lists + (at - first) * length);
-        ibc_reaches_from_list(block, &hunt->plan, &hunt->goal, at);
+        ibc_reaches_from_list(block, exchange->plan, exchange->goal, at);
     }
 }
 
 void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade)
 {
-    const ibc_hunt *hunt = exchange->hunt;
-    int64_t packets = ibc_divide_up(hunt->layout.block_rows, hunt->layout.packet_rows);
+    int64_t packets = ibc_divide_up(exchange->layout->block_rows, exchange->layout->packet_rows);
     post_packet(exchange, trade, 0);
     for (int64_t packet = 0; packet <= packets; packet++) {
         bool collects = trade->outgoing && packet > 0;
         if (collects)
-            ibc_transfer_receive(&exchange->collecting, hunt->team, exchange->outgoing[0].lists,
+            ibc_transfer_receive(&exchange->collecting, exchange->team, exchange->outgoing[0].lists,
                                  trade->to, IBC_TAG_LISTS);
         if (packet + 1 < packets)
             post_packet(exchange, trade, packet + 1);

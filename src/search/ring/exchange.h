@@ -4,16 +4,21 @@
 #define IBC_SEARCH_RING_EXCHANGE_H
 
 #include "parallel/transfer.h"
-#include "search/ring/ring_search.h"
+#include "search/ring/layout.h"
 
 typedef struct {
-    ibc_hunt *hunt;
+    const ibc_team *team;
+    const ibc_plan *plan;
+    const ibc_goal *goal;
+    const ibc_layout *layout;
+
+    double waited_seconds;
     ibc_block incoming[2], outgoing[2];
     ibc_transfer receiving[2], sending[2], replying[2], collecting;
 } ibc_exchange;
 
-/* Local. */
-ibc_status ibc_exchange_start(ibc_exchange *exchange, ibc_hunt *hunt);
+/* Local. The first four members are set and the rest are zero. */
+ibc_status ibc_exchange_start(ibc_exchange *exchange);
 void ibc_exchange_release(ibc_exchange *exchange);
 void ibc_exchange_nudge(ibc_exchange *exchange);
 

@@ -24,16 +24,16 @@ typedef struct {
     const ibc_job_size *size;
     int64_t fixed_bytes;
     int64_t pace_rows;
-} model;
+} sizing;
 
 /* The time for a pair of blocks, the least step between checkpoints. Screens gain from large
  * blocks. */
-static int pace_seconds(const model *m)
+static int pace_seconds(const sizing *m)
 {
     return m->plan->filter->screens ? 8 : 2;
 }
 
-static int64_t rows_for_pace(const model *m, const ibc_execution *execution)
+static int64_t rows_for_pace(const sizing *m, const ibc_execution *execution)
 {
     double seconds = pace_seconds(m);
     if (m->plan->filter->search_index && !execution->checkpoint_directory)
@@ -45,7 +45,7 @@ static int64_t rows_for_pace(const model *m, const ibc_execution *execution)
 }
 
 /* A power of two of buckets, so that a packet is compact in space. */
-static int64_t packet_rows_for(const model *m, int64_t block_rows)
+static int64_t packet_rows_for(const sizing *m, int64_t block_rows)
 {
     int64_t most =
         ibc_min(block_rows / LEAST_PACKETS,
@@ -56,14 +56,14 @@ static int64_t packet_rows_for(const model *m, int64_t block_rows)
     return m->size->ranks == 1 ? 0 : ibc_min(rows, block_rows);
 }
 
-static int64_t list_bytes(const model *m, int64_t rows)
+static int64_t list_bytes(const sizing *m, int64_t rows)
 {
     return rows * ibc_goal_list_length(m->goal) * (int64_t)sizeof(ibc_list_entry);
 }
 
 /* Cuts the shards evenly, and leaves two slots beside the panel: for a visitor, and for the next
  * block as it is read. */
-static ibc_layout lay_out(const model *m, int64_t most_rows, int64_t slots, bool keeps_encodings)
+static ibc_layout lay_out(const sizing *m, int64_t most_rows, int64_t slots, bool keeps_encodings)
 {
     ibc_layout layout = {.blocks = ibc_divide_up(m->size->shard_rows, most_rows)};
     layout.block_rows = ibc_divide_up(m->size->shard_rows, layout.blocks);
@@ -84,7 +84,7 @@ static ibc_layout lay_out(const model *m, int64_t most_rows, int64_t slots, bool
     return layout;
 }
 
-static int64_t fixed_bytes(const model *m)
+static int64_t fixed_bytes(const sizing *m)
 {
     const ibc_plan *plan = m->plan;
     const ibc_goal *goal = m->goal;
@@ -97,7 +97,7 @@ static int64_t fixed_bytes(const model *m)
            ibc_max(0, scratch - UNCOUNTED_BYTES);
 }
 
-static bool fits(const model *m, int64_t rows, int64_t slots, bool keeps_encodings, int64_t budget)
+static bool fits(const sizing *m, int64_t rows, int64_t slots, bool keeps_encodings, int64_t budget)
 {
     return lay_out(m, rows, slots, keeps_encodings).memory_bytes <= budget;
 }
@@ -111,7 +111,7 @@ static int64_t smaller_block(int64_t rows)
 
 /* The larger the panel's share of the memory, the less is read. So blocks are made small enough for
  * many slots, but not so small that tiles go to waste unless four would not fit otherwise. */
-static ibc_layout stream(const model *m, int64_t budget, bool keeps_encodings)
+static ibc_layout stream(const sizing *m, int64_t budget, bool keeps_encodings)
 {
     enum { LEAST_SLOTS = 3, GOOD_SLOTS = 10, GOOD_ROWS = 2 * IBC_BUCKET_ROWS };
     int64_t rows = ibc_min(m->pace_rows, m->size->shard_rows), slots = LEAST_SLOTS;
@@ -127,7 +127,7 @@ ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
                              const ibc_execution *execution, const ibc_job_size *size,
                              ibc_layout *layout)
 {
-    model m = {.plan = plan, .goal = goal, .size = size};
+    sizing m = {.plan = plan, .goal = goal, .size = size};
     m.fixed_bytes = fixed_bytes(&m);
     int64_t budget = execution->memory_bytes;
     m.pace_rows = execution->block_rows > 0 ? ibc_min(execution->block_rows, MAX_BLOCK_ROWS)

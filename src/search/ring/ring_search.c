@@ -1,207 +1,299 @@
-/* What the ranks of a search settle between them: the plan before, and the nearest found after. */
+/* The order in which blocks meet. At step s each rank residents the blocks of the rank s places on,
+ * so steps 0 to ranks / 2 bring every two shards together once. Step 0 is a shard against itself.
+ * With an even number of ranks the last step brings two shards together on both their ranks, and
+ * each takes half. All ranks go through the same rounds, and so can stop or save between any two.
+ */
 #include "search/ring/ring_search.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
-#include "kernel/blas.h"
 #include "parallel/reduce.h"
-#include "parallel/transfer.h"
-#include "search/filters/table.h"
+#include "search/block/join.h"
+#include "search/checkpoint/snapshot.h"
+#include "search/ring/block_cache.h"
+#include "search/ring/exchange.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-static ibc_goal goal_of(const ibc_points *points, const ibc_request *request)
+static const double NUDGE_SECONDS = 2e-4, PROGRESS_SECONDS = 0.05;
+
+/* One visiting block against a panel of a rank's own, of which it meets those up to home_end. */
+typedef struct {
+    int step;
+    int64_t panel_first, panel_end, visitor;
+    int64_t home_first, home_end;
+} round_plan;
+
+typedef struct {
+    const ibc_team *team;
+    const ibc_points *points;
+    const ibc_layout *layout;
+    ibc_nearest *nearest;
+    ibc_joiner joiner;
+    ibc_block_cache cache;
+    ibc_exchange exchange;
+    ibc_snapshots snapshots;
+    round_plan round;
+    ibc_resident *residents; /* this round's homes, less any that are already done */
+    int resident_count;
+    double round_work;
+
+    /* In pairs of whole blocks. */
+    double total_work, done_work, current_work;
+    double nudged_at, reported_at, saved_at;
+} ring;
+
+static bool is_shared_step(const ring *s, int step)
 {
-    const ibc_categories *labels = &points->source->labels;
-    bool crosses = labels->codes && labels->count > 1;
-    return (ibc_goal){.k = request->k,
-                      .closest_pairs = crosses ? request->closest_pairs : 0,
-                      .other_class = request->other_class,
-                      .class_margins = labels->codes && request->class_margins,
-                      .anchors = request->anchors,
-                      .repeat_gaps = points->repeat_gaps,
-                      .labels = labels->codes,
-                      .classes = labels->count,
-                      .memberships = points->shard->memberships,
-                      .membership_count = points->shard->membership_count};
+    return step == 0 || 2 * step == s->team->size;
 }
 
-/* Rank 0's `sample` has room for it all, and the others' for their own part. */
-static void gather_sample(const ibc_hunt *hunt, uint8_t *sample)
+/* Within a shard, each block first meets itself, which gives its points their reaches. */
+static void set_homes(const ring *s, round_plan *r)
 {
-    const ibc_team *team = hunt->team;
-    const ibc_shard *shard = hunt->points->shard;
-    const ibc_storage *storage = &shard->conversion.storage;
-    int64_t bytes = shard->own_sample_rows * storage->row_bytes;
-    if (ibc_conversion_is_needed(&shard->conversion))
-        ibc_convert_to_stored(&shard->conversion, shard->sample,
-                              shard->own_sample_rows * storage->features, sample);
-    else
-        memcpy(sample, shard->sample, (size_t)bytes);
-    if (team->rank > 0) {
-        ibc_send(team, &bytes, sizeof bytes, 0, IBC_TAG_ROWS);
-        ibc_send(team, sample, bytes, 0, IBC_TAG_ROWS);
+    r->home_end = is_shared_step(s, r->step) ? ibc_min(r->panel_end, r->visitor + 1) : r->panel_end;
+    int64_t most = r->home_end > r->visitor ? 1 : s->layout->pace_blocks;
+    r->home_first = r->step == 0 ? ibc_max(r->panel_first, r->home_end - most) : r->panel_first;
+}
+
+static round_plan first_round(const ring *s, int step, int64_t panel_end)
+{
+    round_plan r = {.step = step, .panel_end = panel_end};
+    r.panel_first = ibc_max(0, panel_end - s->layout->panel_blocks);
+    r.visitor = is_shared_step(s, step) ? r.panel_first : 0;
+    set_homes(s, &r);
+    return r;
+}
+
+/* Panels go from last to first, so that every visitor from the same shard has met itself. */
+static round_plan next_round(const ring *s, round_plan r)
+{
+    int64_t blocks = s->layout->blocks;
+    if (r.home_first > r.panel_first) {
+        r.home_end = r.home_first;
+        r.home_first = ibc_max(r.panel_first, r.home_end - s->layout->pace_blocks);
+        return r;
     }
-    for (int rank = 1; team->rank == 0 && rank < team->size; rank++) {
-        sample += bytes;
-        ibc_receive(team, &bytes, sizeof bytes, rank, IBC_TAG_ROWS);
-        ibc_receive(team, sample, bytes, rank, IBC_TAG_ROWS);
+    if (++r.visitor < blocks) {
+        set_homes(s, &r);
+        return r;
+    }
+    return r.panel_first > 0 ? first_round(s, r.step, r.panel_first)
+                             : first_round(s, r.step + 1, blocks);
+}
+
+static bool exists(const ring *s, round_plan r)
+{
+    return 2 * r.step <= s->team->size;
+}
+
+static int64_t visitor_number(const ring *s, round_plan r, int resident)
+{
+    return (resident + r.step) % s->team->size * s->layout->blocks + r.visitor;
+}
+
+static bool is_open(const ring *s, round_plan r, int resident, int64_t home)
+{
+    return !ibc_done_pairs_is_done(&s->snapshots.done, resident * s->layout->blocks + home,
+                                   visitor_number(s, r, resident));
+}
+
+static bool has_work(const ring *s, round_plan r, int resident)
+{
+    for (int64_t home = r.home_first; home < r.home_end; home++)
+        if (is_open(s, r, resident, home))
+            return true;
+    return false;
+}
+
+static void tick(void *user, double fraction_done)
+{
+    ring *s = user;
+    double now = ibc_clock_seconds();
+    if (now - s->nudged_at >= NUDGE_SECONDS && s->round.step > 0) {
+        ibc_exchange_nudge(&s->exchange);
+        s->nudged_at = now;
+    }
+    if (now - s->reported_at >= PROGRESS_SECONDS) {
+        double done = (s->done_work + fraction_done * s->current_work) / s->total_work;
+        ibc_team_progress(s->team, "searching", fmin(done, 1));
+        s->reported_at = now;
     }
 }
 
-static void allow_for_streaming(const ibc_hunt *hunt, ibc_workload *workload)
+static void visit(void *user, ibc_block *visitor, double share_of_block)
 {
-    int64_t budget = hunt->points->execution.memory_bytes;
-    int64_t shard_rows = ibc_divide_up(workload->points, hunt->team->size);
-    double panels =
-        (double)shard_rows * (double)hunt->plan.storage.row_bytes / (0.6 * (double)budget);
-    workload->passes = panels > 1.5 ? 1 + panels * hunt->team->size / 2 : 1;
-    workload->spare_row_bytes =
-        (budget / 8 * 7 / shard_rows - (workload->k + 1) * (int64_t)sizeof(ibc_list_entry)) / 2;
+    ring *s = user;
+    s->current_work = s->round_work * share_of_block;
+    ibc_join(&s->joiner, visitor, s->residents, s->resident_count);
+    s->done_work += s->current_work;
 }
 
-static ibc_status choose_plan(ibc_hunt *hunt, int64_t point_count)
+static ibc_status add_resident(ring *s, int64_t home)
 {
-    const ibc_team *team = hunt->team;
-    const ibc_shard *shard = hunt->points->shard;
-    const ibc_execution *execution = &hunt->points->execution;
-    uint8_t *sample =
-        ibc_allocate_bulk(team->rank == 0 ? shard->sample_rows : shard->own_sample_rows,
-                          (size_t)hunt->plan.storage.row_bytes);
-    ibc_status status = ibc_agree(team, sample ? IBC_OK : IBC_ERROR_MEMORY);
-    if (status == IBC_OK) {
-        gather_sample(hunt, sample);
-        ibc_workload workload = {.allowed =
-                                     ibc_filters_allowed(team, execution, &hunt->plan.storage),
-                                 .points = point_count,
-                                 .k = hunt->goal.k,
-                                 .threads = execution->threads,
-                                 .basis_bytes = execution->memory_bytes / 8,
-                                 .sample = sample,
-                                 .sample_rows = shard->sample_rows};
-        allow_for_streaming(hunt, &workload);
-        status =
-            ibc_agree(team, team->rank == 0 ? ibc_plan_choose(&hunt->plan, &workload) : IBC_OK);
-    }
-    free(sample);
+    ibc_resident *resident = &s->residents[s->resident_count++];
+    bool is_half = is_shared_step(s, s->round.step) && home == s->round.visitor;
+    resident->share = IBC_SHARE_ALL;
+    if (is_half && s->round.step > 0)
+        resident->share = s->team->rank < s->round.step ? IBC_SHARE_EVEN : IBC_SHARE_ODD;
+    s->round_work += is_half ? 0.5 : 1;
+    return ibc_block_cache_get(&s->cache, home, &resident->block);
+}
+
+static int receiver(const ring *s)
+{
+    const ibc_team *team = s->team;
+    return (team->rank + team->size - s->round.step) % team->size;
+}
+
+static ibc_status fetch_blocks(ring *s, ibc_block **outgoing)
+{
+    round_plan r = s->round, next = next_round(s, r);
+    ibc_block_cache_pin(&s->cache, r.panel_first, r.panel_end, r.visitor);
+    s->resident_count = 0;
+    s->round_work = 0;
+    for (int64_t home = r.home_first; home < r.home_end; home++)
+        if (is_open(s, r, s->team->rank, home))
+            IBC_TRY(add_resident(s, home));
+    if (!has_work(s, r, receiver(s)))
+        return IBC_OK;
+    IBC_TRY(ibc_block_cache_get(&s->cache, r.visitor, outgoing));
+    while (next.step == r.step && next.visitor == r.visitor && next.panel_end == r.panel_end)
+        next = next_round(s, next);
+    if (exists(s, next))
+        ibc_block_cache_read_ahead(&s->cache, next.visitor);
+    return IBC_OK;
+}
+
+static ibc_status agree(ring *s, ibc_status status)
+{
+    double start = ibc_clock_seconds();
+    status = ibc_agree(s->team, status);
+    s->exchange.waited_seconds += ibc_clock_seconds() - start;
     return status;
 }
 
-static void warn_of_slow_blas(const ibc_hunt *hunt)
+/* A failure at step 0 is this rank's alone; at later steps it is agreed. */
+static ibc_status play_round(ring *s)
 {
-    static bool warned;
-    if (warned || !hunt->plan.filter->uses_blas || !ibc_blas_core_is_slow())
-        return;
-    warned = true;
-    ibc_team_notice(hunt->team,
-                    "warning: OpenBLAS is using its slow %s core on this processor; set "
-                    "OPENBLAS_CORETYPE=Haswell or use a newer OpenBLAS",
-                    ibc_blas_core());
-}
-
-ibc_status ibc_hunt_plan(ibc_hunt *hunt, const ibc_request *request, int64_t point_count)
-{
-    const ibc_team *team = hunt->team;
-    ibc_plan *plan = &hunt->plan;
-    hunt->goal = goal_of(hunt->points, request);
-    plan->storage = hunt->points->shard->conversion.storage;
-    plan->kernel = ibc_execution_kernel(&hunt->points->execution);
-    IBC_TRY(choose_plan(hunt, point_count));
-    ibc_team_broadcast(team, &plan->design, sizeof plan->design, 0);
-    IBC_TRY(ibc_agree(team, team->rank == 0 ? IBC_OK : ibc_plan_allocate(plan)));
-    int64_t features = plan->storage.features;
-    ibc_team_broadcast(team, plan->center, features * (int64_t)sizeof *plan->center, 0);
-    ibc_team_broadcast(team, plan->basis, plan->design.axes * features * (int64_t)sizeof(float), 0);
-    warn_of_slow_blas(hunt);
+    const ibc_team *team = s->team;
+    ibc_block *outgoing = NULL;
+    ibc_status status = fetch_blocks(s, &outgoing);
+    if (s->round.step == 0) {
+        if (status == IBC_OK && outgoing)
+            visit(s, outgoing, 1);
+        return status;
+    }
+    IBC_TRY(agree(s, status));
+    /* The closest pairs on any rank bound the closest pairs of all. */
+    double pair_reach = s->nearest->pair_reach;
+    ibc_reduce_reals(team, &pair_reach, 1, IBC_LEAST);
+    s->nearest->pair_reach = (float)pair_reach;
+    int from = has_work(s, s->round, team->rank) ? (team->rank + s->round.step) % team->size : -1;
+    ibc_exchange_trade(&s->exchange, &(ibc_trade){outgoing, receiver(s), from, visit, s});
     return IBC_OK;
 }
 
-ibc_job_size ibc_hunt_size(const ibc_hunt *hunt)
+static ibc_status checkpoint_if_due(ring *s, bool is_last)
 {
-    const ibc_points *points = hunt->points;
-    const ibc_source *source = points->source;
-    int64_t largest[] = {points->own_rows, points->shard->own_sample_rows,
-                         points->execution.threads};
-    ibc_reduce_integers(hunt->team, largest, IBC_COUNT_OF(largest), IBC_GREATEST);
-    return (ibc_job_size){.name = source->name,
-                          .rows = source->rows,
-                          .shard_rows = largest[0],
-                          .sample_bytes = largest[1] * source->features *
-                                          (int64_t)ibc_element_bytes(source->element),
-                          .ranks = hunt->team->size,
-                          .threads = (int)largest[2]};
+    const ibc_team *team = s->team;
+    const ibc_execution *execution = &s->points->execution;
+    for (int resident = 0; resident < team->size; resident++)
+        for (int64_t home = s->round.home_first; home < s->round.home_end; home++)
+            ibc_done_pairs_mark(&s->snapshots.done, resident * s->layout->blocks + home,
+                                visitor_number(s, s->round, resident));
+    enum { STOP, DUE };
+    int64_t flags[] = {[STOP] = team->stop && *team->stop,
+                       [DUE] = ibc_clock_seconds() - s->saved_at >= execution->checkpoint_seconds};
+    ibc_reduce_integers(team, flags, IBC_COUNT_OF(flags), IBC_GREATEST);
+    /* A search long enough to have been saved is saved when done too, as more may follow it. */
+    if (!flags[STOP] && (is_last ? s->snapshots.generation == 0 : !flags[DUE]))
+        return IBC_OK;
+    IBC_TRY(ibc_snapshots_save(&s->snapshots));
+    s->saved_at = ibc_clock_seconds();
+    if (!flags[STOP])
+        return IBC_OK;
+    return IBC_FAIL(IBC_STOPPED,
+                    "stopped on request, with a checkpoint saved in %s; run the same command again "
+                    "to resume",
+                    execution->checkpoint_directory);
 }
 
-ibc_status ibc_hunt_lay_out(ibc_hunt *hunt, const ibc_job_size *size)
+static bool anyone_has_work(const ring *s, round_plan r)
 {
-    const ibc_team *team = hunt->team;
+    for (int resident = 0; resident < s->team->size; resident++)
+        if (has_work(s, r, resident))
+            return true;
+    return false;
+}
+
+static round_plan next_open_round(const ring *s, round_plan r)
+{
+    while (exists(s, r) && !anyone_has_work(s, r))
+        r = next_round(s, r);
+    return r;
+}
+
+static ibc_status play_rounds(ring *s)
+{
+    bool checkpoints = s->points->execution.checkpoint_directory != NULL;
     ibc_status status = IBC_OK;
-    if (team->rank == 0)
-        status = ibc_layout_choose(&hunt->plan, &hunt->goal, &hunt->points->execution, size,
-                                   &hunt->layout);
-    ibc_team_broadcast(team, &hunt->layout, sizeof hunt->layout, 0);
-    return ibc_agree(team, status);
-}
-
-void ibc_hunt_describe(const ibc_hunt *hunt, ibc_record *notes)
-{
-    ibc_record_set_integer(notes, "threads", hunt->points->execution.threads);
-    ibc_plan_describe(&hunt->plan, notes);
-    ibc_record_set_text(notes, "blas_core", ibc_blas_core());
-    ibc_record_set_integer(notes, "blocks_per_rank", hunt->layout.blocks);
-    ibc_record_set_integer(notes, "blocks_in_memory", hunt->layout.value_slots);
-    ibc_record_set_integer(notes, "block_rows", hunt->layout.block_rows);
-}
-
-ibc_status ibc_hunt_start(ibc_hunt *hunt)
-{
-    ibc_shard *shard = hunt->points->shard;
-    if (hunt->layout.value_slots < hunt->layout.blocks) {
-        free(shard->resident);
-        shard->resident = NULL;
+    round_plan next = next_open_round(s, first_round(s, 0, s->layout->blocks));
+    while (exists(s, next)) {
+        s->round = next;
+        next = next_open_round(s, next_round(s, next));
+        if (status == IBC_OK)
+            status = play_round(s);
+        /* Ranks need not wait for each other at step 0, unless they may have to save. */
+        if (checkpoints || s->round.step > 0 || next.step > 0)
+            IBC_TRY(agree(s, status));
+        if (checkpoints)
+            IBC_TRY(checkpoint_if_due(s, !exists(s, next)));
     }
-    int64_t entries = hunt->points->own_rows * ibc_goal_list_length(&hunt->goal);
-    hunt->lists = ibc_allocate_bulk(entries, sizeof *hunt->lists);
-    if (!hunt->lists)
-        return IBC_ERROR_MEMORY;
-    ibc_lists_clear(hunt->lists, entries);
-    return ibc_nearest_start(&hunt->nearest, &hunt->plan, &hunt->goal);
-}
-
-void ibc_hunt_release(ibc_hunt *hunt)
-{
-    ibc_joiner_release(&hunt->joiner);
-    ibc_nearest_release(&hunt->nearest);
-    ibc_plan_release(&hunt->plan);
-    free(hunt->lists);
-}
-
-ibc_status ibc_hunt_share_nearest(ibc_hunt *hunt)
-{
-    const ibc_team *team = hunt->team;
-    const ibc_goal *goal = &hunt->goal;
-    ibc_nearest *nearest = &hunt->nearest;
-    int64_t bytes = goal->closest_pairs * (int64_t)sizeof *nearest->pairs;
-    ibc_found_pair *others = ibc_allocate(bytes, 1);
-    ibc_status status = ibc_agree(team, others ? IBC_OK : IBC_ERROR_MEMORY);
-    /* A binomial tree towards rank 0. */
-    for (int step = 1; status == IBC_OK && step < team->size && team->rank % step == 0; step *= 2) {
-        if (team->rank % (2 * step) != 0) {
-            ibc_send(team, nearest->pairs, bytes, team->rank - step, IBC_TAG_LISTS);
-        } else if (team->rank + step < team->size) {
-            ibc_receive(team, others, bytes, team->rank + step, IBC_TAG_LISTS);
-            ibc_merge_pairs(nearest, others);
-        }
-    }
-    free(others);
-    IBC_TRY(status);
-    ibc_team_broadcast(team, nearest->pairs, bytes, 0);
-    if (goal->class_margins) {
-        ibc_reduce_reals(team, nearest->class_squares, (int64_t)goal->classes * goal->classes,
-                         IBC_LEAST);
-        ibc_refresh_class_reaches(nearest);
-    }
+    ibc_team_progress(s->team, "searching", 1);
     return IBC_OK;
+}
+
+static ibc_status start(ring *s, ibc_list_entry *lists)
+{
+    const ibc_plan *plan = s->nearest->plan;
+    const ibc_goal *goal = s->nearest->goal;
+    s->joiner = (ibc_joiner){.plan = plan,
+                             .nearest = s->nearest,
+                             .threads = s->points->execution.threads,
+                             .tick = tick,
+                             .user = s};
+    s->cache = (ibc_block_cache){s->points, plan, goal, s->layout, .lists = lists};
+    s->exchange = (ibc_exchange){s->team, plan, goal, .layout = s->layout};
+    s->snapshots = (ibc_snapshots){s->points, s->nearest, .lists = lists};
+    s->residents = ibc_allocate(s->layout->panel_blocks, sizeof *s->residents);
+    if (!s->residents)
+        return IBC_ERROR_MEMORY;
+    IBC_TRY(ibc_block_cache_start(&s->cache));
+    IBC_TRY(ibc_joiner_start(&s->joiner, s->layout->block_rows));
+    return ibc_exchange_start(&s->exchange);
+}
+
+ibc_status ibc_ring_search(const ibc_points *points, const ibc_layout *layout, ibc_nearest *nearest,
+                           ibc_list_entry *lists, ibc_ring_report *report)
+{
+    ring s = {points->team, points, layout, nearest, .saved_at = ibc_clock_seconds()};
+    ibc_status status = ibc_agree(s.team, start(&s, lists));
+    if (status == IBC_OK && points->execution.checkpoint_directory)
+        status = ibc_snapshots_resume(&s.snapshots, layout);
+    double blocks = (double)layout->blocks, resumed_share = s.snapshots.resumed_share;
+    s.total_work = fmax(0.5, blocks * blocks * s.team->size / 2 * (1 - resumed_share));
+    if (status == IBC_OK)
+        status = play_rounds(&s);
+    if (status == IBC_OK)
+        *report = (ibc_ring_report){ibc_joiner_tally(&s.joiner), s.exchange.waited_seconds,
+                                    resumed_share};
+    ibc_snapshots_release(&s.snapshots);
+    ibc_exchange_release(&s.exchange);
+    ibc_block_cache_release(&s.cache);
+    ibc_joiner_release(&s.joiner);
+    free(s.residents);
+    return status;
 }

@@ -5,10 +5,11 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "dataset/shard.h"
 #include "kernel/blas.h"
 #include "parallel/reduce.h"
 #include "search/plan/pace.h"
-#include "search/ring/ring_search.h"
+#include "search/planning.h"
 #include "source/view.h"
 
 #include <stdlib.h>
@@ -16,7 +17,11 @@
 enum { SAMPLE_RUNS = 256, SAMPLE_ROWS = 12288, SAMPLE_BYTES = 512 << 20 };
 
 typedef struct {
-    ibc_hunt hunt;
+    const ibc_team *team;
+    ibc_points *points; /* of the sample */
+    ibc_goal goal;
+    ibc_plan plan;
+    ibc_layout layout;
     ibc_source *source, *view;
     ibc_job_size size;
     double read_row_seconds;  /* on one rank */
@@ -41,7 +46,7 @@ static ibc_status open_sample(forecast *f)
         for (int64_t i = ibc_part_start(count, run, runs); i < ibc_part_start(count, run + 1, runs);
              i++)
             rows[i] = i + ibc_part_start(total - count, run, runs);
-    ibc_status status = ibc_view_select(f->source, rows, count, f->hunt.team->size, &f->view);
+    ibc_status status = ibc_view_select(f->source, rows, count, f->team->size, &f->view);
     free(rows);
     return status;
 }
@@ -66,19 +71,19 @@ static ibc_status time_reading(forecast *f)
 /* Threads beyond this rank's cores are taken to have cores of their own in the real job. */
 static ibc_status time_scanning(forecast *f)
 {
-    const ibc_scanner *scanner = f->hunt.plan.kernel->bytes;
-    int threads = f->hunt.points->execution.threads;
-    int timed = (int)ibc_max(1, ibc_min(threads, f->hunt.team->cores));
+    const ibc_scanner *scanner = f->plan.kernel->bytes;
+    int threads = f->points->execution.threads;
+    int timed = (int)ibc_max(1, ibc_min(threads, f->team->cores));
     double rate = 0;
     IBC_TRY(ibc_pace_scan(scanner, timed, 0.05, &rate));
     f->cycles_per_second = rate / scanner->products_per_cycle * threads / timed;
     return IBC_OK;
 }
 
-/* How often a rank sends each of its blocks, and reads it beyond the survey. */
+/* How often a rank sends each of its blocks, and reads it beyond the first pass. */
 static void count_passes(const forecast *f, double *sends, double *reads)
 {
-    const ibc_layout *layout = &f->hunt.layout;
+    const ibc_layout *layout = &f->layout;
     double panels = (double)ibc_divide_up(layout->blocks, layout->panel_blocks);
     int whole_steps = (f->size.ranks - 1) / 2;
     *sends = whole_steps * panels + (f->size.ranks % 2 == 0 ? (panels + 1) / 2 : 0);
@@ -87,20 +92,19 @@ static void count_passes(const forecast *f, double *sends, double *reads)
 
 static void describe(const forecast *f, ibc_record *plan)
 {
-    const ibc_hunt *hunt = &f->hunt;
     double rows = (double)f->size.rows, shard_rows = (double)f->size.shard_rows, sends = 0,
            reads = 0;
     count_passes(f, &sends, &reads);
     double searching =
-        rows * rows / 2 / f->size.ranks * hunt->plan.design.cycles_per_pair / f->cycles_per_second;
+        rows * rows / 2 / f->size.ranks * f->plan.design.cycles_per_pair / f->cycles_per_second;
     double reading = shard_rows * f->read_row_seconds;
-    int64_t packet_bytes = ibc_block_bytes(&hunt->plan, &hunt->goal, f->size.shard_rows, true);
+    int64_t packet_bytes = ibc_block_bytes(&f->plan, &f->goal, f->size.shard_rows, true);
     ibc_record_set_integer(plan, "ranks", f->size.ranks);
     ibc_record_set_integer(plan, "shard_rows", f->size.shard_rows);
     ibc_record_set_integer(plan, "shard_bytes", f->size.shard_rows * row_bytes(f->source));
-    ibc_hunt_describe(hunt, plan);
-    ibc_record_set_integer(plan, "memory_budget_bytes", hunt->points->execution.memory_bytes);
-    ibc_record_set_integer(plan, "memory_per_rank_bytes", hunt->layout.memory_bytes);
+    ibc_describe_search(&f->plan, &f->layout, f->points->execution.threads, plan);
+    ibc_record_set_integer(plan, "memory_budget_bytes", f->points->execution.memory_bytes);
+    ibc_record_set_integer(plan, "memory_per_rank_bytes", f->layout.memory_bytes);
     ibc_record_set_real(plan, "read_per_rank_bytes",
                         (1 + reads) * shard_rows * (double)row_bytes(f->source));
     ibc_record_set_real(plan, "sent_per_rank_bytes", sends * (double)packet_bytes);
@@ -110,20 +114,19 @@ static void describe(const forecast *f, ibc_record *plan)
 static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc_request request,
                                 int ranks)
 {
-    ibc_hunt *hunt = &f->hunt;
-    const ibc_team *team = hunt->team;
+    const ibc_team *team = f->team;
     IBC_TRY(ibc_agree(team, open_sample(f)));
-    IBC_TRY(ibc_points_read(team, f->view, execution, &hunt->points));
-    request.anchors = NULL;
-    IBC_TRY(ibc_hunt_plan(hunt, &request, f->source->rows));
-    hunt->goal.class_margins = request.class_margins;
-    hunt->goal.classes = f->source->labels.count;
-    f->size = ibc_hunt_size(hunt);
+    IBC_TRY(ibc_points_read(team, f->view, execution, &f->points));
+    f->goal = ibc_goal_of(f->points, &request);
+    IBC_TRY(ibc_plan_together(f->points, request.k, f->source->rows, &f->plan));
+    f->goal.class_margins = request.class_margins;
+    f->goal.classes = f->source->labels.count;
+    f->size = ibc_job_size_of(f->points);
     f->size.rows = f->source->rows;
     f->size.ranks = ranks > 0 ? ranks : team->size;
     f->size.shard_rows = ibc_divide_up(f->size.rows, f->size.ranks);
     f->size.sample_bytes = f->size.sample_bytes * team->size / f->size.ranks;
-    IBC_TRY(ibc_hunt_lay_out(hunt, &f->size));
+    IBC_TRY(ibc_lay_out_together(f->points, &f->plan, &f->goal, &f->size, &f->layout));
     ibc_status status = team->rank == 0 ? time_reading(f) : IBC_OK;
     IBC_TRY(ibc_agree(team, status == IBC_OK ? time_scanning(f) : status));
     ibc_team_broadcast(team, &f->read_row_seconds, sizeof f->read_row_seconds, 0);
@@ -137,7 +140,7 @@ ibc_status ibc_graph_forecast(const ibc_team *team, ibc_source *source,
 {
     ibc_team quiet = *team;
     quiet.progress = NULL;
-    forecast f = {.hunt.team = &quiet, .source = source};
+    forecast f = {.team = &quiet, .source = source};
     int blas_threads = ibc_blas_set_threads(1);
     ibc_status status = make_forecast(&f, execution, *request, ranks);
     ibc_blas_set_threads(blas_threads);
@@ -145,8 +148,8 @@ ibc_status ibc_graph_forecast(const ibc_team *team, ibc_source *source,
         describe(&f, plan);
         status = ibc_agree(team, ibc_record_status(plan));
     }
-    ibc_hunt_release(&f.hunt);
-    ibc_points_free(f.hunt.points);
+    ibc_plan_release(&f.plan);
+    ibc_points_free(f.points);
     ibc_source_close(f.view);
     return status;
 }

@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "search/checkpoint/checkpoint.h"
-#include "search/ring/ring_search.h"
+#include "search/graph.h"
 #include "support/brute_force.h"
 #include "support/world.h"
 
@@ -20,16 +20,13 @@ static ibc_team world;
 static int64_t pairs_given_to_this_rank(ibc_source *source, int64_t block_rows)
 {
     ibc_execution execution = {.kernel = "reference", .block_rows = block_rows};
-    ibc_hunt hunt = {.team = &world};
-    assert_int_equal(ibc_points_read(&world, source, &execution, &hunt.points), IBC_OK);
-    assert_int_equal(ibc_hunt_plan(&hunt, &(ibc_request){.k = 1}, source->rows), IBC_OK);
-    ibc_job_size size = ibc_hunt_size(&hunt);
-    assert_int_equal(ibc_hunt_lay_out(&hunt, &size), IBC_OK);
-    assert_int_equal(ibc_agree(&world, ibc_hunt_start(&hunt)), IBC_OK);
-    assert_int_equal(ibc_hunt_sweep(&hunt), IBC_OK);
-    int64_t settled = ibc_joiner_tally(&hunt.joiner).settled;
-    ibc_hunt_release(&hunt);
-    ibc_points_free(hunt.points);
+    ibc_points *points = NULL;
+    ibc_graph *graph = NULL;
+    assert_int_equal(ibc_points_read(&world, source, &execution, &points), IBC_OK);
+    assert_int_equal(ibc_graph_search(points, &(ibc_request){.k = 1}, &graph), IBC_OK);
+    int64_t settled = graph->own_settled;
+    ibc_graph_free(graph);
+    ibc_points_free(points);
     return settled;
 }
 

@@ -1,0 +1,152 @@
+#include "search/planning.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/status.h"
+#include "dataset/shard.h"
+#include "kernel/blas.h"
+#include "parallel/reduce.h"
+#include "parallel/transfer.h"
+#include "search/filters/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+ibc_goal ibc_goal_of(const ibc_points *points, const ibc_request *request)
+{
+    const ibc_categories *labels = &points->source->labels;
+    bool crosses = labels->codes && labels->count > 1;
+    return (ibc_goal){.k = request->k,
+                      .closest_pairs = crosses ? request->closest_pairs : 0,
+                      .other_class = request->other_class,
+                      .class_margins = labels->codes && request->class_margins,
+                      .anchors = request->anchors,
+                      .repeat_gaps = points->repeat_gaps,
+                      .labels = labels->codes,
+                      .classes = labels->count,
+                      .memberships = points->shard->memberships,
+                      .membership_count = points->shard->membership_count};
+}
+
+/* Rank 0's `sample` has room for it all, and the others' for their own part. */
+static void gather_sample(const ibc_points *points, uint8_t *sample)
+{
+    const ibc_team *team = points->team;
+    const ibc_shard *shard = points->shard;
+    const ibc_storage *storage = &shard->conversion.storage;
+    int64_t bytes = shard->own_sample_rows * storage->row_bytes;
+    if (ibc_conversion_is_needed(&shard->conversion))
+        ibc_convert_to_stored(&shard->conversion, shard->sample,
+                              shard->own_sample_rows * storage->features, sample);
+    else
+        memcpy(sample, shard->sample, (size_t)bytes);
+    if (team->rank > 0) {
+        ibc_send(team, &bytes, sizeof bytes, 0, IBC_TAG_ROWS);
+        ibc_send(team, sample, bytes, 0, IBC_TAG_ROWS);
+    }
+    for (int rank = 1; team->rank == 0 && rank < team->size; rank++) {
+        sample += bytes;
+        ibc_receive(team, &bytes, sizeof bytes, rank, IBC_TAG_ROWS);
+        ibc_receive(team, sample, bytes, rank, IBC_TAG_ROWS);
+    }
+}
+
+static void allow_for_streaming(const ibc_points *points, ibc_workload *workload)
+{
+    int64_t budget = points->execution.memory_bytes;
+    int64_t shard_rows = ibc_divide_up(workload->points, points->team->size);
+    double panels = (double)shard_rows * (double)points->shard->conversion.storage.row_bytes /
+                    (0.6 * (double)budget);
+    workload->passes = panels > 1.5 ? 1 + panels * points->team->size / 2 : 1;
+    workload->spare_row_bytes =
+        (budget / 8 * 7 / shard_rows - (workload->k + 1) * (int64_t)sizeof(ibc_list_entry)) / 2;
+}
+
+static ibc_status choose_plan(const ibc_points *points, int k, int64_t point_count, ibc_plan *plan)
+{
+    const ibc_team *team = points->team;
+    const ibc_shard *shard = points->shard;
+    const ibc_execution *execution = &points->execution;
+    uint8_t *sample =
+        ibc_allocate_bulk(team->rank == 0 ? shard->sample_rows : shard->own_sample_rows,
+                          (size_t)plan->storage.row_bytes);
+    ibc_status status = ibc_agree(team, sample ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK) {
+        gather_sample(points, sample);
+        ibc_workload workload = {.allowed = ibc_filters_allowed(team, execution, &plan->storage),
+                                 .points = point_count,
+                                 .k = k,
+                                 .threads = execution->threads,
+                                 .basis_bytes = execution->memory_bytes / 8,
+                                 .sample = sample,
+                                 .sample_rows = shard->sample_rows};
+        allow_for_streaming(points, &workload);
+        status = ibc_agree(team, team->rank == 0 ? ibc_plan_choose(plan, &workload) : IBC_OK);
+    }
+    free(sample);
+    return status;
+}
+
+static void warn_of_slow_blas(const ibc_team *team, const ibc_plan *plan)
+{
+    static bool warned;
+    if (warned || !plan->filter->uses_blas || !ibc_blas_core_is_slow())
+        return;
+    warned = true;
+    ibc_team_notice(team,
+                    "warning: OpenBLAS is using its slow %s core on this processor; set "
+                    "OPENBLAS_CORETYPE=Haswell or use a newer OpenBLAS",
+                    ibc_blas_core());
+}
+
+ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_count, ibc_plan *plan)
+{
+    const ibc_team *team = points->team;
+    plan->storage = points->shard->conversion.storage;
+    plan->kernel = ibc_execution_kernel(&points->execution);
+    IBC_TRY(choose_plan(points, k, point_count, plan));
+    ibc_team_broadcast(team, &plan->design, sizeof plan->design, 0);
+    IBC_TRY(ibc_agree(team, team->rank == 0 ? IBC_OK : ibc_plan_allocate(plan)));
+    int64_t features = plan->storage.features;
+    ibc_team_broadcast(team, plan->center, features * (int64_t)sizeof *plan->center, 0);
+    ibc_team_broadcast(team, plan->basis, plan->design.axes * features * (int64_t)sizeof(float), 0);
+    warn_of_slow_blas(team, plan);
+    return IBC_OK;
+}
+
+ibc_job_size ibc_job_size_of(const ibc_points *points)
+{
+    const ibc_source *source = points->source;
+    int64_t largest[] = {points->own_rows, points->shard->own_sample_rows,
+                         points->execution.threads};
+    ibc_reduce_integers(points->team, largest, IBC_COUNT_OF(largest), IBC_GREATEST);
+    return (ibc_job_size){.name = source->name,
+                          .rows = source->rows,
+                          .shard_rows = largest[0],
+                          .sample_bytes = largest[1] * source->features *
+                                          (int64_t)ibc_element_bytes(source->element),
+                          .ranks = points->team->size,
+                          .threads = (int)largest[2]};
+}
+
+ibc_status ibc_lay_out_together(const ibc_points *points, const ibc_plan *plan,
+                                const ibc_goal *goal, const ibc_job_size *size, ibc_layout *layout)
+{
+    const ibc_team *team = points->team;
+    ibc_status status = IBC_OK;
+    if (team->rank == 0)
+        status = ibc_layout_choose(plan, goal, &points->execution, size, layout);
+    ibc_team_broadcast(team, layout, sizeof *layout, 0);
+    return ibc_agree(team, status);
+}
+
+void ibc_describe_search(const ibc_plan *plan, const ibc_layout *layout, int threads,
+                         ibc_record *notes)
+{
+    ibc_record_set_integer(notes, "threads", threads);
+    ibc_plan_describe(plan, notes);
+    ibc_record_set_text(notes, "blas_core", ibc_blas_core());
+    ibc_record_set_integer(notes, "blocks_per_rank", layout->blocks);
+    ibc_record_set_integer(notes, "blocks_in_memory", layout->value_slots);
+    ibc_record_set_integer(notes, "block_rows", layout->block_rows);
+}

@@ -1,0 +1,25 @@
+/* What the ranks decide together before a search: its goal, its plan and its layout. */
+#ifndef IBC_SEARCH_PLANNING_H
+#define IBC_SEARCH_PLANNING_H
+
+#include "search/request.h"
+#include "search/ring/layout.h"
+
+/* Local. Borrows from both arguments. */
+ibc_goal ibc_goal_of(const ibc_points *points, const ibc_request *request);
+
+/* Collective. Plans for `point_count` points, of which `points` are all or a sample. */
+ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_count, ibc_plan *plan);
+
+/* Collective. */
+ibc_job_size ibc_job_size_of(const ibc_points *points);
+
+/* Collective. Rank 0 chooses for all, as ranks with other kernels would reckon memory otherwise. */
+ibc_status ibc_lay_out_together(const ibc_points *points, const ibc_plan *plan,
+                                const ibc_goal *goal, const ibc_job_size *size, ibc_layout *layout);
+
+/* Local. */
+void ibc_describe_search(const ibc_plan *plan, const ibc_layout *layout, int threads,
+                         ibc_record *notes);
+
+#endif

@@ -1,0 +1,11 @@
+/* Merging what the ranks have found between classes. */
+#ifndef IBC_SEARCH_RING_CLOSEST_H
+#define IBC_SEARCH_RING_CLOSEST_H
+
+#include "parallel/team.h"
+#include "search/block/nearest.h"
+
+/* Collective. Gives every rank the closest pairs and class margins that any has found. */
+ibc_status ibc_share_closest(const ibc_team *team, ibc_nearest *nearest);
+
+#endif

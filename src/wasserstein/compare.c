@@ -1,0 +1,149 @@
+#include "wasserstein/compare.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "dataset/scan.h"
+#include "load/execution.h"
+#include "options/options.h"
+#include "parallel/reduce.h"
+#include "search/checkpoint/checkpoint.h"
+#include "search/graph.h"
+#include "source/view.h"
+#include "wasserstein/sample.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void ibc_transport_settings_read(const ibc_options *options, ibc_transport_settings *settings)
+{
+    *settings =
+        (ibc_transport_settings){.most_pairs = ibc_options_integer(options, "transport-pairs"),
+                                 .seed = (uint64_t)ibc_options_integer(options, "seed")};
+    ibc_execution_from_options(options, &settings->execution);
+}
+
+/* The sets are labelled 0 and 1, so a point with two labels is in both. */
+static ibc_status flag_shared_points(const ibc_points *points, bool **shared)
+{
+    *shared = ibc_allocate(points->source->rows, sizeof **shared);
+    if (!*shared)
+        return IBC_ERROR_MEMORY;
+    for (int64_t i = 0; i < points->conflicting_points; i++)
+        (*shared)[points->conflicts[i][0]] = true;
+    return IBC_OK;
+}
+
+static ibc_status find_mean_nearest(ibc_points *points, const bool *shared, ibc_comparison *found)
+{
+    ibc_graph *graph = NULL;
+    IBC_TRY(ibc_graph_search(points, &(ibc_request){.other_class = true}, &graph));
+    ibc_exact_sum sums[2] = {{{0}}};
+    for (int64_t i = 0; i < points->own_rows; i++) {
+        int64_t row = points->first_row + i;
+        if (!shared[ibc_point_of(points, row)])
+            ibc_exact_sum_add(&sums[row >= found->rows[0]], graph->other_class[i].distance);
+    }
+    ibc_graph_free(graph);
+    ibc_reduce_sums(points->team, sums, 2);
+    for (int side = 0; side < 2; side++)
+        found->mean_nearest[side] =
+            ibc_exact_sum_value(&sums[side]) / (double)found->rows[side] * points->source->scale;
+    return IBC_OK;
+}
+
+static ibc_status compare_nearest(ibc_points *points, ibc_comparison *found)
+{
+    bool *shared = NULL;
+    ibc_status status = ibc_agree(points->team, flag_shared_points(points, &shared));
+    if (status == IBC_OK) {
+        for (int64_t row = 0; row < points->source->rows; row++)
+            found->shared_rows[row >= found->rows[0]] += shared[ibc_point_of(points, row)];
+        if (points->conflicting_points < points->distinct_rows)
+            status = find_mean_nearest(points, shared, found);
+    }
+    free(shared);
+    return status;
+}
+
+/* If every point is equally frequent in the two sets, no mass moves, whatever samples would say. */
+static ibc_status find_whether_alike(const ibc_points *points, const int64_t rows[2], bool *alike)
+{
+    *alike = points->conflicting_points == points->distinct_rows;
+    if (!*alike)
+        return IBC_OK;
+    int64_t *excess = ibc_allocate(rows[0], sizeof *excess);
+    if (!excess)
+        return IBC_ERROR_MEMORY;
+    for (int64_t row = 0; row < rows[0] + rows[1]; row++)
+        excess[ibc_point_of(points, row)] += row < rows[0] ? rows[1] : -rows[0];
+    for (int64_t point = 0; point < rows[0]; point++)
+        *alike = *alike && excess[point] == 0;
+    free(excess);
+    return IBC_OK;
+}
+
+static ibc_status compare_points(ibc_points *points, const ibc_transport_settings *settings,
+                                 ibc_comparison *found)
+{
+    IBC_TRY(compare_nearest(points, found));
+    bool alike = false;
+    IBC_TRY(ibc_agree(points->team, find_whether_alike(points, found->rows, &alike)));
+    if (alike) {
+        memcpy(found->used_rows, found->rows, sizeof found->rows);
+        return IBC_OK;
+    }
+    ibc_transport_sample_sizes(found->rows, settings->most_pairs, found->used_rows);
+    IBC_TRY(ibc_transport_sample_distance(points, found->rows, found->used_rows, settings->seed,
+                                          &found->distance));
+    found->distance *= points->source->scale;
+    return IBC_OK;
+}
+
+static ibc_status claim_checkpoint(const ibc_points *points, const char *directory)
+{
+    ibc_record *identity = ibc_record_create();
+    ibc_record_set_text(identity, "kind", "wasserstein");
+    ibc_record_set_text(identity, "digest", points->digest);
+    ibc_status status = ibc_agree(points->team, ibc_record_status(identity));
+    if (status == IBC_OK)
+        status = ibc_checkpoint_claim(points->team, directory, identity);
+    ibc_record_free(identity);
+    return status;
+}
+
+/* After a fault in the joined rows, finds it again in its own file, under its own row number. */
+static ibc_status place_fault(const ibc_team *team, ibc_source *first, ibc_source *second)
+{
+    IBC_TRY(ibc_scan_rows(team, first, NULL, NULL));
+    IBC_TRY(ibc_scan_rows(team, second, NULL, NULL));
+    return IBC_ERROR_INPUT;
+}
+
+ibc_status ibc_transport_compare(const ibc_team *team, ibc_source *first, ibc_source *second,
+                                 const ibc_transport_settings *settings, ibc_comparison *found)
+{
+    *found = (ibc_comparison){.rows = {first->rows, second->rows}};
+    if (first->rows == 0 || second->rows == 0)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s has no rows; a distance needs at least one in each set",
+                        first->rows == 0 ? first->name : second->name);
+    const char *checkpoint =
+        settings->owns_checkpoint ? settings->execution.checkpoint_directory : NULL;
+    ibc_source *both = NULL;
+    ibc_points *points = NULL;
+    ibc_status status = ibc_agree(team, ibc_view_join(first, second, team->size, &both));
+    if (status == IBC_OK) {
+        status = ibc_points_read(team, both, &settings->execution, &points);
+        if (status == IBC_ERROR_INPUT)
+            status = place_fault(team, first, second);
+    }
+    if (status == IBC_OK && checkpoint)
+        status = claim_checkpoint(points, checkpoint);
+    if (status == IBC_OK)
+        status = compare_points(points, settings, found);
+    if (status == IBC_OK && checkpoint)
+        ibc_checkpoint_clear(team, checkpoint);
+    ibc_points_free(points);
+    ibc_source_close(both);
+    return status;
+}
