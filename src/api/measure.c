@@ -1,12 +1,15 @@
 /* The public calls that measure one task. */
-#include "measure/job.h"
+#include <ibc/measure.h>
 
 #include "base/memory.h"
 #include "base/status.h"
 #include "formula/difficulty.h"
+#include "measure/measurement.h"
+#include "measure/plan.h"
+#include "options/options.h"
+#include "parallel/context.h"
 #include "storage/results/results.h"
 
-#include <ibc/measure.h>
 #include <stdlib.h>
 
 static ibc_status check_output(const ibc_origin *origin, const ibc_options *options)
@@ -46,20 +49,33 @@ static ibc_status check_request(const ibc_team *team, const ibc_origin *origin,
     return team->rank == 0 ? check_output(origin, options) : IBC_OK;
 }
 
+/* Gives every rank the record of rank 0, which alone is complete. On failure none has one. */
+static ibc_status share_result(const ibc_team *team, ibc_status status, ibc_record **result)
+{
+    status = ibc_agree(team, status);
+    ibc_record *shared = team->rank == 0 ? *result : NULL;
+    if (team->rank != 0)
+        ibc_record_free(*result);
+    if (status == IBC_OK)
+        status = ibc_team_broadcast_record(team, &shared, 0);
+    return ibc_record_hand_over(shared, status, result);
+}
+
+static ibc_status make_result(const ibc_measurement *measurement, const ibc_options *options,
+                              ibc_record **result)
+{
+    IBC_TRY(ibc_measurement_record(measurement, options, result));
+    return ibc_difficulty_add(*result, options);
+}
+
 static ibc_status measure_and_save(ibc_context *context, const ibc_origin *origin,
                                    const ibc_options *options, ibc_record **result)
 {
     ibc_measurement *measurement = NULL;
     IBC_TRY(ibc_measurement_make_from(context, origin, &options, 1, &measurement));
-    ibc_record *record = NULL;
-    ibc_status status = ibc_measurement_record(measurement, options, &record);
-    if (status == IBC_OK)
-        status = ibc_difficulty_add(record, options);
-    status = ibc_agree(&context->team, status);
-    if (status == IBC_OK)
-        *result = record;
-    else
-        ibc_record_free(record);
+    const ibc_team *team = &context->team;
+    ibc_status status = share_result(
+        team, team->rank == 0 ? make_result(measurement, options, result) : IBC_OK, result);
     if (status == IBC_OK && ibc_options_given(options, "output"))
         status = ibc_measurement_save(measurement, *result, ibc_options_text(options, "output"),
                                       ibc_options_flag(options, "force"),
@@ -82,7 +98,8 @@ static ibc_status measure_origin(ibc_context *context, const ibc_origin *origin,
         status = check_request(&context->team, origin, options);
     status = ibc_agree(&context->team, status);
     if (status == IBC_OK && ibc_options_flag(options, "dry-run"))
-        status = ibc_measurement_plan(context, origin, options, result);
+        status = share_result(
+            &context->team, ibc_measurement_plan(&context->team, origin, options, result), result);
     else if (status == IBC_OK)
         status = measure_and_save(context, origin, options, result);
     ibc_options_free(defaults);

@@ -1,9 +1,9 @@
-/* Options that contradict each other, or that the kind of task has no use for. */
-#include "measure/job.h"
+#include "measure/check.h"
 
 #include "base/status.h"
 #include "formula/difficulty.h"
 #include "formula/kinds.h"
+#include "options/options.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,7 @@
-/* The margin: the closest pair that the search found, an estimate from random pairs, or as given.
- */
-#include "measure/job.h"
+#include "measure/margin.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/random.h"
 #include "base/sort.h"
 #include "base/status.h"
@@ -24,7 +23,8 @@ typedef struct {
 } class_index;
 
 typedef struct {
-    const ibc_job *job;
+    const ibc_points *points;
+    uint64_t seed;
     class_index index;
     int64_t sample_pairs;
     int tail;
@@ -75,27 +75,27 @@ static void draw_across_classes(const ibc_source *source, const class_index *ind
 
 static ibc_status draw_pair(const sampler *sampling, int64_t number, int64_t *pair)
 {
-    const ibc_job *job = sampling->job;
-    ibc_random random = ibc_random_start(ibc_job_seed(job), "margin", (uint64_t)number);
+    const ibc_points *points = sampling->points;
+    ibc_random random = ibc_random_start(sampling->seed, "margin", (uint64_t)number);
     for (int draw = 0; draw < MAX_DRAWS_PER_PAIR; draw++) {
-        draw_across_classes(job->source, &sampling->index, &random, pair);
-        if (ibc_point_of(job->points, pair[0]) != ibc_point_of(job->points, pair[1]))
+        draw_across_classes(points->source, &sampling->index, &random, pair);
+        if (ibc_point_of(points, pair[0]) != ibc_point_of(points, pair[1]))
             return IBC_OK;
     }
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "%s: nearly all the rows are equal, so random pairs cannot estimate the "
                     "margin; use --margin exact",
-                    job->source->name);
+                    points->source->name);
 }
 
 static ibc_status measure_batch(sampler *sampling, int64_t first_sample, int samples)
 {
-    const ibc_job *job = sampling->job;
+    const ibc_points *points = sampling->points;
     int64_t size = sampling->sample_pairs;
     int kept = sampling->tail + 1;
     for (int64_t i = 0; i < samples * size; i++)
         IBC_TRY(draw_pair(sampling, first_sample * size + i, sampling->pairs[i]));
-    IBC_TRY(ibc_points_distances(job->points, (const int64_t(*)[2])sampling->pairs, samples * size,
+    IBC_TRY(ibc_points_distances(points, (const int64_t(*)[2])sampling->pairs, samples * size,
                                  sampling->distances));
     for (int64_t sample = 0; sample < samples; sample++) {
         double *distances = sampling->distances + sample * size;
@@ -103,8 +103,8 @@ static ibc_status measure_batch(sampler *sampling, int64_t first_sample, int sam
         for (int i = 0; i < kept; i++)
             sampling->least[sample * kept + i] = i < own ? distances[i] : INFINITY;
     }
-    ibc_reduce_least(job->team, sampling->least, kept, samples);
-    double all_pairs = sampling->index.pairs_before[job->source->labels.count];
+    ibc_reduce_least(points->team, sampling->least, kept, samples);
+    double all_pairs = sampling->index.pairs_before[points->source->labels.count];
     for (int64_t sample = 0; sample < samples; sample++) {
         const double *least = sampling->least + sample * kept;
         sampling->inverse_sum +=
@@ -114,15 +114,17 @@ static ibc_status measure_batch(sampler *sampling, int64_t first_sample, int sam
     return IBC_OK;
 }
 
-static ibc_status estimate_margin(const ibc_job *job, double *margin)
+static ibc_status estimate_margin(const ibc_points *points, const ibc_margin_settings *settings,
+                                  double *margin)
 {
-    int64_t classes = job->source->labels.count;
-    int64_t repeats = ibc_options_integer(job->options, "evt-repeats");
-    int64_t size = ibc_options_integer(job->options, "evt-pairs");
-    int tail = (int)ibc_options_integer(job->options, "evt-tail");
+    int64_t classes = points->source->labels.count;
+    int64_t repeats = settings->evt_repeats;
+    int64_t size = settings->evt_pairs;
+    int tail = settings->evt_tail;
     int64_t batch = ibc_min(repeats, ibc_max(1, BATCH_PAIRS / size));
-    sampler sampling = {.job = job,
-                        .index = {ibc_allocate(job->source->rows, sizeof(int64_t)),
+    sampler sampling = {.points = points,
+                        .seed = settings->seed,
+                        .index = {ibc_allocate(points->source->rows, sizeof(int64_t)),
                                   ibc_allocate(classes + 1, sizeof(int64_t)),
                                   ibc_allocate(classes + 1, sizeof(double))},
                         .sample_pairs = size,
@@ -133,9 +135,9 @@ static ibc_status estimate_margin(const ibc_job *job, double *margin)
                         .least_seen = INFINITY};
     bool allocated = sampling.index.rows && sampling.index.starts && sampling.index.pairs_before &&
                      sampling.pairs && sampling.distances && sampling.least;
-    ibc_status status = ibc_agree(job->team, allocated ? IBC_OK : IBC_ERROR_MEMORY);
+    ibc_status status = ibc_agree(points->team, allocated ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
-        index_classes(job->source, &sampling.index);
+        index_classes(points->source, &sampling.index);
     for (int64_t first = 0; status == IBC_OK && first < repeats; first += batch)
         status = measure_batch(&sampling, first, (int)ibc_min(batch, repeats - first));
     if (status == IBC_OK)
@@ -149,38 +151,24 @@ static ibc_status estimate_margin(const ibc_job *job, double *margin)
     return status;
 }
 
-static ibc_status set_measured(const ibc_job *job, double unscaled, const char *method)
+ibc_status ibc_measure_margin(const ibc_points *points, const ibc_graph *graph,
+                              const ibc_margin_settings *settings, ibc_margin *margin)
 {
-    double margin = unscaled * job->source->scale;
-    if (!(margin > 0) || isinf(margin))
+    const ibc_source *source = points->source;
+    *margin = (ibc_margin){.value = settings->given};
+    if (settings->method == IBC_MARGIN_GIVEN || !source->labels.codes)
+        return IBC_OK;
+    if (settings->method == IBC_MARGIN_EVT) {
+        IBC_TRY(estimate_margin(points, settings, &margin->value));
+    } else {
+        margin->pair = graph->pair_count > 0 ? graph->pairs[0] : (ibc_close_pair){0};
+        margin->value = margin->pair.distance;
+    }
+    margin->value *= source->scale;
+    if (!(margin->value > 0) || isinf(margin->value))
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: the margin is too large or too small for float64; rescale the data, "
                         "or give --margin NUMBER",
-                        job->source->name);
-    ibc_record_set_real(job->record, "margin", margin);
-    ibc_record_set_text(job->record, "margin_method", method);
-    return IBC_OK;
-}
-
-ibc_status ibc_job_margin(const ibc_job *job)
-{
-    if (ibc_options_is(job->options, "margin", "evt")) {
-        double margin = 0;
-        IBC_TRY(estimate_margin(job, &margin));
-        return set_measured(job, margin, "evt");
-    }
-    if (!ibc_options_is(job->options, "margin", "exact")) {
-        ibc_record_set_real(job->record, "margin", ibc_options_real(job->options, "margin"));
-        ibc_record_set_text(job->record, "margin_method", "given");
-        return IBC_OK;
-    }
-    if (!job->source->labels.codes)
-        return IBC_OK;
-    ibc_close_pair pair = job->graph->pair_count > 0 ? job->graph->pairs[0] : (ibc_close_pair){0};
-    IBC_TRY(set_measured(job, pair.distance, "exact"));
-    int64_t first_row = job->source->first_row;
-    int64_t rows[2] = {first_row + pair.rows[0], first_row + pair.rows[1]};
-    ibc_record_set_integers(job->record, "margin_rows", rows, 2);
-    ibc_record_set_real(job->record, "margin_squared", pair.squared);
+                        source->name);
     return IBC_OK;
 }

@@ -3,33 +3,28 @@
 #define IBC_MEASURE_MEASUREMENT_H
 
 #include "base/record.h"
-#include "formula/task.h"
+#include "measure/check.h"
+#include "measure/settings.h"
 
 #include <ibc/context.h>
-#include <ibc/options.h>
 
 typedef struct ibc_measurement ibc_measurement;
 
-/* Local. The name that a file gives its task: the last part of the path, less a compression suffix
- * and one other. The caller frees it. NULL if out of memory. */
-char *ibc_path_stem(const char *path);
+/* Collective. Searches the data once for all of `option_sets`, on the terms of
+ * ibc_measure_settings_read. The first set and the data are borrowed until the measurement is
+ * freed. */
+ibc_status ibc_measurement_make_from(ibc_context *context, const ibc_origin *origin,
+                                     const ibc_options *const *option_sets, int set_count,
+                                     ibc_measurement **measurement);
 
-/* Local. False for an option of measuring that this kind of task would refuse. */
-bool ibc_measurement_kind_takes(const ibc_kind *kind, const char *option);
-
-/* Local. Refuses options that contradict each other or the kind of task. Reads no data. */
-ibc_status ibc_measurement_check(const ibc_options *options);
-
-/* Collective. Searches the data once for all of `option_sets`, which may differ only in k and in
- * options of the formula or the output; the rest is taken from the first. They are borrowed for
- * the call only. */
+/* Collective. The same for files. */
 ibc_status ibc_measurement_make(ibc_context *context, const char *const *paths, int path_count,
                                 const ibc_options *const *option_sets, int set_count,
                                 ibc_measurement **measurement);
 
-/* Local. A new record of the measurement under one of the option sets, the same on every rank:
- * task, kind, what was measured, evidence, warnings, provenance and timing, but no difficulty.
- * It has no margin where the data have no labels. Fails if that set's k gave no dimension. */
+/* Local. A new record of the measurement under options whose k is one of the sets': task, kind,
+ * what was measured, evidence, warnings, provenance and timing, but no difficulty. Only rank 0's is
+ * complete. It has no margin where the data have no labels. Fails if that k gave no dimension. */
 ibc_status ibc_measurement_record(const ibc_measurement *measurement, const ibc_options *options,
                                   ibc_record **record);
 

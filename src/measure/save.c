@@ -1,7 +1,8 @@
 /* Saving a result. Rank 0 writes, and fetches the neighbours from their ranks a piece at a time. */
-#include "measure/job.h"
+#include "measure/measured.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/status.h"
 #include "parallel/transfer.h"
 #include "storage/results/results.h"
@@ -26,13 +27,14 @@ typedef struct {
 static void copy_piece(const ibc_measurement *measurement, int k, order wanted, void *out)
 {
     const ibc_graph *graph = measurement->graph;
+    const ibc_source *source = measurement->data.source;
     int64_t own = wanted.first_row - measurement->shard_starts[measurement->team->rank];
     for (int64_t i = 0; i < wanted.row_count * k; i++) {
         ibc_neighbor neighbor = graph->neighbors[(own + i / k) * graph->k + i % k];
         if (wanted.distances)
-            ((double *)out)[i] = neighbor.distance * measurement->scale;
+            ((double *)out)[i] = neighbor.distance * source->scale;
         else
-            ((int64_t *)out)[i] = neighbor.row < 0 ? -1 : measurement->first_row + neighbor.row;
+            ((int64_t *)out)[i] = neighbor.row < 0 ? -1 : ibc_row_number(source, neighbor.row);
     }
 }
 

@@ -1,52 +1,55 @@
-/* Asking the search for what the options need, and no more. */
-#include "measure/job.h"
+#include "measure/search.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/random.h"
 #include "base/status.h"
 #include "search/checkpoint/checkpoint.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* The margin without its 100 closest pairs is the 101st. */
 enum { PAIRS_FOR_LABEL_ERRORS = 101 };
 
-static ibc_request make_request(const ibc_job *job, bool find_neighbors, bool find_margin)
+ibc_request ibc_measure_request(const ibc_measure_settings *settings, const ibc_source *source)
 {
-    const ibc_options *options = job->options;
-    ibc_request request = {.k = find_neighbors ? ibc_job_largest_k(job) : 0};
-    if (!find_margin)
+    bool neighbors = settings->keep_neighbors || isnan(settings->dimension.given);
+    ibc_request request = {.k = neighbors ? ibc_largest_k(&settings->dimension) : 0};
+    if (!source->labels.codes)
         return request;
-    bool exact = ibc_options_is(options, "margin", "exact");
-    int64_t pairs = exact ? 1 : 0;
-    if (exact && job->evidence)
-        pairs = PAIRS_FOR_LABEL_ERRORS;
-    if (job->evidence && (exact || ibc_options_given(options, "closest-pairs")))
-        pairs = ibc_max(pairs, ibc_options_integer(options, "closest-pairs"));
-    request.closest_pairs = (int)pairs;
-    request.other_class = ibc_options_flag(options, "audit");
+    int for_margin = settings->evidence.wanted ? PAIRS_FOR_LABEL_ERRORS : 1;
+    request.closest_pairs =
+        (int)ibc_max(settings->evidence.closest_pairs,
+                     settings->margin.method == IBC_MARGIN_EXACT ? for_margin : 0);
+    request.other_class = settings->evidence.audit;
     request.class_margins =
-        request.other_class && job->source->labels.count <= IBC_CLASS_MARGINS_MAX_CLASSES;
+        settings->evidence.audit && source->labels.count <= IBC_CLASS_MARGINS_MAX_CLASSES;
     return request;
 }
 
-/* A uniform sample of the points, drawn alike by every rank. Before the survey, every row counts as
- * a point. *flags is NULL where all of them are anchors. */
-static ibc_status sample_anchors(const ibc_job *job, int k, uint8_t **flags)
+static bool asks_nothing(const ibc_request *request)
 {
-    int64_t rows = job->source->rows;
-    int64_t left = job->points ? job->points->distinct_rows : rows;
-    int64_t wanted = ibc_options_integer(job->options, "anchors");
+    return request->k == 0 && request->closest_pairs == 0 && !request->other_class;
+}
+
+/* A uniform sample of the points, drawn alike by every rank. With NULL `points`, every row counts
+ * as one. *flags is NULL where all of them are anchors. */
+static ibc_status sample_anchors(const ibc_points *points, int64_t rows, int k,
+                                 const ibc_dimension_settings *dimension, uint8_t **flags)
+{
+    int64_t left = points ? points->distinct_rows : rows;
+    int64_t wanted = dimension->anchors;
     *flags = NULL;
     if (k == 0 || wanted == 0 || wanted >= left)
         return IBC_OK;
     *flags = ibc_allocate(rows, sizeof **flags);
     if (!*flags)
         return IBC_ERROR_MEMORY;
-    ibc_random random = ibc_random_start(ibc_job_seed(job), "anchors", 0);
+    ibc_random random = ibc_random_start(dimension->seed, "anchors", 0);
     for (int64_t row = 0; row < rows && wanted > 0; row++) {
-        if (job->points && ibc_point_of(job->points, row) != row)
+        if (points && ibc_point_of(points, row) != row)
             continue;
         (*flags)[row] = ibc_random_below(&random, left--) < wanted;
         wanted -= (*flags)[row];
@@ -64,68 +67,56 @@ static ibc_status check_enough(const ibc_source *source, int64_t distinct_rows, 
                     distinct_rows > 2 ? "use a smaller -k" : "there is too little to measure");
 }
 
-ibc_status ibc_job_claim_checkpoint(const ibc_job *job)
+ibc_status ibc_measure_search(ibc_points *points, ibc_request request,
+                              const ibc_dimension_settings *dimension, ibc_graph **graph)
 {
-    /* Those that change the values come before the digest, so that a refusal names the cause. */
-    static const char *const DECIDING[] = {"kind",  "invert",        "standardize", "noise",
-                                           "seed",  "anchors",       "dimension",   "margin",
-                                           "audit", "closest-pairs", "no-evidence"};
-    const char *directory = job->execution.checkpoint_directory;
-    if (!directory)
-        return IBC_OK;
-    ibc_record *options = ibc_record_create();
-    ibc_record *identity = ibc_record_create();
-    ibc_options_record(job->options, IBC_ROLE_POINTS | IBC_ROLE_MEASUREMENT, options);
-    for (int i = 0; i < IBC_COUNT_OF(DECIDING); i++) {
-        ibc_record_set_text(identity, DECIDING[i], "not given");
-        ibc_record_copy_key(identity, options, DECIDING[i]);
-    }
-    ibc_record_set_integer(identity, "k", ibc_job_largest_k(job));
-    ibc_record_set_text(identity, "digest", job->points->digest);
-    ibc_status status = ibc_record_status(options);
-    status = ibc_agree(job->team, status == IBC_OK ? ibc_record_status(identity) : status);
-    if (status == IBC_OK)
-        status = ibc_checkpoint_claim(job->team, directory, identity);
-    ibc_record_free(options);
-    ibc_record_free(identity);
-    return status;
-}
-
-ibc_status ibc_job_search(ibc_job *job, bool find_neighbors, bool find_margin)
-{
-    ibc_request request = make_request(job, find_neighbors, find_margin);
-    IBC_TRY(check_enough(job->source, job->points->distinct_rows, request.k));
-    if (find_margin && job->points->distinct_rows < 2)
+    const ibc_source *source = points->source;
+    IBC_TRY(check_enough(source, points->distinct_rows, request.k));
+    if (source->labels.codes && points->distinct_rows < 2)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: all the rows are equal, so there is no margin",
-                        job->source->name);
-    if (request.k == 0 && request.closest_pairs == 0 && !request.other_class)
+                        source->name);
+    if (asks_nothing(&request))
         return IBC_OK;
     uint8_t *anchors = NULL;
-    ibc_status status = ibc_agree(job->team, sample_anchors(job, request.k, &anchors));
+    ibc_status status = ibc_agree(
+        points->team, sample_anchors(points, source->rows, request.k, dimension, &anchors));
     request.anchors = anchors;
     if (status == IBC_OK)
-        status = ibc_graph_search(job->points, &request, &job->graph);
+        status = ibc_graph_search(points, &request, graph);
     free(anchors);
     return status;
 }
 
-ibc_status ibc_job_forecast(const ibc_job *job, bool find_neighbors, bool find_margin)
+ibc_status ibc_measure_forecast(const ibc_team *team, ibc_source *source,
+                                const ibc_measure_settings *settings, ibc_record *plan)
 {
-    ibc_request request = make_request(job, find_neighbors, find_margin);
-    if (request.k == 0 && request.closest_pairs == 0 && !request.other_class) {
-        ibc_record_set_text(job->record, "search", "none");
+    ibc_request request = ibc_measure_request(settings, source);
+    if (asks_nothing(&request)) {
+        ibc_record_set_text(plan, "search", "none");
         return IBC_OK;
     }
-    ibc_record_set_integer(job->record, "k", request.k);
+    IBC_TRY(check_enough(source, source->rows, request.k));
+    ibc_record_set_integer(plan, "k", request.k);
     uint8_t *anchors = NULL;
-    ibc_status status = ibc_agree(job->team, sample_anchors(job, request.k, &anchors));
+    ibc_status status = ibc_agree(
+        team, sample_anchors(NULL, source->rows, request.k, &settings->dimension, &anchors));
     request.anchors = anchors;
-    if (status == IBC_OK && job->source->rows <= request.k)
-        status = check_enough(job->source, job->source->rows, request.k);
     if (status == IBC_OK)
-        status =
-            ibc_graph_forecast(job->team, job->source, &job->execution, &request,
-                               (int)ibc_options_integer(job->options, "plan-ranks"), job->record);
+        status = ibc_graph_forecast(team, source, &settings->execution, &request,
+                                    settings->plan_ranks, plan);
     free(anchors);
+    return status;
+}
+
+ibc_status ibc_measure_claim_checkpoint(const ibc_points *points, const ibc_record *identity)
+{
+    if (!identity)
+        return IBC_OK;
+    ibc_record *claim = ibc_record_copy(identity);
+    ibc_record_set_text(claim, "digest", points->digest);
+    ibc_status status = ibc_agree(points->team, ibc_record_status(claim));
+    if (status == IBC_OK)
+        status = ibc_checkpoint_claim(points->team, points->execution.checkpoint_directory, claim);
+    ibc_record_free(claim);
     return status;
 }

@@ -1,11 +1,10 @@
-/* The caller's own rows, in memory and split among the ranks in any way, as a source. */
-#include "measure/job.h"
+#include "measure/memory_rows.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/status.h"
 #include "parallel/reduce.h"
 
-#include <ibc/measure.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -219,29 +218,18 @@ static ibc_status categorize(const ibc_team *team, const ibc_source *source, con
     return status;
 }
 
-static ibc_status refuse_file_options(const ibc_options *options)
-{
-    static const char *const NAMES[] = {"row-range", "labels-file"};
-    for (int i = 0; i < IBC_COUNT_OF(NAMES); i++)
-        if (ibc_options_given(options, NAMES[i]))
-            return IBC_FAIL(IBC_ERROR_USAGE,
-                            "the option %s applies to files, and not to rows in memory", NAMES[i]);
-    return IBC_OK;
-}
-
-ibc_status ibc_rows_open(const ibc_team *team, const ibc_rows *rows, const ibc_options *options,
+ibc_status ibc_rows_open(const ibc_team *team, const ibc_rows *rows, double scale,
                          ibc_source **features, ibc_source **targets)
 {
     row_format format;
-    IBC_TRY(ibc_agree(team, refuse_file_options(options)));
     IBC_TRY(agree_on_format(team, rows, &format));
     ibc_source shape = {.features = format.features,
                         .element = (ibc_element)format.element,
                         .scale = format.element == IBC_UINT8 ? 1.0 / UINT8_MAX : 1,
                         .row_axes = format.image_shape[0] > 0 ? IMAGE_AXES : 0};
     memcpy(shape.row_shape, format.image_shape, sizeof format.image_shape);
-    if (ibc_options_given(options, "scale"))
-        shape.scale = ibc_options_real(options, "scale");
+    if (scale > 0)
+        shape.scale = scale;
     IBC_TRY(open_array(team, "the data in memory", rows->values, rows->count, shape, features));
     if (format.has_labels)
         IBC_TRY(categorize(team, *features, rows->labels, &(*features)->labels));

@@ -1,11 +1,12 @@
-/* Thumbnails of the closest pairs, where the rows are images. */
-#include "measure/job.h"
+#include "measure/evidence/pictures.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/status.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_PAIRS = 50, MIN_SIDE = 4, MAX_SIDE = 128, BATCH_VALUES = 1 << 20 };
 
@@ -75,42 +76,41 @@ static uint8_t *draw_pair(const ibc_source *source, const image_layout *layout,
     return out;
 }
 
-static ibc_status draw_pairs(const ibc_job *job, const image_layout *layout, int64_t count,
-                             int64_t batch, double *values, uint8_t *out)
+static ibc_status draw_batches(const ibc_points *points, const ibc_close_pair *listed,
+                               const image_layout *layout, int64_t count, int64_t batch,
+                               double *values, uint8_t *out)
 {
     for (int64_t first = 0; first < count; first += batch) {
         int64_t rows[2 * MAX_PAIRS];
         int64_t pairs = ibc_min(batch, count - first);
         for (int64_t i = 0; i < 2 * pairs; i++)
-            rows[i] = job->graph->pairs[first + i / 2].rows[i % 2];
-        IBC_TRY(ibc_points_gather(job->points, rows, 2 * pairs, values));
-        for (int64_t i = 0; job->team->rank == 0 && i < pairs; i++)
-            out = draw_pair(job->source, layout, values + 2 * i * job->source->features, out);
+            rows[i] = listed[first + i / 2].rows[i % 2];
+        IBC_TRY(ibc_points_gather(points, rows, 2 * pairs, values));
+        for (int64_t i = 0; points->team->rank == 0 && i < pairs; i++)
+            out = draw_pair(points->source, layout, values + 2 * i * points->source->features, out);
     }
     return IBC_OK;
 }
 
-ibc_status ibc_job_pictures(const ibc_job *job)
+ibc_status ibc_draw_pairs(const ibc_points *points, const ibc_close_pair *pairs, int64_t count,
+                          ibc_pictures *pictures)
 {
     image_layout layout;
-    int64_t count = ibc_min(ibc_min(job->graph->pair_count, MAX_PAIRS),
-                            ibc_options_integer(job->options, "closest-pairs"));
-    if (count == 0 || !find_layout(job->source, &layout))
+    count = ibc_min(count, MAX_PAIRS);
+    if (count == 0 || !find_layout(points->source, &layout))
         return IBC_OK;
     int64_t shape[] = {count, 2, ibc_divide_up(layout.height, layout.shrink),
                        ibc_divide_up(layout.width, layout.shrink), layout.channels};
-    int64_t pair_values = 2 * job->source->features;
+    int64_t pair_values = 2 * points->source->features;
     int64_t batch = ibc_min(count, ibc_max(1, BATCH_VALUES / pair_values));
-    bool drawing = job->team->rank == 0;
+    bool drawing = points->team->rank == 0;
     double *values = ibc_allocate(drawing ? batch * pair_values : 0, sizeof *values);
     uint8_t *pixels = ibc_allocate(drawing ? count * 2 * shape[2] * shape[3] * shape[4] : 0, 1);
-    ibc_status status = ibc_agree(job->team, values && pixels ? IBC_OK : IBC_ERROR_MEMORY);
+    ibc_status status = ibc_agree(points->team, values && pixels ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
-        status = draw_pairs(job, &layout, count, batch, values, pixels);
-    if (status == IBC_OK && drawing)
-        ibc_record_set_array(ibc_record_nest(job->record, "pictures"), "closest_pairs",
-                             IBC_VALUE_BYTE, pixels, IBC_COUNT_OF(shape), shape);
+        status = draw_batches(points, pairs, &layout, count, batch, values, pixels);
+    memcpy(pictures->shape, shape, sizeof shape);
+    pictures->pixels = pixels;
     free(values);
-    free(pixels);
     return status;
 }

@@ -1,0 +1,32 @@
+/* The intrinsic dimension at one k. A point's term is the mean of ln(T_k / T_j) over j < k, and the
+ * dimension is one over the mean of the terms. */
+#ifndef IBC_MEASURE_DIMENSION_H
+#define IBC_MEASURE_DIMENSION_H
+
+#include "search/graph.h"
+
+typedef struct {
+    char *failure; /* see ibc_confine_failure */
+    double value;
+    int64_t anchors; /* the points that it is the mean over */
+    double *by_k;    /* from 2 up */
+
+    /* Only in detail. */
+    double low; /* the 95% interval, or NaN */
+    double high;
+    int64_t *class_points; /* NULL without labels */
+    double *by_class;
+} ibc_dimension;
+
+/* Collective. IBC_ERROR_INPUT where the distances give no dimension. Free it even on failure. */
+ibc_status ibc_measure_dimension(const ibc_points *points, const ibc_graph *graph, int k,
+                                 bool in_detail, ibc_dimension *dimension);
+
+/* Collective. Takes that call's status. Where the data defeat one of several k, as a lattice
+ * defeats the small ones, the first such message goes to *failure and the other k go on. */
+ibc_status ibc_confine_failure(const ibc_team *team, ibc_status status, int k_count,
+                               char **failure);
+
+void ibc_dimension_free(ibc_dimension *dimension);
+
+#endif

@@ -1,0 +1,24 @@
+/* Lists of the rows that deserve a look: conflicts, duplicates and the closest pairs. All Local. */
+#ifndef IBC_MEASURE_EVIDENCE_LISTS_H
+#define IBC_MEASURE_EVIDENCE_LISTS_H
+
+#include "search/graph.h"
+
+typedef struct {
+    int64_t rows[2];
+    int32_t labels[2]; /* where the data have them */
+    double distance;   /* scaled */
+} ibc_listed_pair;
+
+typedef struct {
+    ibc_listed_pair *pairs; /* the caller frees them */
+    int64_t count;
+} ibc_pair_list;
+
+/* Each lists at most `most`. A duplicate comes before the earlier row that it repeats. */
+ibc_status ibc_list_conflicts(const ibc_points *points, int64_t most, ibc_pair_list *list);
+ibc_status ibc_list_duplicates(const ibc_points *points, int64_t most, ibc_pair_list *list);
+ibc_status ibc_list_closest_pairs(const ibc_points *points, const ibc_graph *graph, int64_t most,
+                                  ibc_pair_list *list);
+
+#endif

@@ -1,0 +1,115 @@
+#include "measure/evidence/scales.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+#include "base/status.h"
+#include "estimate/dimension.h"
+#include "measure/search.h"
+#include "parallel/reduce.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_NEWTON_STEPS = 100 };
+
+/* Newton's method doubles the digits with each step, so the error after one this small is 1e-12. */
+static const double LAST_STEP = 1e-6;
+
+typedef struct {
+    int64_t anchors;
+    double log_ratio;
+    double distance;
+} scale_means;
+
+/* Sets ln(T_2n / T_n) for each own row, NaN where the row is no anchor. */
+static scale_means take_ratios(const ibc_points *points, const ibc_graph *graph, int n,
+                               double *log_ratios)
+{
+    enum { RATIOS, DISTANCES, SUMS };
+    ibc_exact_sum sums[SUMS] = {0};
+    int64_t anchors = 0;
+    for (int64_t own = 0; own < points->own_rows; own++) {
+        const ibc_neighbor *neighbors = ibc_anchor_neighbors(points, graph, own);
+        log_ratios[own] = NAN;
+        if (!neighbors)
+            continue;
+        double far = neighbors[2 * n - 1].distance;
+        log_ratios[own] = ibc_log_ratio(far, neighbors[n - 1].distance);
+        ibc_exact_sum_add(&sums[RATIOS], log_ratios[own]);
+        ibc_exact_sum_add(&sums[DISTANCES], far);
+        anchors++;
+    }
+    anchors = ibc_reduce_integer(points->team, anchors, IBC_SUM);
+    ibc_reduce_sums(points->team, sums, SUMS);
+    return (scale_means){anchors, ibc_exact_sum_value(&sums[RATIOS]) / (double)anchors,
+                         ibc_exact_sum_value(&sums[DISTANCES]) / (double)anchors};
+}
+
+static ibc_gride_term mean_term(const ibc_points *points, const double *log_ratios, int64_t anchors,
+                                double inverse)
+{
+    enum { VALUES, SLOPES, SUMS };
+    ibc_exact_sum sums[SUMS] = {0};
+    for (int64_t own = 0; own < points->own_rows; own++) {
+        if (isnan(log_ratios[own]))
+            continue;
+        ibc_gride_term term = ibc_gride_term_at(inverse, log_ratios[own]);
+        ibc_exact_sum_add(&sums[VALUES], term.value);
+        ibc_exact_sum_add(&sums[SLOPES], term.slope);
+    }
+    ibc_reduce_sums(points->team, sums, SUMS);
+    return (ibc_gride_term){ibc_exact_sum_value(&sums[VALUES]) / (double)anchors,
+                            ibc_exact_sum_value(&sums[SLOPES]) / (double)anchors};
+}
+
+static double gride(const ibc_points *points, int n, const double *log_ratios, scale_means means)
+{
+    if (means.log_ratio == 0)
+        return NAN;
+    double inverse = ibc_gride_first_inverse(n, means.log_ratio);
+    /* At n = 1 the start is the answer. */
+    for (int step = 0; n > 1 && step < MAX_NEWTON_STEPS; step++) {
+        double before = inverse;
+        inverse = ibc_gride_next_inverse(n, inverse, means.log_ratio,
+                                         mean_term(points, log_ratios, means.anchors, inverse));
+        if (fabs(inverse - before) <= LAST_STEP * inverse)
+            break;
+    }
+    return 1 / inverse;
+}
+
+/* Uses up `log_ratios`, which has an entry for every row. */
+static double twonn(const ibc_points *points, double *log_ratios)
+{
+    ibc_reduce_share(points->team, log_ratios, points->source->rows);
+    if (points->team->rank != 0)
+        return NAN;
+    return ibc_dimension_twonn(log_ratios, ibc_sort_present(log_ratios, points->source->rows));
+}
+
+static void estimate(const ibc_points *points, const ibc_graph *graph, double *log_ratios,
+                     ibc_scales *scales)
+{
+    double *own_ratios = log_ratios + points->first_row;
+    scales->count = 1;
+    while (2 << scales->count <= graph->k)
+        scales->count++;
+    /* Downwards, which leaves the ratios that TwoNN needs. */
+    for (int scale = scales->count - 1; scale >= 0; scale--) {
+        scale_means means = take_ratios(points, graph, 1 << scale, own_ratios);
+        scales->neighbors[scale] = 2 << scale;
+        scales->distances[scale] = means.distance * points->source->scale;
+        scales->dimensions[scale] = gride(points, 1 << scale, own_ratios, means);
+    }
+    scales->twonn = twonn(points, log_ratios);
+}
+
+ibc_status ibc_measure_scales(const ibc_points *points, const ibc_graph *graph, ibc_scales *scales)
+{
+    double *log_ratios = ibc_allocate(points->source->rows, sizeof *log_ratios);
+    ibc_status status = ibc_agree(points->team, log_ratios ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        estimate(points, graph, log_ratios, scales);
+    free(log_ratios);
+    return status;
+}

@@ -1,0 +1,116 @@
+/* The record's tables of pairs of rows. */
+#include "measure/record/sections.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/status.h"
+
+#include <stdlib.h>
+
+/* The keys of a table's columns, for each row of a pair; NULL for those left out. */
+typedef struct {
+    const char *table;
+    const char *distance;
+    const char *rows[2];
+    const char *labels[2];
+    const char *names[2];
+} pair_keys;
+
+static ibc_status write_names(ibc_record *table, const char *key, ibc_source *source,
+                              ibc_pair_list list, int side)
+{
+    for (int64_t i = 0; i < list.count; i++) {
+        char *name = NULL;
+        IBC_TRY(source->read_name(source, list.pairs[i].rows[side], &name));
+        ibc_record_append_text(table, key, "%s", name);
+        free(name);
+    }
+    return IBC_OK;
+}
+
+static void write_columns(ibc_record *table, const pair_keys *keys, const ibc_source *source,
+                          ibc_pair_list list, double *distances, int64_t *rows)
+{
+    for (int64_t i = 0; i < list.count; i++)
+        distances[i] = list.pairs[i].distance;
+    if (keys->distance)
+        ibc_record_set_reals(table, keys->distance, distances, list.count);
+    for (int side = 0; side < 2; side++) {
+        for (int64_t i = 0; i < list.count; i++)
+            rows[i] = ibc_row_number(source, list.pairs[i].rows[side]);
+        ibc_record_set_integers(table, keys->rows[side], rows, list.count);
+    }
+    for (int side = 0; side < 2 && keys->labels[side] && source->labels.codes; side++)
+        for (int64_t i = 0; i < list.count; i++)
+            ibc_record_append_text(table, keys->labels[side], "%s",
+                                   source->labels.names[list.pairs[i].labels[side]]);
+}
+
+static ibc_status write_pairs(ibc_record *record, const pair_keys *keys, const ibc_measurement *m,
+                              ibc_pair_list list, int64_t most)
+{
+    ibc_source *source = m->data.source;
+    list.count = ibc_min(list.count, most);
+    if (list.count == 0)
+        return IBC_OK;
+    ibc_record *table = ibc_record_nest(record, keys->table);
+    double *distances = ibc_allocate(list.count, sizeof *distances);
+    int64_t *rows = ibc_allocate(list.count, sizeof *rows);
+    ibc_status status = distances && rows ? IBC_OK : IBC_ERROR_MEMORY;
+    if (status == IBC_OK)
+        write_columns(table, keys, source, list, distances, rows);
+    bool named = source->read_name && m->team->rank == 0;
+    for (int side = 0; status == IBC_OK && side < 2 && named; side++)
+        status = write_names(table, keys->names[side], source, list, side);
+    free(distances);
+    free(rows);
+    return status;
+}
+
+ibc_status ibc_write_conflicts(ibc_record *record, const ibc_measurement *m)
+{
+    static const pair_keys KEYS = {.table = "conflicts",
+                                   .rows = {"row", "other_row"},
+                                   .labels = {"label", "other_label"},
+                                   .names = {"name", "other_name"}};
+    return write_pairs(record, &KEYS, m, m->summary.conflicts, m->settings.evidence.max_listed);
+}
+
+ibc_status ibc_write_duplicates(ibc_record *record, const ibc_measurement *m)
+{
+    static const pair_keys KEYS = {
+        .table = "duplicates", .rows = {"row", "same_as"}, .names = {"name", "same_as_name"}};
+    return write_pairs(record, &KEYS, m, m->evidence.duplicates, m->settings.evidence.max_listed);
+}
+
+static void write_label_errors(ibc_record *record, ibc_pair_list closest)
+{
+    static const int64_t REMOVED[] = {1, 10, 100};
+    double margins[IBC_COUNT_OF(REMOVED)];
+    int count = 0;
+    for (; count < IBC_COUNT_OF(REMOVED) && REMOVED[count] < closest.count; count++)
+        margins[count] = closest.pairs[REMOVED[count]].distance;
+    if (count == 0)
+        return;
+    ibc_record *table = ibc_record_nest(record, "label_errors");
+    ibc_record_set_integers(table, "pairs_removed", REMOVED, count);
+    ibc_record_set_reals(table, "margin", margins, count);
+}
+
+ibc_status ibc_write_closest_pairs(ibc_record *record, const ibc_measurement *m)
+{
+    static const pair_keys KEYS = {.table = "closest_pairs",
+                                   .distance = "distance",
+                                   .rows = {"row_a", "row_b"},
+                                   .labels = {"label_a", "label_b"},
+                                   .names = {"name_a", "name_b"}};
+    const ibc_pictures *pictures = &m->evidence.pictures;
+    if (m->settings.margin.method == IBC_MARGIN_EXACT)
+        write_label_errors(record, m->evidence.closest_pairs);
+    IBC_TRY(write_pairs(record, &KEYS, m, m->evidence.closest_pairs,
+                        m->settings.evidence.closest_pairs));
+    if (pictures->pixels && m->team->rank == 0)
+        ibc_record_set_array(ibc_record_nest(record, "pictures"), "closest_pairs", IBC_VALUE_BYTE,
+                             pictures->pixels, IBC_PICTURE_AXES, pictures->shape);
+    return IBC_OK;
+}

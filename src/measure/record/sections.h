@@ -1,0 +1,25 @@
+/* The sections of a measurement's record, which record.c puts in order. All Local. */
+#ifndef IBC_MEASURE_RECORD_SECTIONS_H
+#define IBC_MEASURE_RECORD_SECTIONS_H
+
+#include "measure/measured.h"
+
+/* source.c */
+void ibc_write_size(ibc_record *record, const ibc_kind *kind, const ibc_source *source);
+void ibc_write_notes(ibc_record *record, const ibc_source *source);
+
+/* tables.c. `k_index` picks one of the measurement's k. */
+ibc_status ibc_write_dimension_tables(ibc_record *record, const ibc_measurement *m, int k_index);
+void ibc_write_groups(ibc_record *record, const ibc_measurement *m, int k_index);
+void ibc_write_audit(ibc_record *record, const ibc_audit *audit, int64_t classes);
+void ibc_write_timing(ibc_record *record, const ibc_timing *timing);
+
+/* pairs.c */
+ibc_status ibc_write_conflicts(ibc_record *record, const ibc_measurement *m);
+ibc_status ibc_write_duplicates(ibc_record *record, const ibc_measurement *m);
+ibc_status ibc_write_closest_pairs(ibc_record *record, const ibc_measurement *m);
+
+/* warnings.c */
+void ibc_write_warnings(ibc_record *record, const ibc_measurement *m, int k_index);
+
+#endif

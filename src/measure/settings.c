@@ -1,0 +1,212 @@
+#include "measure/settings.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "formula/kinds.h"
+#include "load/execution.h"
+#include "load/import_job.h"
+#include "measure/check.h"
+#include "options/options.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static size_t without_suffix(const char *name, size_t length)
+{
+    for (size_t end = length; end > 1; end--)
+        if (name[end - 1] == '.')
+            return end - 1;
+    return length;
+}
+
+char *ibc_path_stem(const char *path)
+{
+    static const char *const COMPRESSED[] = {".gz", ".bz2", ".xz", ".zst"};
+    size_t end = strlen(path);
+    while (end > 1 && path[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start > 0 && path[start - 1] != '/')
+        start--;
+    const char *name = path + start;
+    size_t length = end - start;
+    if (strspn(name, ".") >= length)
+        return ibc_text_copy("data");
+    size_t stem = without_suffix(name, length);
+    for (int i = 0; i < IBC_COUNT_OF(COMPRESSED); i++)
+        if (strlen(COMPRESSED[i]) == length - stem &&
+            strncmp(name + stem, COMPRESSED[i], length - stem) == 0)
+            return ibc_text_format("%.*s", (int)without_suffix(name, stem), name);
+    return ibc_text_format("%.*s", (int)stem, name);
+}
+
+char *ibc_task_name(const ibc_origin *origin, const ibc_options *options)
+{
+    if (ibc_options_given(options, "name"))
+        return ibc_text_copy(ibc_options_text(options, "name"));
+    return origin->path_count > 0 ? ibc_path_stem(origin->paths[0]) : ibc_text_copy("data");
+}
+
+static ibc_status refuse_file_options(const ibc_options *options)
+{
+    static const char *const NAMES[] = {"row-range", "labels-file"};
+    for (int i = 0; i < IBC_COUNT_OF(NAMES); i++)
+        if (ibc_options_given(options, NAMES[i]))
+            return IBC_FAIL(IBC_ERROR_USAGE,
+                            "the option %s applies to files, and not to rows in memory", NAMES[i]);
+    return IBC_OK;
+}
+
+static ibc_status read_input(const ibc_origin *origin, const ibc_options *options,
+                             const ibc_kind *kind, int cores, ibc_input_settings *input)
+{
+    static const ibc_input_purpose PURPOSES[] = {[IBC_PREDICTS_CLASSES] = IBC_INPUT_LABELLED,
+                                                 [IBC_PREDICTS_ACTIONS] = IBC_INPUT_CONTROL,
+                                                 [IBC_PREDICTS_TARGETS] = IBC_INPUT_REGRESSION};
+    ibc_input_request request = {.paths = origin->paths,
+                                 .path_count = origin->path_count,
+                                 .options = options,
+                                 .purpose = PURPOSES[kind->predicts]};
+    input->rows = origin->rows;
+    IBC_TRY(origin->rows ? refuse_file_options(options)
+                         : ibc_input_job(&request, cores, &input->job));
+    if (ibc_options_given(options, "scale"))
+        input->job.scale = ibc_options_real(options, "scale");
+    input->test_path = ibc_options_text(options, "test");
+    if (!input->test_path)
+        return IBC_OK;
+    request.paths = &input->test_path;
+    request.path_count = 1;
+    request.secondary = true;
+    if (ibc_kind_has_classes(kind))
+        request.purpose = IBC_INPUT_POINTS;
+    return ibc_input_job(&request, cores, &input->test_job);
+}
+
+static uint64_t seed_of(const ibc_options *options)
+{
+    return (uint64_t)ibc_options_integer(options, "seed");
+}
+
+static ibc_value_settings read_values(const ibc_options *options, const ibc_kind *kind, int cores)
+{
+    int threads = (int)ibc_options_integer(options, "threads");
+    return (ibc_value_settings){.invert = ibc_options_flag(options, "invert"),
+                                .standardize = ibc_options_flag(options, "standardize"),
+                                .periodic = kind->periodic,
+                                .keeps_scale = ibc_options_given(options, "scale"),
+                                .noise = ibc_options_real(options, "noise"),
+                                .seed = seed_of(options),
+                                .threads = threads > 0 ? threads : cores};
+}
+
+static void insert_k(ibc_dimension_settings *dimension, int k)
+{
+    int place = 0;
+    while (place < dimension->k_count && dimension->ks[place] < k)
+        place++;
+    if (place < dimension->k_count && dimension->ks[place] == k)
+        return;
+    for (int i = dimension->k_count++; i > place; i--)
+        dimension->ks[i] = dimension->ks[i - 1];
+    dimension->ks[place] = k;
+}
+
+static ibc_status read_dimension(const ibc_options *const *option_sets, int set_count,
+                                 ibc_dimension_settings *dimension)
+{
+    const ibc_options *options = option_sets[0];
+    *dimension = (ibc_dimension_settings){.ks = ibc_allocate(set_count, sizeof(int)),
+                                          .anchors = ibc_options_integer(options, "anchors"),
+                                          .seed = seed_of(options),
+                                          .given = ibc_options_real(options, "dimension")};
+    if (!dimension->ks)
+        return IBC_ERROR_MEMORY;
+    for (int set = 0; set < set_count; set++)
+        insert_k(dimension, (int)ibc_options_integer(option_sets[set], "k"));
+    return IBC_OK;
+}
+
+static ibc_margin_settings read_margin(const ibc_options *options)
+{
+    ibc_margin_settings margin = {.method = IBC_MARGIN_GIVEN,
+                                  .given = ibc_options_real(options, "margin"),
+                                  .evt_pairs = ibc_options_integer(options, "evt-pairs"),
+                                  .evt_repeats = ibc_options_integer(options, "evt-repeats"),
+                                  .evt_tail = (int)ibc_options_integer(options, "evt-tail"),
+                                  .seed = seed_of(options)};
+    if (ibc_options_is(options, "margin", "exact"))
+        margin.method = IBC_MARGIN_EXACT;
+    if (ibc_options_is(options, "margin", "evt"))
+        margin.method = IBC_MARGIN_EVT;
+    return margin;
+}
+
+/* The closest pairs are listed unasked only where the margin needs the search for them anyway. */
+static ibc_evidence_settings read_evidence(const ibc_options *options, ibc_margin_method method)
+{
+    bool wanted = !ibc_options_flag(options, "no-evidence");
+    bool pairs =
+        wanted && (method == IBC_MARGIN_EXACT || ibc_options_given(options, "closest-pairs"));
+    return (ibc_evidence_settings){
+        .wanted = wanted,
+        .audit = ibc_options_flag(options, "audit"),
+        .closest_pairs = pairs ? (int)ibc_options_integer(options, "closest-pairs") : 0,
+        .max_listed = ibc_options_integer(options, "max-listed")};
+}
+
+static ibc_status read_checkpoint_identity(const ibc_options *options, int k, ibc_record **identity)
+{
+    /* The digest of the values will come last, so that a refusal names the option that changed
+     * them. */
+    static const char *const DECIDING[] = {"kind",  "invert",        "standardize", "noise",
+                                           "seed",  "anchors",       "dimension",   "margin",
+                                           "audit", "closest-pairs", "no-evidence"};
+    ibc_record *all = ibc_record_create();
+    ibc_record *made = ibc_record_create();
+    ibc_options_record(options, IBC_ROLE_POINTS | IBC_ROLE_MEASUREMENT, all);
+    for (int i = 0; i < IBC_COUNT_OF(DECIDING); i++) {
+        ibc_record_set_text(made, DECIDING[i], "not given");
+        ibc_record_copy_key(made, all, DECIDING[i]);
+    }
+    ibc_record_set_integer(made, "k", k);
+    ibc_status status = ibc_record_hand_over(made, ibc_record_status(all), identity);
+    ibc_record_free(all);
+    return status;
+}
+
+ibc_status ibc_measure_settings_read(const ibc_origin *origin,
+                                     const ibc_options *const *option_sets, int set_count,
+                                     int cores, ibc_measure_settings *settings)
+{
+    const ibc_options *options = option_sets[0];
+    *settings = (ibc_measure_settings){0};
+    for (int set = 0; set < set_count; set++) {
+        IBC_TRY(ibc_measurement_check(option_sets[set]));
+        settings->keep_neighbors |= ibc_options_flag(option_sets[set], "save-neighbors");
+    }
+    settings->name = ibc_task_name(origin, options);
+    if (!settings->name)
+        return IBC_ERROR_MEMORY;
+    IBC_TRY(ibc_kind_from_name(ibc_options_text(options, "kind"), &settings->kind));
+    IBC_TRY(read_input(origin, options, settings->kind, cores, &settings->input));
+    settings->values = read_values(options, settings->kind, cores);
+    IBC_TRY(read_dimension(option_sets, set_count, &settings->dimension));
+    settings->margin = read_margin(options);
+    settings->evidence = read_evidence(options, settings->margin.method);
+    ibc_transport_settings_read(options, &settings->transport);
+    ibc_execution_from_options(options, &settings->execution);
+    settings->plan_ranks = (int)ibc_options_integer(options, "plan-ranks");
+    if (!settings->execution.checkpoint_directory)
+        return IBC_OK;
+    return read_checkpoint_identity(options, ibc_largest_k(&settings->dimension),
+                                    &settings->checkpoint_identity);
+}
+
+void ibc_measure_settings_free(ibc_measure_settings *settings)
+{
+    free(settings->name);
+    free(settings->dimension.ks);
+    ibc_record_free(settings->checkpoint_identity);
+}

@@ -1,0 +1,99 @@
+/* What to measure and how. The options are read once, here, and no step sees them. */
+#ifndef IBC_MEASURE_SETTINGS_H
+#define IBC_MEASURE_SETTINGS_H
+
+#include "formula/task.h"
+#include "input/import.h"
+#include "parallel/execution.h"
+#include "wasserstein/compare.h"
+
+#include <ibc/measure.h>
+
+/* Where the data come from: files, or else the caller's memory. */
+typedef struct {
+    const char *const *paths;
+    int path_count;
+    const ibc_rows *rows;
+} ibc_origin;
+
+typedef struct {
+    const ibc_rows *rows; /* NULL if the data are the job's files */
+    ibc_import_job job;
+    const char *test_path; /* may be NULL */
+    ibc_import_job test_job;
+} ibc_input_settings;
+
+/* What is done to the values before they are measured. */
+typedef struct {
+    bool invert;
+    bool standardize;
+    bool periodic;    /* spread each column over [-pi, pi] */
+    bool keeps_scale; /* the user gave the scale, so it outlasts a change of units */
+    double noise;     /* a standard deviation, in scaled units */
+    uint64_t seed;
+    int threads;
+} ibc_value_settings;
+
+typedef struct {
+    int *ks; /* the numbers of neighbours, ascending; at least one */
+    int k_count;
+    int64_t anchors; /* 0 for all the points */
+    uint64_t seed;
+    double given; /* NaN if it is to be measured */
+} ibc_dimension_settings;
+
+typedef enum { IBC_MARGIN_EXACT, IBC_MARGIN_EVT, IBC_MARGIN_GIVEN } ibc_margin_method;
+
+typedef struct {
+    ibc_margin_method method;
+    double given;
+    int64_t evt_pairs;
+    int64_t evt_repeats;
+    int evt_tail;
+    uint64_t seed;
+} ibc_margin_settings;
+
+typedef struct {
+    bool wanted;
+    bool audit;
+    int closest_pairs;  /* how many to list */
+    int64_t max_listed; /* of conflicts, and of duplicates */
+} ibc_evidence_settings;
+
+typedef struct {
+    char *name;
+    const ibc_kind *kind;
+    ibc_input_settings input;
+    ibc_value_settings values;
+    ibc_dimension_settings dimension;
+    ibc_margin_settings margin;
+    ibc_evidence_settings evidence;
+    ibc_transport_settings transport;
+    bool keep_neighbors;
+    ibc_execution execution;
+    int plan_ranks;
+    ibc_record *checkpoint_identity; /* the options that a checkpoint must share, or NULL */
+} ibc_measure_settings;
+
+/* Local. The option sets may differ only in k and in options of the formula or the output; the rest
+ * is taken from the first. The settings borrow that set and the origin's arrays, and must not be
+ * moved. `cores` is the default number of threads. Free them even on failure. */
+ibc_status ibc_measure_settings_read(const ibc_origin *origin,
+                                     const ibc_options *const *option_sets, int set_count,
+                                     int cores, ibc_measure_settings *settings);
+
+void ibc_measure_settings_free(ibc_measure_settings *settings);
+
+static inline int ibc_largest_k(const ibc_dimension_settings *dimension)
+{
+    return dimension->ks[dimension->k_count - 1];
+}
+
+/* Local. The name that a file gives its task: the last part of the path, less a compression suffix
+ * and one other. The caller frees it. NULL if out of memory. */
+char *ibc_path_stem(const char *path);
+
+/* Local. The task's name, given or from the origin, on the same terms. */
+char *ibc_task_name(const ibc_origin *origin, const ibc_options *options);
+
+#endif
