@@ -10,8 +10,8 @@ x-reacher: &reacher {kind: control, rows: 1000000, dimension: 6, outputs: 2}
 x-cartpole: &cartpole {kind: control, rows: 10000, dimension: 2, outputs: 1}
 
 tasks:
-  # Figure 2. The models are those of tables 2 and 7 whose test errors we know; the paper prints
-  # only their bits.
+  # Figure 2, with models of tables 2 and 7. The paper prints only the models' bits: these error
+  # rates were fitted to them, so they redraw those tables but do not confirm them.
   - name: MNIST
     rows: 60000
     dimension: 14

@@ -1,18 +1,23 @@
-"""The shipped campaigns, and the values that the paper prints."""
+"""The shipped campaigns, against Boopathy et al., "Model-agnostic Measure of Generalization
+Difficulty" (ICML 2023).
+
+PRINTED_* values are copied from the paper. COMPUTED_* values were worked out from its formulas and
+the parameters of inputs/paper.yaml in 40-digit arithmetic, without ibc.
+"""
 
 import shutil
 
 import formulas
 import pytest
 
-CLASSIFICATION = {
+COMPUTED_CLASSIFICATION = {
     "MNIST": {"paper": 16.035737, "equation": 16.089992, "script": 16.171669},
     "SVHN": {"paper": 31.046729, "equation": 31.099861, "script": 31.083826},
     "CIFAR-10": {"paper": 32.522794, "equation": 32.574964, "script": 32.536270},
     "ImageNet": {"paper": 41.394638, "equation": 41.398727, "script": 41.554277},
 }
-OMNIGLOT = {"paper": 144.814990, "equation": 144.814990, "script": 145.252718}
-CONTROL = {
+COMPUTED_OMNIGLOT = {"paper": 144.814990, "equation": 144.814990, "script": 145.252718}
+COMPUTED_CONTROL = {
     "Cartpole": 9.644899,
     "Figure 3c Cartpole[observations=3]": 25.165512,
     "Figure 3c Cartpole[observations=5]": 40.074543,
@@ -20,20 +25,30 @@ CONTROL = {
     "Hopper": 58.881556,
     "Half-Cheetah": 66.235124,
 }
-TABLE_7 = {
-    "MNIST": (1e16, [0.705, 0.817, 0.907, 1.020, 1.094]),
-    "SVHN": (1e31, [1.049, 1.075, 1.077, 1.114]),
-    "CIFAR-10": (1e32, [2.704, 3.010, 3.195, 3.453, 3.513]),
-    "ImageNet": (1e41, [2.290, 2.348, 2.362, 2.363, 2.368, 2.449, 2.461]),
+
+PRINTED_DIFFICULTIES = {
+    "MNIST": "1.09e16",
+    "SVHN": "1e31",
+    "CIFAR-10": "3e32",
+    "ImageNet": "2.48e41",
 }
-TABLE_5 = {
-    "MNIST+MNIST": (1.738e26, 3.476e26),
-    "MNIST+SVHN": (5.852e39, 4.788e45),
-    "MNIST+CIFAR-10": (2.841e42, 8.355e44),
-    "SVHN+SVHN": (3.872e54, 7.744e54),
-    "SVHN+CIFAR-10": (4.019e50, 4.388e61),
-    "CIFAR-10+CIFAR-10": (1.735e55, 3.470e55),
+# The paper's lower bound for MNIST+MNIST is 1e26, where its own formula gives 1.74e26.
+PRINTED_TABLE_5 = {
+    "MNIST+MNIST": (None, "3e26"),
+    "MNIST+SVHN": ("6e39", "5e45"),
+    "MNIST+CIFAR-10": ("3e42", "8e44"),
+    "SVHN+SVHN": ("4e54", "8e54"),
+    "SVHN+CIFAR-10": ("4e50", "4e61"),
+    "CIFAR-10+CIFAR-10": ("2e55", "3e55"),
 }
+# The least and the most bits of a model. ImageNet's linear model is left out: see docs/paper.md.
+PRINTED_TABLE_7 = {
+    "MNIST": (0.705e16, 1.094e16),
+    "SVHN": (0.870e31, 1.114e31),
+    "CIFAR-10": (2.250e32, 3.513e32),
+    "ImageNet": (2.261e41, 2.461e41),
+}
+TEST_SET_ROWS = {"MNIST": 10000, "SVHN": 26032, "CIFAR-10": 10000, "ImageNet": 50000}
 
 
 def run(ibc, *args):
@@ -47,24 +62,51 @@ def bounds(result):
 @pytest.mark.parametrize("convention", ["paper", "equation", "script"])
 def test_figure_2_and_combinations_in_each_convention(ibc, root, convention):
     results = run(ibc, root / "inputs/paper.yaml", "--convention", convention)
-    expected = {name: values[convention] for name, values in CLASSIFICATION.items()}
-    expected |= CONTROL | {"Omniglot": OMNIGLOT[convention]}
+    expected = {name: values[convention] for name, values in COMPUTED_CLASSIFICATION.items()}
+    expected |= COMPUTED_CONTROL | {"Omniglot": COMPUTED_OMNIGLOT[convention]}
     assert {name: results[name]["log10_bits"] for name in expected} == pytest.approx(
         expected, abs=1e-6
     )
-    for name in TABLE_5:
+    for name in PRINTED_TABLE_5:
         members = [results[member] for member in name.split("+")]
         assert bounds(results[name]) == pytest.approx(formulas.combination(*members, convention))
 
 
-def test_tables_5_and_7(ibc, root):
+def rounds_to(log10_bits, printed):
+    digits = len(printed.split("e")[0].replace(".", ""))
+    return float(f"{10**log10_bits:.{digits - 1}e}") == float(printed)
+
+
+def test_difficulties_and_table_5_round_to_the_printed_values(ibc, root):
     results = run(ibc, root / "inputs/paper.yaml")
-    for name, (unit, printed) in TABLE_7.items():
+    for name, printed in PRINTED_DIFFICULTIES.items():
+        assert rounds_to(results[name]["log10_bits"], printed), name
+    assert round(results["Omniglot"]["log10_bits"]) == 145
+    for name, pair in PRINTED_TABLE_5.items():
+        for bound, printed in zip(bounds(results[name]), pair):
+            assert printed is None or rounds_to(bound, printed), name
+
+
+def test_table_7_lies_between_guessing_and_one_mistake(ibc, root):
+    """The paper prints no test errors, and those of inputs/paper.yaml were chosen to give its bits,
+    so they cannot confirm them. But any model errs less than a guess, and on at least one row."""
+    results = run(ibc, root / "inputs/paper.yaml")
+    for name, (least, most) in PRINTED_TABLE_7.items():
+        task = results[name]
+        given = [
+            f"--{key}={task[key]}" for key in ("rows", "dimension", "radius", "margin", "classes")
+        ]
+        errors = f"{1 - 1 / task['classes']},{1 / TEST_SET_ROWS[name]}"
+        guess, best = ibc.records("calc", "classification", *given, "--error", errors)
+        assert 10 ** guess["log10_bits"] < least < most < 10 ** best["log10_bits"]
+
+
+def test_a_model_gets_the_difficulty_at_its_own_error(ibc, root):
+    results = run(ibc, root / "inputs/paper.yaml")
+    for name in PRINTED_TABLE_7:
         models = results[name]["models"]
-        ours = [round(10**bits / unit, 3) for bits in models["log10_bits"]]
-        assert ours == pytest.approx(printed, abs=0.00101)
-    for name, expected in TABLE_5.items():
-        assert [float(f"{10**bound:.3e}") for bound in bounds(results[name])] == list(expected)
+        expected = [formulas.log10_bits(results[name], error=error) for error in models["error"]]
+        assert models["log10_bits"] == pytest.approx(expected, abs=1e-9)
 
 
 def test_examples_run_as_their_comments_say(ibc, root):
