@@ -102,7 +102,8 @@ ibc_status ibc_generate(const char *shape, const ibc_options *options,
     ibc_data_writer *writer = NULL;
     ibc_status status = begin_output(options, &(ibc_import_job){0}, &output, summary);
     if (status == IBC_OK)
-        status = ibc_data_writer_open(output.partial, ibc_options_text(options, "output"), &writer);
+        status = ibc_data_writer_open(output.partial, ibc_options_text(options, "output"), NULL,
+                                      &writer);
     if (status == IBC_OK)
         status = ibc_shape_write(&plan, writer);
     if (status == IBC_OK) {

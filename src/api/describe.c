@@ -2,7 +2,6 @@
 #include <ibc/data.h>
 
 #include "base/warning.h"
-#include "input/array/episodes.h"
 #include "input/data_file/data_writer.h"
 #include "load/import_job.h"
 #include "options/options.h"
@@ -73,8 +72,7 @@ static ibc_status describe_file(const ibc_import_job *job, const ibc_file *file,
     ibc_record_set_text(description, "path", job->paths[0]);
     ibc_record_set_text(description, "input_format", file->format->name);
     ibc_selection selection = {0};
-    bool from_headers = file->format->list && !job->settings.drop_missing &&
-                        !ibc_episodes_found(&file->catalog, &job->settings);
+    bool from_headers = ibc_import_is_plain(job, file);
     ibc_status status = from_headers ? describe_arrays(job, file, &selection, description)
                                      : ibc_import_write(job, file, NULL, NULL, description);
     if (status == IBC_ERROR_INPUT)

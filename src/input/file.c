@@ -2,6 +2,7 @@
 
 #include "input/archive/members.h"
 #include "input/array/episodes.h"
+#include "input/array/names.h"
 #include "input/array/selection.h"
 #include "input/formats.h"
 #include "storage/temporary.h"
@@ -126,6 +127,7 @@ ibc_status ibc_file_list(ibc_file *file, ibc_array_lister list, const ibc_import
     if (!list)
         return IBC_OK;
     file->catalog.file_name = file->origin.name;
+    file->catalog.temporary_directory = settings->temporary_directory;
     IBC_TRY(list(&file->origin, settings, &file->catalog));
     ibc_catalog_sort(&file->catalog);
     return IBC_OK;
@@ -171,4 +173,30 @@ ibc_status ibc_file_read_rows(const ibc_file *file, const ibc_catalog *labels_fi
     if (ibc_episodes_found(&file->catalog, settings))
         return ibc_episodes_read(&file->catalog, settings, rows);
     return ibc_catalog_read_rows(&file->catalog, labels_file, settings, rows);
+}
+
+bool ibc_file_names_rows(const ibc_file *file, const ibc_import_settings *settings)
+{
+    const ibc_catalog_entry *features = ibc_find_features(&file->catalog, settings);
+    return features && ibc_find_row_names(&file->catalog, features);
+}
+
+int ibc_file_splits_to_join(const ibc_file *file, const ibc_import_settings *settings,
+                            const char *splits[IBC_MOST_SPLITS])
+{
+    static const char *const SPLITS[IBC_MOST_SPLITS] = {"train", "valid", "test"};
+    if (!settings->split || strcmp(settings->split, "all") != 0)
+        return 0;
+    const ibc_catalog_entry *whole = ibc_find_features(&file->catalog, settings);
+    if (whole && !ibc_name_split(whole->name)[0])
+        return 0;
+    ibc_import_settings one = *settings;
+    int count = 0;
+    for (int i = 0; i < IBC_MOST_SPLITS; i++) {
+        one.split = SPLITS[i];
+        const ibc_catalog_entry *features = ibc_find_features(&file->catalog, &one);
+        if (features && strcmp(ibc_name_split(features->name), one.split) == 0)
+            splits[count++] = one.split;
+    }
+    return count > 1 ? count : 0;
 }

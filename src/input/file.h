@@ -32,4 +32,13 @@ ibc_status ibc_file_list(ibc_file *file, ibc_array_lister list,
 ibc_status ibc_file_read_rows(const ibc_file *file, const ibc_catalog *labels_file,
                               const ibc_import_settings *settings, ibc_row_sink *rows);
 
+/* Whether it is a file of arrays whose features have names for their rows. */
+bool ibc_file_names_rows(const ibc_file *file, const ibc_import_settings *settings);
+
+enum { IBC_MOST_SPLITS = 3 };
+
+/* For --split all, the splits that the file keeps in arrays of their own. Otherwise there are 0. */
+int ibc_file_splits_to_join(const ibc_file *file, const ibc_import_settings *settings,
+                            const char *splits[IBC_MOST_SPLITS]);
+
 #endif

@@ -2,9 +2,12 @@
 #include "input/import.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "base/warning.h"
 #include "input/data_file/data_writer.h"
+#include "input/distance_matrix.h"
+#include "input/labels_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,31 +19,32 @@ typedef struct {
     int64_t seen_rows; /* of all the sources, kept or not */
     int64_t kept_rows;
     int64_t dropped_rows;
+    int64_t next_number;
+    ibc_distance_test distances;
 
     /* Of the source now being read. */
     const char *source;
     int64_t source_rows;
+    int64_t first_number;
     ibc_row_layout layout;
-    bool begun;           /* the writer has been given the layout */
-    bool label_is_target; /* it is a number to predict */
-    bool has_labels_file; /* labels or targets come from `given` */
-    ibc_selection given;
-    double *given_targets;
+    bool begun;                  /* the writer has been given the layout */
+    bool label_is_target;        /* it is a number to predict */
+    ibc_labels_file labels_file; /* open if the labels or targets are joined here */
 } joiner;
 
 static ibc_status begin_rows(ibc_row_sink *rows, const ibc_row_layout *layout)
 {
     joiner *self = rows->state;
     self->layout = *layout;
-    if (layout->features > IBC_LIMIT_FEATURES)
+    if (layout->features - layout->first_index > IBC_LIMIT_FEATURES)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: a row has more features than the limit of %" PRId64,
                         self->source, IBC_LIMIT_FEATURES);
-    if (self->given.targets) {
-        self->layout.targets = ibc_array_width(self->given.targets);
-        self->given_targets = ibc_allocate(self->layout.targets, sizeof *self->given_targets);
-        if (!self->given_targets)
-            return IBC_ERROR_MEMORY;
-    }
+    if (self->labels_file.targets)
+        self->layout.targets = ibc_array_width(self->labels_file.selection.targets);
+    const ibc_import_job *job = self->job;
+    int64_t end =
+        ibc_min(self->seen_rows + layout->rows, job->end_row > 0 ? job->end_row : INT64_MAX);
+    self->layout.rows = ibc_max(0, end - ibc_max(self->seen_rows, job->first_row));
     return ibc_import_choose_scale(self->job, self->source, &self->layout.scale);
 }
 
@@ -49,6 +53,7 @@ static bool count_row(joiner *self)
 {
     int64_t row = self->seen_rows++;
     self->source_rows++;
+    self->next_number++;
     return row >= self->job->first_row && (self->job->end_row == 0 || row < self->job->end_row);
 }
 
@@ -59,30 +64,13 @@ static ibc_status drop_row(ibc_row_sink *rows)
     return IBC_OK;
 }
 
-static ibc_status attach_labels(joiner *self, ibc_row *row, bool *missing)
-{
-    int64_t number = self->source_rows - 1;
-    bool drop_missing = self->job->settings.drop_missing;
-    if (self->given.targets) {
-        IBC_TRY(ibc_array_read_doubles(self->given.targets, number, 1, self->given_targets));
-        row->label = NULL;
-        row->targets = self->given_targets;
-        *missing =
-            drop_missing && ibc_values_have_gap(IBC_FLOAT64, row->targets, self->layout.targets);
-        return IBC_OK;
-    }
-    IBC_TRY(ibc_category_read(&self->given.labels, number, drop_missing, &row->label));
-    *missing = !row->label;
-    return IBC_OK;
-}
-
 /* Waits for the first row, as only that shows whether there are labels. Names of folders are never
  * values to predict. */
 static ibc_status begin_writing(joiner *self, const ibc_row *row)
 {
     self->begun = true;
     self->label_is_target = self->job->settings.regression && row->label &&
-                            self->layout.targets == 0 && (self->has_labels_file || !row->name);
+                            self->layout.targets == 0 && (self->labels_file.catalog || !row->name);
     if (self->label_is_target)
         self->layout.targets = 1;
     return ibc_data_writer_begin(self->writer, self->source, &self->layout);
@@ -92,12 +80,17 @@ static ibc_status add_row(ibc_row_sink *rows, const ibc_row *given)
 {
     joiner *self = rows->state;
     const ibc_import_settings *settings = &self->job->settings;
-    if (!count_row(self) || (self->has_labels_file && self->source_rows > self->given.rows))
+    if (given->number)
+        self->next_number = self->first_number + *given->number;
+    int64_t number = self->next_number;
+    if (!count_row(self))
         return IBC_OK;
     ibc_row row = *given;
+    row.number = &number;
     bool missing = false;
-    if (self->has_labels_file)
-        IBC_TRY(attach_labels(self, &row, &missing));
+    if (self->labels_file.catalog)
+        IBC_TRY(ibc_labels_file_attach(&self->labels_file, self->source_rows - 1,
+                                       settings->drop_missing, &row, &missing));
     if (missing) {
         self->dropped_rows++;
         return IBC_OK;
@@ -119,45 +112,60 @@ static ibc_status add_row(ibc_row_sink *rows, const ibc_row *given)
     if (settings->ungrouped || settings->points_only)
         row.group = NULL;
     self->kept_rows++;
+    if (!row.columns)
+        ibc_distance_test_add(&self->distances, row.element, row.features, self->layout.features);
     return ibc_data_writer_add(self->writer, &row);
 }
 
-/* For a format of rows, whose labels are in --labels-file. */
-static ibc_status read_with_labels_file(joiner *self, const ibc_file *file,
-                                        const ibc_file *labels_file, ibc_row_sink *rows)
+static ibc_status join_labels(joiner *self, const ibc_file *file, const ibc_catalog *labels,
+                              ibc_import_settings settings, ibc_row_sink *rows)
 {
-    ibc_import_settings settings = self->job->settings;
-    IBC_TRY(ibc_selection_open_labels(&labels_file->catalog, &settings, &self->given));
-    self->has_labels_file = true;
+    IBC_TRY(ibc_labels_file_open(labels, &settings, &self->labels_file));
     settings.labels = NULL;
     settings.unlabelled = true;
     IBC_TRY(ibc_file_read_rows(file, NULL, &settings, rows));
-    if (self->source_rows == self->given.rows)
-        return IBC_OK;
-    return IBC_FAIL(IBC_ERROR_INPUT,
-                    "the labels and the features have different lengths: %s has %" PRId64
-                    " rows, but %s has %" PRId64 "; check that they belong together",
-                    labels_file->origin.name, self->given.rows, self->source, self->source_rows);
+    return ibc_labels_file_finish(&self->labels_file, self->source, self->source_rows, rows->notes);
 }
 
-static ibc_status read_file(joiner *self, const ibc_file *file, const ibc_file *labels_file,
-                            ibc_row_sink *rows)
+static ibc_status read_part(joiner *self, const ibc_file *file, const ibc_catalog *labels,
+                            const ibc_import_settings *settings, ibc_row_sink *rows)
 {
-    const ibc_import_settings *settings = &self->job->settings;
     self->source = file->origin.name;
     self->source_rows = 0;
-    self->begun = self->has_labels_file = false;
+    self->first_number = self->next_number;
+    self->begun = false;
+    if (labels &&
+        (file->format->read || settings->regression || ibc_file_names_rows(file, settings)))
+        IBC_TRY(join_labels(self, file, labels, *settings, rows));
+    else
+        IBC_TRY(ibc_file_read_rows(file, labels, settings, rows));
+    if (self->source_rows == 0)
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s: holds no rows", self->source);
+    return IBC_OK;
+}
+
+/* With --split all, arrays such as x_train and x_test are joined as sources are. */
+static ibc_status read_file(joiner *self, const ibc_file *file, const ibc_catalog *labels,
+                            ibc_row_sink *rows)
+{
+    ibc_import_settings settings = self->job->settings;
     if (!ibc_record_text(rows->notes, "input_format"))
         ibc_record_set_text(rows->notes, "input_format", file->format->name);
     IBC_TRY(
-        ibc_format_check_options(file->format, self->source, settings, labels_file, rows->notes));
-    if (labels_file && (file->format->read || settings->regression))
-        IBC_TRY(read_with_labels_file(self, file, labels_file, rows));
-    else
-        IBC_TRY(
-            ibc_file_read_rows(file, labels_file ? &labels_file->catalog : NULL, settings, rows));
-    if (self->source_rows == 0)
-        return IBC_FAIL(IBC_ERROR_INPUT, "%s: holds no rows", self->source);
+        ibc_format_check_options(file->format, file->origin.name, &settings, labels, rows->notes));
+    const char *splits[IBC_MOST_SPLITS];
+    int count = ibc_file_splits_to_join(file, &settings, splits);
+    if (count == 0)
+        return read_part(self, file, labels, &settings, rows);
+    if (labels)
+        return IBC_FAIL(
+            IBC_ERROR_USAGE,
+            "%s: --labels-file can serve only one of its splits; name that with --split",
+            file->origin.name);
+    for (int i = 0; i < count; i++) {
+        settings.split = splits[i];
+        IBC_TRY(read_part(self, file, NULL, &settings, rows));
+    }
     return IBC_OK;
 }
 
@@ -173,14 +181,12 @@ static ibc_status read_source(joiner *self, int64_t index, const ibc_file *opene
     if (status == IBC_OK && has_labels_file)
         status = ibc_file_open_labels(job->label_paths[index], &job->settings, &labels_file);
     if (status == IBC_OK)
-        status =
-            read_file(self, opened ? opened : &file, has_labels_file ? &labels_file : NULL, rows);
-    ibc_selection_close(&self->given);
-    free(self->given_targets);
-    self->given_targets = NULL;
+        status = read_file(self, opened ? opened : &file,
+                           has_labels_file ? &labels_file.catalog : NULL, rows);
+    ibc_labels_file_close(&self->labels_file);
     ibc_file_close(&labels_file);
     ibc_file_close(&file);
-    return status;
+    return ibc_explain_labels_option(job, status);
 }
 
 /* Sources of one kind say the same things. */
@@ -211,11 +217,11 @@ static ibc_status finish(joiner *self, ibc_record *notes, ibc_record *summary)
     IBC_TRY(ibc_data_writer_finish(self->writer, summary));
     if (self->dropped_rows > 0) {
         ibc_record_set_integer(summary, "dropped_rows", self->dropped_rows);
-        ibc_warn(notes, "dropped-rows",
-                 "left out %" PRId64 " row%s with missing values; row numbers count "
-                 "only the rows that were kept",
+        ibc_warn(notes, "dropped-rows", "left out %" PRId64 " row%s with missing values",
                  self->dropped_rows, self->dropped_rows == 1 ? "" : "s");
     }
+    if (self->kept_rows == self->layout.features)
+        ibc_distance_test_warn(&self->distances, notes);
     if (self->job->keep_feature_names)
         ibc_record_copy_key(summary, notes, "feature_names");
     copy_distinct_texts(notes, "input_notes", summary);
@@ -235,7 +241,7 @@ ibc_status ibc_import_write(const ibc_import_job *job, const ibc_file *opened, c
                          .state = &self};
     ibc_status status = ibc_record_status(rows.notes);
     if (status == IBC_OK)
-        status = ibc_data_writer_open(path, name, &self.writer);
+        status = ibc_data_writer_open(path, name, job->settings.temporary_directory, &self.writer);
     for (int64_t index = 0; status == IBC_OK && index < job->path_count; index++)
         status = read_source(&self, index, index == 0 ? opened : NULL, &rows);
     if (status == IBC_OK)

@@ -40,4 +40,10 @@ ibc_status ibc_import_check_range(const ibc_import_job *job, int64_t rows, int64
 /* The job's scale, or else the data's own if that is usable. */
 ibc_status ibc_import_choose_scale(const ibc_import_job *job, const char *source, double *scale);
 
+/* Whether the data set is whole arrays of the file, which its headers describe. */
+bool ibc_import_is_plain(const ibc_import_job *job, const ibc_file *file);
+
+/* Returns `status`. If that is a failure and --labels is a file's path, its message says so. */
+ibc_status ibc_explain_labels_option(const ibc_import_job *job, ibc_status status);
+
 #endif

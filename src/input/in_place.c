@@ -1,9 +1,13 @@
 /* Using a file of arrays as it is, with no conversion. */
+#include "base/memory.h"
+#include "base/numbers.h"
 #include "input/array/episodes.h"
+#include "input/distance_matrix.h"
 #include "input/import.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -36,15 +40,57 @@ static bool is_shared_file(const char *path)
            strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
 }
 
+ibc_status ibc_explain_labels_option(const ibc_import_job *job, ibc_status status)
+{
+    const char *labels = job->settings.labels;
+    if (status == IBC_OK || !labels || job->label_path_count > 0 || !is_shared_file(labels))
+        return status;
+    return IBC_FAIL(
+        status,
+        "%s. --labels names a column or an array; for a file of labels, give --labels-file %s",
+        ibc_error_message(), labels);
+}
+
+bool ibc_import_is_plain(const ibc_import_job *job, const ibc_file *file)
+{
+    const ibc_import_settings *settings = &job->settings;
+    const char *splits[IBC_MOST_SPLITS];
+    return file->format->list && !settings->drop_missing &&
+           !ibc_episodes_found(&file->catalog, settings) &&
+           ibc_file_splits_to_join(file, settings, splits) == 0 &&
+           !(job->label_path_count > 0 && ibc_file_names_rows(file, settings));
+}
+
 bool ibc_import_reads_in_place(const ibc_import_job *job, const ibc_file *file)
 {
     const ibc_import_settings *settings = &job->settings;
-    bool second_will_do = job->label_path_count == 0 ||
+    bool labels_will_do = job->label_path_count == 0 ||
                           (is_shared_file(job->label_paths[0]) && !settings->regression &&
                            !settings->control && !settings->targets);
+    /* Converting a sparse matrix puts it in rows, and leaves out its empty columns. */
+    const ibc_catalog_entry *features = ibc_find_features(&file->catalog, settings);
+    bool is_sparse = features && features->holds >= IBC_HOLDS_SPARSE && !file->catalog.is_own;
     return job->path_count == 1 && file->catalog.random_access && !file->copy &&
-           is_shared_file(job->paths[0]) && second_will_do && !settings->drop_missing &&
-           !ibc_episodes_found(&file->catalog, settings);
+           is_shared_file(job->paths[0]) && labels_will_do && ibc_import_is_plain(job, file) &&
+           !is_sparse;
+}
+
+static ibc_status test_for_distances(ibc_source *source, ibc_record *notes)
+{
+    if (source->rows != source->features || source->row_axes > 1)
+        return IBC_OK;
+    void *row = ibc_allocate_bulk(source->features, ibc_element_bytes(source->element));
+    ibc_status status = row ? IBC_OK : IBC_ERROR_MEMORY;
+    ibc_distance_test test = {0};
+    while (status == IBC_OK && !test.has_diagonal &&
+           test.rows < ibc_min(source->rows, IBC_DISTANCE_CORNER)) {
+        status = source->read(source, test.rows, 1, row);
+        if (status == IBC_OK)
+            ibc_distance_test_add(&test, source->element, row, source->features);
+    }
+    free(row);
+    ibc_distance_test_warn(&test, notes);
+    return status;
 }
 
 static ibc_status select_sources(const ibc_import_job *job, const ibc_file *file,
@@ -59,7 +105,10 @@ static ibc_status select_sources(const ibc_import_job *job, const ibc_file *file
     IBC_TRY(ibc_import_check_range(job, selection->rows, &end_row));
     IBC_TRY(ibc_selection_to_sources(selection, file->origin.name,
                                      selection->first_row + job->first_row,
-                                     end_row - job->first_row, features, targets));
+                                     end_row - job->first_row, notes, features, targets));
+    if (!job->keep_feature_names)
+        ibc_record_remove(notes, "feature_names");
+    IBC_TRY(test_for_distances(*features, notes));
     IBC_TRY(ibc_import_choose_scale(job, file->origin.name, &(*features)->scale));
     ibc_record_set_text(notes, "input_format", file->format->name);
     return ibc_record_status(notes);
@@ -87,5 +136,5 @@ ibc_status ibc_import_open_arrays(const ibc_import_job *job, const ibc_file *fil
     if (has_labels_file)
         selection->labels_entry = selection->targets_entry = NULL;
     ibc_file_close(&labels_file);
-    return status;
+    return ibc_explain_labels_option(job, status);
 }

@@ -193,7 +193,8 @@ static void fill_block(const generator *self, int64_t first_row, int64_t rows)
 static ibc_status write_rows(const generator *self, ibc_data_writer *writer)
 {
     const ibc_shape_plan *plan = self->plan;
-    ibc_row_layout layout = {.features = plan->features, .scale = plan->bytes ? IBC_BYTE_SCALE : 1};
+    ibc_row_layout layout = {
+        .rows = plan->rows, .features = plan->features, .scale = plan->bytes ? IBC_BYTE_SCALE : 1};
     IBC_TRY(ibc_data_writer_begin(writer, "generate", &layout));
     char label[IBC_TEXT_CAPACITY];
     char group[IBC_TEXT_CAPACITY];

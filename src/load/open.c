@@ -111,6 +111,7 @@ static ibc_status open_converted(const ibc_import_job *job, const char *path,
                         job->paths[0]);
     ibc_import_job reading = {.paths = &path,
                               .path_count = 1,
+                              .keep_feature_names = true,
                               .settings = {.features = "features",
                                            .labels = has_labels ? "labels" : NULL,
                                            .unlabelled = !has_labels,
@@ -123,9 +124,7 @@ static ibc_status open_converted(const ibc_import_job *job, const char *path,
         status = open_in_place(&reading, &file, features, targets);
     ibc_file_close(&file);
     IBC_TRY(status);
-    (*features)->first_row = job->first_row;
-    if (targets && *targets)
-        (*targets)->first_row = job->first_row;
+
     static const char *const KEYS[] = {"input_format", "input_notes",   "dropped_rows",
                                        "warnings",     "warning_codes", "feature_names"};
     for (size_t i = 0; i < sizeof KEYS / sizeof *KEYS; i++)

@@ -55,6 +55,7 @@ void ibc_source_close(ibc_source *source)
     ibc_record_free(source->notes);
     free(source->jumps);
     free(source->indicators);
+    free(source->columns.kept);
     free(source->shard_starts);
     free(source->name);
     free(source);

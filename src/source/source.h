@@ -21,6 +21,14 @@ typedef struct {
     int64_t number;
 } ibc_row_jump;
 
+/* Where the features lie among the columns of sparse input. All zeros for any other input. */
+typedef struct {
+    int64_t width; /* the columns there were, before those that are zero throughout were left out */
+    int32_t *kept; /* each feature's column, ascending; NULL if none was left out */
+    bool indexed;  /* the file states no width, but numbers its columns, as LIBSVM does */
+    int first_index; /* the number that it gives to column 0 */
+} ibc_column_map;
+
 typedef struct ibc_source ibc_source;
 
 struct ibc_source {
@@ -36,6 +44,7 @@ struct ibc_source {
     int64_t jump_count;
     int64_t chunk_rows;  /* reads aligned to this many rows are cheapest; 0 if any will do */
     uint8_t *indicators; /* NULL, or for each feature whether it is a category's 0 or 1 */
+    ibc_column_map columns;
     ibc_categories labels;
     ibc_categories groups;
     /* NULL if every rank can read every row. Otherwise ranks + 1 entries: rank r can read only

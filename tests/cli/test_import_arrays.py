@@ -92,10 +92,10 @@ def test_a_compressed_fortran_array_of_several_blocks(ibc):
 
 @needs_archive
 def test_scipy_sparse_npz(ibc):
-    for form in (scipy.sparse.csr_matrix, scipy.sparse.csc_matrix):
+    for form in (scipy.sparse.csr_matrix, scipy.sparse.csc_matrix, scipy.sparse.coo_matrix):
         scipy.sparse.save_npz("a.npz", form(FLAT))
         assert_same(imported(ibc, "a.npz").features, FLAT)
-    scipy.sparse.save_npz("a.npz", scipy.sparse.coo_matrix(FLAT))
+    scipy.sparse.save_npz("a.npz", scipy.sparse.bsr_matrix(FLAT))
     assert "tocsr" in refused(ibc, "a.npz")
 
 

@@ -58,7 +58,11 @@ static ibc_status add(ibc_row_sink *rows, const ibc_row *row)
     if (state->rows++ == 0)
         state->labelled = row->label;
     FUZZ_REQUIRE(state->labelled == (row->label != NULL));
-    size_t bytes = (size_t)state->layout.features * ibc_element_bytes(row->element);
+    size_t bytes = (size_t)(row->columns ? row->count : state->layout.features) *
+                   ibc_element_bytes(row->element);
+    for (int64_t i = 0; row->columns && i < row->count; i++)
+        FUZZ_REQUIRE(row->columns[i] >= state->layout.first_index &&
+                     row->columns[i] < state->layout.features);
     state->digest = XXH3_64bits(row->features, bytes) ^
                     XXH3_64bits(row->targets, (size_t)state->layout.targets * sizeof(double)) ^
                     digest_text(row->label) ^ digest_text(row->group) ^ digest_text(row->name);

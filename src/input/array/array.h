@@ -3,6 +3,7 @@
 #define IBC_INPUT_ARRAY_ARRAY_H
 
 #include "base/status.h"
+#include "input/array/sparse_row.h"
 #include "input/limits.h"
 #include "source/source.h"
 
@@ -31,7 +32,10 @@ struct ibc_array {
     /* Numbers: a run of the first axis, or of the last. `out` has the shape of the part read. */
     ibc_status (*read)(ibc_array *array, int64_t first, int64_t count, void *out);
     ibc_status (*read_columns)(ibc_array *array, int64_t first, int64_t count, void *out);
-    /* Texts, in place of those two. Reading in order is fastest. */
+    /* Beside `read`, for a sparse matrix of at most `entries` values. */
+    ibc_status (*read_sparse)(ibc_array *array, int64_t row, ibc_sparse_row *out);
+    int64_t entries;
+    /* Texts, in place of all those. Reading in order is fastest. */
     ibc_status (*read_text)(ibc_array *array, int64_t row, char text[IBC_TEXT_CAPACITY]);
 
     void (*release)(void *state); /* frees what the state points to; may be NULL */
@@ -69,9 +73,5 @@ ibc_status ibc_array_orient(ibc_array **array, bool rows_last, bool reverse_row)
 
 /* Reads each row of UTF-8, UTF-16 or UTF-32 code units as one text. */
 ibc_status ibc_array_join_characters(ibc_array **array);
-
-/* A matrix in compressed sparse rows, read as a dense one. Takes over the three parts. */
-ibc_status ibc_array_from_sparse(const char *place, const int64_t shape[2], ibc_array *values,
-                                 ibc_array *indices, ibc_array *starts, ibc_array **array);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "input/array/sparse.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -91,21 +92,31 @@ static ibc_status open_categories(const ibc_catalog *catalog, const ibc_catalog_
 }
 
 static ibc_status open_sparse(const ibc_catalog *catalog, const ibc_catalog_entry *entry,
-                              const char *place, ibc_array **array)
+                              const char *place, bool rows_last, ibc_array **array)
 {
-    bool matlab = entry->holds == IBC_HOLDS_MATLAB_SPARSE;
-    const char *names[] = {"data", matlab ? "ir" : "indices", matlab ? "jc" : "indptr"};
-    ibc_array *parts[IBC_COUNT_OF(names)] = {0};
-    for (int part = 0; part < IBC_COUNT_OF(names); part++) {
-        ibc_status status = ibc_catalog_open_part(catalog, entry, names[part], &parts[part]);
+    static const char *const NAMES[][3] = {[IBC_HOLDS_SPARSE] = {"data", "indices", "indptr"},
+                                           [IBC_HOLDS_MATLAB_SPARSE] = {"data", "ir", "jc"},
+                                           [IBC_HOLDS_COORDINATES] = {"data", "col", "row"}};
+    ibc_array *lists[3] = {0};
+    for (int part = 0; part < IBC_COUNT_OF(lists); part++) {
+        ibc_status status =
+            ibc_catalog_open_part(catalog, entry, NAMES[entry->holds][part], &lists[part]);
         if (status != IBC_OK) {
             while (part-- > 0)
-                ibc_array_close(parts[part]);
+                ibc_array_close(lists[part]);
             return status;
         }
     }
-    int64_t shape[] = {entry->shape[entry->reversed], entry->shape[!entry->reversed]};
-    return ibc_array_from_sparse(place, shape, parts[0], parts[1], parts[2], array);
+    ibc_sparse_parts parts = {
+        .values = lists[0],
+        .positions = lists[1],
+        .lines = lists[2],
+        .shape = {entry->shape[entry->reversed], entry->shape[!entry->reversed]},
+        .coordinates = entry->holds == IBC_HOLDS_COORDINATES,
+        .transposed = rows_last != entry->reversed,
+        .keeps_type = catalog->is_own,
+        .temporary_directory = catalog->temporary_directory};
+    return ibc_array_from_sparse(place, &parts, array);
 }
 
 static ibc_status open_at(const ibc_catalog *catalog, const ibc_catalog_entry *entry,
@@ -127,11 +138,10 @@ static ibc_status open_at(const ibc_catalog *catalog, const ibc_catalog_entry *e
         return ibc_array_join_characters(array);
     case IBC_HOLDS_NUMBERS:
         IBC_TRY(catalog->open(catalog, entry, place, array));
-        break;
+        return ibc_array_orient(array, rows_last != entry->reversed, entry->reversed);
     default:
-        IBC_TRY(open_sparse(catalog, entry, place, array));
+        return open_sparse(catalog, entry, place, rows_last, array);
     }
-    return ibc_array_orient(array, rows_last != entry->reversed, entry->reversed);
 }
 
 ibc_status ibc_catalog_open(const ibc_catalog *catalog, const ibc_catalog_entry *entry,

@@ -10,10 +10,11 @@ enum { IBC_TYPE_TEXT_BYTES = 32, IBC_SHAPE_TEXT_BYTES = 24 * IBC_ARRAY_MAX_AXES 
 typedef enum {
     IBC_HOLDS_NUMBERS = 0,
     IBC_HOLDS_TEXTS,
-    IBC_HOLDS_CHARACTERS,   /* texts stored as numbers, with one more axis */
-    IBC_HOLDS_CATEGORIES,   /* the entries NAME/codes and NAME/categories */
-    IBC_HOLDS_SPARSE,       /* the entries NAME/data, NAME/indices and NAME/indptr */
-    IBC_HOLDS_MATLAB_SPARSE /* the entries NAME/data, NAME/ir and NAME/jc */
+    IBC_HOLDS_CHARACTERS,    /* texts stored as numbers, with one more axis */
+    IBC_HOLDS_CATEGORIES,    /* the entries NAME/codes and NAME/categories */
+    IBC_HOLDS_SPARSE,        /* the entries NAME/data, NAME/indices and NAME/indptr */
+    IBC_HOLDS_MATLAB_SPARSE, /* the entries NAME/data, NAME/ir and NAME/jc */
+    IBC_HOLDS_COORDINATES    /* the entries NAME/data, NAME/row and NAME/col */
 } ibc_holding;
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
     char type[IBC_TYPE_TEXT_BYTES]; /* for people */
     const char *problem;            /* why it cannot be read, and the remedy; or NULL */
     ibc_holding holds;
-    bool is_part; /* of another entry, and so not for users to choose */
+    bool is_part;    /* of another entry, and so not for users to choose */
+    bool names_rows; /* as the index of AnnData's obs does */
     ibc_element element;
     int axes;
     int64_t shape[IBC_ARRAY_MAX_AXES]; /* as the program that wrote it shows it */
@@ -47,15 +49,17 @@ typedef struct {
 typedef struct ibc_catalog ibc_catalog;
 
 struct ibc_catalog {
-    const char *file_name; /* borrowed */
+    const char *file_name; /* borrowed, as is the next */
+    const char *temporary_directory;
     ibc_catalog_entry *entries;
     int64_t count;
     int64_t capacity;
     ibc_split *splits;
     int64_t split_count;
-    bool is_own;        /* a data file that ibc wrote */
-    bool from_matlab;   /* where rows are often along the last axis, and labels are doubles */
-    bool random_access; /* any rank can read any rows cheaply */
+    ibc_column_map columns; /* of a data file made from sparse input, but for `kept` */
+    bool is_own;            /* a data file that ibc wrote */
+    bool from_matlab;       /* where rows are often along the last axis, and labels are doubles */
+    bool random_access;     /* any rank can read any rows cheaply */
 
     /* Opens an entry of numbers, texts or characters as it is stored. The array may outlive the
      * catalog. */

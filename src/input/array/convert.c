@@ -60,7 +60,7 @@ void ibc_element_convert(ibc_element from, const void *values, int64_t count, ib
                          void *out)
 {
     if (from == to) {
-        memcpy(out, values, (size_t)count * ibc_element_bytes(from));
+        memmove(out, values, (size_t)count * ibc_element_bytes(from));
         return;
     }
     for (int64_t done = 0; done < count; done += PIECE_VALUES) {
@@ -69,5 +69,28 @@ void ibc_element_convert(ibc_element from, const void *values, int64_t count, ib
         ibc_element_to_doubles(from, (const char *)values + done * ibc_element_bytes(from), size,
                                piece);
         from_doubles(piece, size, to, (char *)out + done * ibc_element_bytes(to));
+    }
+}
+
+#define SCATTER_CASE(element, type)                                                                \
+    case element:                                                                                  \
+        for (int64_t i = 0; i < count; i++)                                                        \
+            ((type *)out)[columns[i]] += ((const type *)values)[i];                                \
+        break
+
+void ibc_element_scatter(ibc_element element, const void *values, const int32_t *columns,
+                         int64_t count, void *out)
+{
+    switch (element) {
+    case IBC_INT8: /* unsigned sums have the same bits, and cannot overflow */
+        SCATTER_CASE(IBC_UINT8, uint8_t);
+    case IBC_INT16:
+        SCATTER_CASE(IBC_UINT16, uint16_t);
+    case IBC_INT32:
+        SCATTER_CASE(IBC_UINT32, uint32_t);
+    case IBC_INT64:
+        SCATTER_CASE(IBC_UINT64, uint64_t);
+        SCATTER_CASE(IBC_FLOAT32, float);
+        SCATTER_CASE(IBC_FLOAT64, double);
     }
 }

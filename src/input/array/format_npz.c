@@ -62,9 +62,11 @@ static ibc_status describe_sparse(const ibc_catalog *catalog, const ibc_catalog_
     IBC_TRY(ibc_catalog_open(catalog, shape, false, &array));
     status = ibc_array_read_doubles(array, 0, 2, lengths);
     ibc_array_close(array);
-    ibc_entry_set_sparse(matrix, IBC_HOLDS_SPARSE, lengths, strcmp(text, "csc") == 0);
-    if (strcmp(text, "csr") != 0 && strcmp(text, "csc") != 0)
-        matrix->problem = "is a sparse matrix in neither CSR nor CSC form; save it with .tocsr()";
+    bool coordinates = strcmp(text, "coo") == 0;
+    ibc_entry_set_sparse(matrix, coordinates ? IBC_HOLDS_COORDINATES : IBC_HOLDS_SPARSE, lengths,
+                         strcmp(text, "csc") == 0);
+    if (!coordinates && strcmp(text, "csr") != 0 && strcmp(text, "csc") != 0)
+        matrix->problem = "is a sparse matrix that is not CSR, CSC or COO; save it with .tocsr()";
     return status;
 }
 

@@ -1,5 +1,6 @@
 #include "input/array/selection.h"
 
+#include "base/numbers.h"
 #include "base/warning.h"
 #include "input/array/choose.h"
 
@@ -34,13 +35,26 @@ static bool wants_labels(const ibc_import_settings *settings)
            !settings->regression && (!settings->targets || settings->labels);
 }
 
+static ibc_status choose_features(const ibc_catalog *catalog, const ibc_import_settings *settings,
+                                  const ibc_catalog_entry **chosen)
+{
+    bool by_name = catalog->split_count == 0 && !is_word(settings->split, "all");
+    return ibc_choose_features(catalog,
+                               settings->control ? IBC_ARRAY_OBSERVATIONS : IBC_ARRAY_FEATURES,
+                               settings->features, by_name ? settings->split : NULL, chosen);
+}
+
+const ibc_catalog_entry *ibc_find_features(const ibc_catalog *catalog,
+                                           const ibc_import_settings *settings)
+{
+    const ibc_catalog_entry *chosen = NULL;
+    return choose_features(catalog, settings, &chosen) == IBC_OK ? chosen : NULL;
+}
+
 static ibc_status choose_entries(const ibc_catalog *catalog, const ibc_catalog *labels_file,
                                  const ibc_import_settings *settings, ibc_selection *selection)
 {
-    bool by_name = catalog->split_count == 0 && !is_word(settings->split, "all");
-    IBC_TRY(ibc_choose_features(
-        catalog, settings->control ? IBC_ARRAY_OBSERVATIONS : IBC_ARRAY_FEATURES,
-        settings->features, by_name ? settings->split : NULL, &selection->features_entry));
+    IBC_TRY(choose_features(catalog, settings, &selection->features_entry));
     const ibc_catalog_entry *features = selection->features_entry;
     const ibc_catalog *home = labels_file ? labels_file : catalog;
     if (wants_targets(settings))
@@ -97,11 +111,12 @@ static ibc_status open_numbers(const ibc_catalog *catalog, const ibc_catalog_ent
 }
 
 /* Nothing in a sparse matrix's file bounds its shape. */
-static ibc_status check_dense_size(const ibc_catalog_entry *entry, const ibc_array *array,
-                                   const ibc_import_settings *settings)
+static ibc_status check_dense_size(const ibc_array *array, const ibc_import_settings *settings)
 {
-    int64_t most = settings->max_unpacked_bytes / (int64_t)ibc_element_bytes(array->element);
-    if (entry->holds == IBC_HOLDS_NUMBERS || ibc_shape_product(array->shape, array->axes) <= most)
+    int64_t used[] = {array->shape[0], ibc_max(1, ibc_min(array->shape[1], array->entries)),
+                      (int64_t)ibc_element_bytes(array->element)};
+    if (!array->read_sparse ||
+        ibc_shape_product(used, IBC_COUNT_OF(used)) <= settings->max_unpacked_bytes)
         return IBC_OK;
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "%s: as a dense matrix it is more than the limit of %" PRId64
@@ -167,19 +182,19 @@ static ibc_status open_targets(const ibc_catalog *catalog, bool rows_last, ibc_s
     return check_length(selection->features, selection->targets, "targets");
 }
 
-static ibc_status open_row_names(const ibc_catalog *catalog, ibc_selection *selection)
+const ibc_catalog_entry *ibc_find_row_names(const ibc_catalog *catalog,
+                                            const ibc_catalog_entry *features)
 {
-    const ibc_catalog_entry *entries[] = {
-        ibc_choose_sibling(catalog, selection->features_entry, "row_names"),
-        ibc_catalog_find(catalog, "obs/_index"), ibc_catalog_find(catalog, "obs/index")};
-    for (size_t i = 0; i < sizeof entries / sizeof entries[0]; i++) {
-        const ibc_catalog_entry *entry = entries[i];
-        if (entry && !entry->problem && entry->axes == 1 &&
-            (entry->holds == IBC_HOLDS_TEXTS || entry->holds == IBC_HOLDS_CHARACTERS) &&
-            entry->shape[0] == selection->features->shape[0])
-            return ibc_catalog_open(catalog, entry, false, &selection->row_names);
+    const ibc_catalog_entry *found = ibc_choose_sibling(catalog, features, "row_names");
+    for (int64_t i = 0; !found && i < catalog->count; i++) {
+        const ibc_catalog_entry *entry = &catalog->entries[i];
+        if (entry->names_rows &&
+            (!entry->is_part || ibc_name_is_inside(entry->name, features->name)))
+            found = entry;
     }
-    return IBC_OK;
+    bool usable = found && !found->problem && found->axes == 1 &&
+                  (found->holds == IBC_HOLDS_TEXTS || found->holds == IBC_HOLDS_CHARACTERS);
+    return usable ? found : NULL;
 }
 
 static ibc_status take_split(const ibc_catalog *catalog, const char *wanted, ibc_record *notes,
@@ -262,14 +277,19 @@ ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *lab
     IBC_TRY(choose_entries(catalog, labels_file, settings, selection));
     bool rows_last = rows_are_last(catalog, settings, selection);
     IBC_TRY(open_numbers(catalog, selection->features_entry, rows_last, &selection->features));
-    IBC_TRY(check_dense_size(selection->features_entry, selection->features, settings));
+    if (!catalog->is_own)
+        IBC_TRY(check_dense_size(selection->features, settings));
     const ibc_catalog *home = labels_file ? labels_file : catalog;
     IBC_TRY(open_labels(home, selection->labels_entry, rows_last, selection->features, false,
                         &selection->labels));
     IBC_TRY(open_labels(catalog, selection->groups_entry, rows_last, selection->features, true,
                         &selection->groups));
     IBC_TRY(open_targets(home, rows_last, selection));
-    IBC_TRY(open_row_names(catalog, selection));
+    const ibc_catalog_entry *names = ibc_find_row_names(catalog, selection->features_entry);
+    if (names && names->shape[0] == selection->features->shape[0])
+        IBC_TRY(ibc_catalog_open(catalog, names, false, &selection->row_names));
+    if (catalog->is_own && !rows_last && is_word(selection->features_entry->name, "features"))
+        IBC_TRY(ibc_provenance_open(catalog, selection->features, &selection->provenance));
     note_choices(catalog, labels_file != NULL, rows_last, selection, notes);
     note_missing_targets(settings, selection, notes);
     return take_split(catalog, !settings->split && settings->ranged ? "all" : settings->split,
@@ -299,6 +319,7 @@ void ibc_selection_close(ibc_selection *selection)
     ibc_array_close(selection->features);
     ibc_array_close(selection->targets);
     ibc_array_close(selection->row_names);
+    ibc_provenance_close(&selection->provenance);
     ibc_category_reader_close(&selection->labels);
     ibc_category_reader_close(&selection->groups);
     selection->features = selection->targets = selection->row_names = NULL;

@@ -4,6 +4,7 @@
 
 #include "input/array/catalog.h"
 #include "input/array/categories.h"
+#include "input/array/provenance.h"
 #include "input/format.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     ibc_category_reader groups;
     ibc_array *targets;
     ibc_array *row_names;
+    ibc_provenance provenance;
     int64_t first_row; /* the rows of the chosen split */
     int64_t rows;
 
@@ -34,12 +36,21 @@ ibc_status ibc_selection_open_labels(const ibc_catalog *labels_file,
 
 void ibc_selection_close(ibc_selection *selection);
 
+/* The array that names the rows of `features`, or NULL. */
+const ibc_catalog_entry *ibc_find_row_names(const ibc_catalog *catalog,
+                                            const ibc_catalog_entry *features);
+
+/* The features that ibc_selection_open would choose; NULL if it would fail. */
+const ibc_catalog_entry *ibc_find_features(const ibc_catalog *catalog,
+                                           const ibc_import_settings *settings);
+
 /* The layout of an array's rows. */
 void ibc_array_layout(const ibc_array *array, ibc_row_layout *layout);
 
 /* Makes sources of `count` rows from `first`, taking over the arrays. `targets` may be NULL. */
 ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, int64_t first,
-                                    int64_t count, ibc_source **features, ibc_source **targets);
+                                    int64_t count, ibc_record *notes, ibc_source **features,
+                                    ibc_source **targets);
 
 /* Gives `rows` the data set in a catalog. */
 ibc_status ibc_catalog_read_rows(const ibc_catalog *catalog, const ibc_catalog *labels_file,

@@ -2,9 +2,12 @@
 #include "input/array/selection.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { NUMBERED_AT_ONCE = 1 << 11 };
 
 typedef struct {
     ibc_array *values;
@@ -63,11 +66,40 @@ static ibc_status make_source(ibc_array **values, const char *name, int64_t firs
     return (*source)->name ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
+static ibc_status number_rows(const ibc_provenance *provenance, int64_t first, ibc_source *source)
+{
+    for (int64_t row = 0; provenance->row_numbers && row < source->rows; row += NUMBERED_AT_ONCE) {
+        int64_t numbers[NUMBERED_AT_ONCE];
+        int64_t count = ibc_min(NUMBERED_AT_ONCE, source->rows - row);
+        IBC_TRY(ibc_provenance_number_rows(provenance, first + row, count, numbers));
+        if (row == 0)
+            source->first_row = numbers[0];
+        for (int64_t i = 0; i < count; i++)
+            IBC_TRY(ibc_set_row_number(source, row + i, numbers[i]));
+    }
+    return IBC_OK;
+}
+
+static void take_features(ibc_provenance *provenance, ibc_source *source, ibc_record *notes)
+{
+    source->columns = provenance->columns;
+    source->indicators = provenance->indicators;
+    provenance->columns.kept = NULL;
+    provenance->indicators = NULL;
+    const ibc_value_names *names = &provenance->feature_names;
+    if (names->count > 0)
+        ibc_record_set_texts(notes, "feature_names", (const char *const *)names->names,
+                             names->count);
+}
+
 ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, int64_t first,
-                                    int64_t count, ibc_source **features, ibc_source **targets)
+                                    int64_t count, ibc_record *notes, ibc_source **features,
+                                    ibc_source **targets)
 {
     IBC_TRY(make_source(&selection->features, name, first, count, features));
     ibc_source *source = *features;
+    take_features(&selection->provenance, source, notes);
+    IBC_TRY(number_rows(&selection->provenance, first, source));
     if (selection->row_names) {
         ((arrays *)source->state)->names = selection->row_names;
         selection->row_names = NULL;
@@ -81,5 +113,5 @@ ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, 
         return IBC_OK;
     IBC_TRY(make_source(&selection->targets, name, first, count, targets));
     (*targets)->scale = 1;
-    return IBC_OK;
+    return number_rows(&selection->provenance, first, *targets);
 }

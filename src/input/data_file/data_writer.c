@@ -1,11 +1,8 @@
 #include "input/data_file/data_writer.h"
 
 #include "base/memory.h"
-#include "base/numbers.h"
-#include "input/array/convert.h"
-#include "input/data_file/appender.h"
 #include "input/data_file/category_writer.h"
-#include "storage/hdf5/record.h"
+#include "input/data_file/feature_writer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,32 +13,33 @@ struct ibc_data_writer {
     const char *name;
     const char *source; /* of the rows now coming */
     hid_t file;         /* negative when only counting */
-    hid_t text_type;
-    ibc_row_layout layout;
-    int64_t source_features;
-    ibc_element element;
-    int64_t rows;
     bool has_labels;
     bool has_groups;
-    bool has_names;
-    ibc_appender features;
+    ibc_feature_writer features;
+    ibc_value_names feature_names;
+    uint8_t *indicators;
     ibc_appender targets;
     ibc_appender names;
+    ibc_appender numbers; /* started at the first row whose number is not its place */
     ibc_category_writer labels;
     ibc_category_writer groups;
 };
 
-ibc_status ibc_data_writer_open(const char *path, const char *name, ibc_data_writer **writer)
+ibc_status ibc_data_writer_open(const char *path, const char *name, const char *temporary_directory,
+                                ibc_data_writer **writer)
 {
-    *writer = ibc_allocate(1, sizeof **writer);
-    if (!*writer)
+    ibc_data_writer *self = *writer = ibc_allocate(1, sizeof *self);
+    if (!self)
         return IBC_ERROR_MEMORY;
-    (*writer)->name = name;
-    (*writer)->file = (*writer)->text_type = H5I_INVALID_HID;
-    if (!path)
-        return IBC_OK;
-    IBC_TRY(ibc_hdf5_open(path, name, IBC_HDF5_CREATE, &(*writer)->file));
-    (*writer)->text_type = ibc_hdf5_text_type();
+    self->name = name;
+    self->file = H5I_INVALID_HID;
+    if (path) {
+        IBC_TRY(ibc_hdf5_open(path, name, IBC_HDF5_CREATE, &self->file));
+        /* Before 1.10, an index of chunks has no checksum. */
+        H5Fset_libver_bounds(self->file, H5F_LIBVER_V110, H5F_LIBVER_V110);
+    }
+    self->features = (ibc_feature_writer){
+        .file = self->file, .path = path, .temporary_directory = temporary_directory};
     return IBC_OK;
 }
 
@@ -54,160 +52,72 @@ static ibc_status placed(const ibc_data_writer *writer, ibc_status status)
                     ibc_error_message());
 }
 
-static ibc_status append_features(ibc_appender *to, ibc_element element, const void *values,
-                                  ibc_element from, int64_t count)
+/* A later source may bring more categories, but must agree on the features that both have. */
+static ibc_status keep_feature_names(ibc_data_writer *writer, const ibc_row_layout *layout)
 {
-    void *row = NULL;
-    IBC_TRY(ibc_appender_next(to, &row));
-    ibc_element_convert(from, values, count, element, row);
-    int64_t bytes = count * (int64_t)ibc_element_bytes(element);
-    memset((char *)row + bytes, 0, (size_t)(to->row_bytes - bytes));
-    return IBC_OK;
-}
-
-static ibc_status copy_features(ibc_appender *from, ibc_element old, ibc_appender *to,
-                                ibc_element element)
-{
-    int64_t width = from->row_bytes / (int64_t)ibc_element_bytes(old);
-    if (from->written_rows > 0)
-        IBC_TRY(ibc_appender_flush(from, false));
-    int64_t rows = from->written_rows + from->block_rows;
-    for (int64_t first = 0, count = from->block_rows; first < rows; first += count) {
-        if (from->written_rows > 0)
-            IBC_TRY(ibc_appender_load(from, first, &count));
-        for (int64_t row = 0; row < count; row++)
-            IBC_TRY(append_features(to, element, from->block + row * from->row_bytes, old, width));
+    ibc_value_names *own = &writer->feature_names;
+    for (int64_t i = 0; i < own->count && i < layout->features; i++)
+        if (strcmp(own->names[i], layout->feature_names[i]) != 0)
+            return IBC_FAIL(IBC_ERROR_INPUT,
+                            "its feature %" PRId64
+                            " is '%s', but that of the sources before it is '%s'; join the tables "
+                            "themselves in one 'ibc import'",
+                            i + 1, layout->feature_names[i], own->names[i]);
+    if (layout->features <= own->count)
+        return IBC_OK;
+    ibc_value_names_free(own);
+    free(writer->indicators);
+    own->names = ibc_allocate(layout->features, sizeof *own->names);
+    writer->indicators = ibc_allocate(layout->features, 1);
+    if (!own->names || !writer->indicators)
+        return IBC_ERROR_MEMORY;
+    memcpy(writer->indicators, layout->indicators, (size_t)layout->features);
+    for (; own->count < layout->features; own->count++) {
+        own->names[own->count] = ibc_text_copy(layout->feature_names[own->count]);
+        if (!own->names[own->count])
+            return IBC_ERROR_MEMORY;
     }
     return IBC_OK;
-}
-
-/* Starts the features afresh with this element and the layout's width, keeping the rows so far. */
-static ibc_status restart_features(ibc_data_writer *writer, ibc_element element)
-{
-    ibc_element old = writer->element;
-    writer->element = element;
-    if (writer->file < 0)
-        return IBC_OK;
-    const ibc_row_layout *layout = &writer->layout;
-    ibc_appender earlier = writer->features;
-    ibc_status status =
-        ibc_appender_start(&writer->features, writer->file, ibc_hdf5_native_type(element),
-                           (int)ibc_max(1, layout->row_axes),
-                           layout->row_axes > 0 ? layout->row_shape : &layout->features);
-    if (status == IBC_OK && writer->rows > 0)
-        status = copy_features(&earlier, old, &writer->features, element);
-    ibc_appender_close(&earlier);
-    return status;
-}
-
-static ibc_status check_layout(const ibc_row_layout *layout)
-{
-    if (layout->features < 1)
-        return IBC_FAIL(IBC_ERROR_INPUT, "its rows have no features");
-    if (layout->features > IBC_LIMIT_FEATURES || layout->targets > IBC_LIMIT_FEATURES)
-        return IBC_FAIL(IBC_ERROR_INPUT, "a row has more features than the limit of %" PRId64,
-                        IBC_LIMIT_FEATURES);
-    return IBC_OK;
-}
-
-/* Rows of two shapes, such as 32 x 32 x 3 and 3 x 32 x 32, hold their values in different orders.
- * Axes of length 1 change nothing, and a flat row may be any shape flattened. */
-static bool shapes_conflict(const ibc_row_layout *a, const ibc_row_layout *b)
-{
-    int64_t lengths[2][IBC_ROW_MAX_AXES] = {{0}};
-    int counts[2] = {0};
-    for (int side = 0; side < 2; side++) {
-        const ibc_row_layout *layout = side == 0 ? a : b;
-        for (int axis = 0; axis < layout->row_axes; axis++)
-            if (layout->row_shape[axis] > 1)
-                lengths[side][counts[side]++] = layout->row_shape[axis];
-    }
-    return counts[0] > 1 && counts[1] > 1 && memcmp(lengths[0], lengths[1], sizeof lengths[0]) != 0;
-}
-
-static ibc_status join_layout(ibc_data_writer *writer, const ibc_row_layout *layout)
-{
-    ibc_row_layout *own = &writer->layout;
-    own->literal_labels = own->literal_labels || layout->literal_labels;
-    if (layout->targets != own->targets)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "has %" PRId64 " targets a row, but the sources before it have %" PRId64,
-                        layout->targets, own->targets);
-    if (layout->scale != own->scale)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "has the scale %g, but the sources before it have %g; if their values are "
-                        "in the same units, give --scale",
-                        layout->scale, own->scale);
-    bool wider = layout->features > own->features;
-    if (layout->features != own->features && !(wider ? own->sparse : layout->sparse))
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "has %" PRId64 " features a row, but the sources before it have %" PRId64
-                        "; only sources of one width can be joined",
-                        layout->features, own->features);
-    if (shapes_conflict(own, layout))
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "its rows have another shape than those of the sources before it; put "
-                        "their axes in one order ('ibc info' shows each shape)");
-    own->sparse = own->sparse && layout->sparse;
-    if (!wider)
-        return IBC_OK;
-    own->features = layout->features;
-    own->row_axes = 0;
-    return restart_features(writer, writer->element);
 }
 
 ibc_status ibc_data_writer_begin(ibc_data_writer *writer, const char *source,
                                  const ibc_row_layout *layout)
 {
     writer->source = source;
-    writer->source_features = layout->features;
-    IBC_TRY(placed(writer, check_layout(layout)));
-    if (writer->rows > 0)
-        return placed(writer, join_layout(writer, layout));
-    writer->layout = *layout;
-    return IBC_OK;
+    if (layout->indicators)
+        IBC_TRY(placed(writer, keep_feature_names(writer, layout)));
+    return placed(writer, ibc_feature_writer_begin(&writer->features, layout));
 }
 
 static ibc_status start_datasets(ibc_data_writer *writer, const ibc_row *row)
 {
     writer->has_labels = row->label != NULL;
     writer->has_groups = row->group != NULL;
-    writer->has_names = row->name != NULL;
-    IBC_TRY(restart_features(writer, row->element));
     hid_t file = writer->file;
     if (file < 0)
         return IBC_OK;
-    if (writer->has_labels)
-        IBC_TRY(ibc_appender_start(&writer->labels.codes, file, H5T_NATIVE_INT32, 0, NULL));
-    if (writer->has_groups)
-        IBC_TRY(ibc_appender_start(&writer->groups.codes, file, H5T_NATIVE_INT32, 0, NULL));
-    if (writer->has_names)
-        IBC_TRY(ibc_appender_start(&writer->names, file, writer->text_type, 0, NULL));
-    if (writer->layout.targets > 0)
-        IBC_TRY(ibc_appender_start(&writer->targets, file, H5T_NATIVE_DOUBLE, 1,
-                                   &writer->layout.targets));
-    return IBC_OK;
+    if (row->label)
+        IBC_TRY(ibc_appender_start(&writer->labels.codes, file, IBC_INT32, 0, NULL));
+    if (row->group)
+        IBC_TRY(ibc_appender_start(&writer->groups.codes, file, IBC_INT32, 0, NULL));
+    if (row->name)
+        IBC_TRY(ibc_appender_start_texts(&writer->names, file));
+    const int64_t *targets = &writer->features.layout.targets;
+    return *targets > 0 ? ibc_appender_start(&writer->targets, file, IBC_FLOAT64, 1, targets)
+                        : IBC_OK;
 }
 
-/* The block holds copies of the names, which are freed once they are written. */
-static ibc_status flush_names(ibc_appender *names, bool write, bool last)
+static ibc_status add_number(ibc_data_writer *writer, int64_t number)
 {
-    int64_t count = names->block_rows;
-    ibc_status status = write ? ibc_appender_flush(names, last) : IBC_OK;
-    for (int64_t row = 0; row < count; row++)
-        free(((char **)names->block)[row]);
-    names->block_rows = 0;
-    return status;
-}
-
-static ibc_status append_name(ibc_appender *names, const char *name)
-{
-    if (names->block_rows == names->block_capacity)
-        IBC_TRY(flush_names(names, true, false));
-    void *row = NULL;
-    IBC_TRY(ibc_appender_next(names, &row));
-    *(char **)row = ibc_text_copy(name ? name : "");
-    return *(char **)row ? IBC_OK : IBC_ERROR_MEMORY;
+    int64_t place = writer->features.rows;
+    if (!ibc_appender_is_started(&writer->numbers)) {
+        if (number == place || writer->file < 0)
+            return IBC_OK;
+        IBC_TRY(ibc_appender_start(&writer->numbers, writer->file, IBC_INT64, 0, NULL));
+        for (int64_t earlier = 0; earlier < place; earlier++)
+            IBC_TRY(ibc_appender_add(&writer->numbers, &earlier));
+    }
+    return ibc_appender_add(&writer->numbers, &number);
 }
 
 static ibc_status check_alike(bool has, bool others_have, const char *what)
@@ -220,26 +130,21 @@ static ibc_status check_alike(bool has, bool others_have, const char *what)
 
 static ibc_status add_row(ibc_data_writer *writer, const ibc_row *row)
 {
-    if (writer->rows == 0)
+    if (writer->features.rows == 0)
         IBC_TRY(start_datasets(writer, row));
     IBC_TRY(check_alike(row->label != NULL, writer->has_labels, "labels"));
     IBC_TRY(check_alike(row->group != NULL, writer->has_groups, "groups"));
-    ibc_element element = ibc_element_holding(writer->element, row->element);
-    if (element != writer->element)
-        IBC_TRY(restart_features(writer, element));
     if (row->label)
         IBC_TRY(ibc_category_writer_add(&writer->labels, row->label));
     if (row->group)
         IBC_TRY(ibc_category_writer_add(&writer->groups, row->group));
-    writer->rows++;
-    if (writer->file < 0)
-        return IBC_OK;
-    if (writer->has_names)
-        IBC_TRY(append_name(&writer->names, row->name));
-    if (writer->layout.targets > 0)
+    if (row->number)
+        IBC_TRY(add_number(writer, *row->number));
+    if (ibc_appender_is_started(&writer->names))
+        IBC_TRY(ibc_appender_add_text(&writer->names, row->name ? row->name : ""));
+    if (ibc_appender_is_started(&writer->targets))
         IBC_TRY(ibc_appender_add(&writer->targets, row->targets));
-    return append_features(&writer->features, element, row->features, row->element,
-                           writer->source_features);
+    return ibc_feature_writer_add(&writer->features, row);
 }
 
 ibc_status ibc_data_writer_add(ibc_data_writer *writer, const ibc_row *row)
@@ -247,55 +152,55 @@ ibc_status ibc_data_writer_add(ibc_data_writer *writer, const ibc_row *row)
     return placed(writer, add_row(writer, row));
 }
 
-static ibc_status write_attributes(ibc_data_writer *writer)
+/* A file has the version 2 only if a reader of version 1 would misread it. */
+static ibc_status write_root(const ibc_data_writer *writer)
 {
+    const ibc_column_map *columns = &writer->features.columns;
     ibc_record *root = ibc_record_create();
     ibc_record_set_text(root, "format", "ibc-data");
-    ibc_record_set_integer(root, "format_version", 1);
-    ibc_record *features = ibc_record_create();
-    ibc_record_set_real(features, "scale", writer->layout.scale);
-    ibc_status status = ibc_record_status(root);
-    if (status == IBC_OK)
-        status = ibc_record_status(features);
-    if (status == IBC_OK)
-        status = ibc_hdf5_write_record(writer->file, root);
-    if (status == IBC_OK)
-        status = ibc_hdf5_write_record(writer->features.dataset, features);
-    ibc_record_free(features);
-    ibc_record_free(root);
-    return status;
+    ibc_record_set_integer(root, "format_version",
+                           columns->kept || writer->features.compressed ? 2 : 1);
+    if (columns->width > 0)
+        ibc_record_set_integer(root, "source_width", columns->width);
+    if (columns->indexed)
+        ibc_record_set_integer(root, "first_index", columns->first_index);
+    return ibc_write_attributes(writer->file, "/", root);
 }
 
 static ibc_status finish_datasets(ibc_data_writer *writer)
 {
+    bool merge_numbers = !writer->features.layout.literal_labels;
     if (writer->has_labels)
-        IBC_TRY(ibc_category_writer_finish(&writer->labels, !writer->layout.literal_labels,
-                                           "labels", "class_names"));
+        IBC_TRY(
+            ibc_category_writer_finish(&writer->labels, merge_numbers, "labels", "class_names"));
     if (writer->has_groups)
-        IBC_TRY(ibc_category_writer_finish(&writer->groups, !writer->layout.literal_labels,
-                                           "groups", "group_names"));
+        IBC_TRY(
+            ibc_category_writer_finish(&writer->groups, merge_numbers, "groups", "group_names"));
+    IBC_TRY(ibc_feature_writer_finish(&writer->features));
     if (writer->file < 0)
         return IBC_OK;
-    if (writer->has_names) {
-        IBC_TRY(flush_names(&writer->names, true, true));
-        IBC_TRY(ibc_appender_finish(&writer->names, "row_names"));
+    IBC_TRY(ibc_appender_finish(&writer->names, "row_names"));
+    IBC_TRY(ibc_appender_finish(&writer->numbers, "row_numbers"));
+    IBC_TRY(ibc_appender_finish(&writer->targets, "targets"));
+    const ibc_value_names *names = &writer->feature_names;
+    if (names->count == writer->features.layout.features) {
+        IBC_TRY(ibc_write_texts(writer->file, "feature_names", names->names, names->count));
+        IBC_TRY(ibc_write_numbers(writer->file, "indicators", IBC_UINT8, writer->indicators,
+                                  names->count));
     }
-    if (writer->layout.targets > 0)
-        IBC_TRY(ibc_appender_finish(&writer->targets, "targets"));
-    return ibc_appender_finish(&writer->features, "features");
+    return write_root(writer);
 }
 
 static ibc_status close_file(ibc_data_writer *writer)
 {
-    flush_names(&writer->names, false, false);
+    ibc_feature_writer_close(&writer->features);
     ibc_appender_close(&writer->names);
-    ibc_appender_close(&writer->features);
+    ibc_appender_close(&writer->numbers);
     ibc_appender_close(&writer->targets);
     ibc_appender_close(&writer->labels.codes);
     ibc_appender_close(&writer->groups.codes);
-    ibc_hdf5_close(writer->text_type);
     hid_t file = writer->file;
-    writer->file = writer->text_type = H5I_INVALID_HID;
+    writer->file = H5I_INVALID_HID;
     return ibc_hdf5_finish(file, writer->name);
 }
 
@@ -319,14 +224,12 @@ void ibc_data_summarise(const ibc_source *source, ibc_record *summary)
 ibc_status ibc_data_writer_finish(ibc_data_writer *writer, ibc_record *summary)
 {
     IBC_TRY(placed(writer, finish_datasets(writer)));
-    if (writer->file >= 0)
-        IBC_TRY(placed(writer, write_attributes(writer)));
-    IBC_TRY(close_file(writer));
-    const ibc_row_layout *layout = &writer->layout;
+    const ibc_feature_writer *features = &writer->features;
+    const ibc_row_layout *layout = &features->layout;
     const ibc_names *labels = &writer->labels.dictionary;
-    ibc_source written = {.rows = writer->rows,
+    ibc_source written = {.rows = features->rows,
                           .features = layout->features,
-                          .element = writer->element,
+                          .element = features->element,
                           .scale = layout->scale,
                           .row_axes = layout->row_axes,
                           .labels = {.count = labels->count, .names = labels->names},
@@ -335,7 +238,14 @@ ibc_status ibc_data_writer_finish(ibc_data_writer *writer, ibc_record *summary)
     ibc_data_summarise(&written, summary);
     if (layout->targets > 0)
         ibc_record_set_integer(summary, "targets", layout->targets);
-    return ibc_record_status(summary);
+    if (features->columns.kept)
+        ibc_record_append_text(
+            summary, "input_notes",
+            "%" PRId64 " of the %" PRId64
+            " columns are zero throughout and were left out, which changes no distance",
+            features->columns.width - layout->features, features->columns.width);
+    IBC_TRY(ibc_record_status(summary));
+    return close_file(writer);
 }
 
 void ibc_data_writer_close(ibc_data_writer *writer)
@@ -348,5 +258,7 @@ void ibc_data_writer_close(ibc_data_writer *writer)
         ibc_set_message("%s", cause);
     ibc_names_free(&writer->labels.dictionary);
     ibc_names_free(&writer->groups.dictionary);
+    ibc_value_names_free(&writer->feature_names);
+    free(writer->indicators);
     free(writer);
 }

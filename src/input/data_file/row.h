@@ -6,6 +6,7 @@
 
 /* What all the rows of one source share. */
 typedef struct {
+    int64_t rows; /* 0 if not yet known */
     int64_t features;
     int row_axes; /* 0 for a flat row; images are height x width, or height x width x channels */
     int64_t row_shape[IBC_ROW_MAX_AXES];
@@ -13,6 +14,11 @@ typedef struct {
     int64_t targets;     /* values a row; 0 unless the settings name targets */
     bool sparse;         /* features past the last are 0, so other widths may be joined */
     bool literal_labels; /* if not, and all labels are numbers, 1, +1 and 1.0 are one class */
+    bool indexed; /* columns have the file's own numbers, from `first_index` to features - 1 */
+    int first_index;
+    /* Both or neither, one for each feature. They are copied. */
+    const char *const *feature_names;
+    const uint8_t *indicators; /* whether it is a category's 0 or 1 */
 } ibc_row_layout;
 
 /* Borrowed for the call. Either all rows have a label or none has; so too for groups and names. */
@@ -21,6 +27,10 @@ typedef struct {
     /* May differ from row to row: the output widens to hold every value exactly. Give the narrowest
      * type that is cheap to know, such as IBC_UINT8 for as long as a table's values are bytes. */
     ibc_element element;
+    /* For a sparse row, the column of each of the `count` values, in any order. Repeats add up. */
+    const int32_t *columns;
+    int64_t count;
+    const int64_t *number; /* in the source; NULL for the one after the last row's */
     const char *label;
     const char *group;
     const char *name;

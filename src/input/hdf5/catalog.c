@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "input/array/names.h"
+#include "input/array/provenance.h"
+#include "input/hdf5/checksums.h"
 #include "input/hdf5/dataset.h"
 
 #include <inttypes.h>
@@ -11,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HALF_MANTISSA_BITS = 10, NULLABLE = 1, MASK_BLOCK_ROWS = 1 << 14 };
+enum { HALF_MANTISSA_BITS = 10, NEWEST_VERSION = 2, NULLABLE = 1, MASK_BLOCK_ROWS = 1 << 14 };
 
 typedef struct {
     ibc_catalog *catalog;
@@ -198,7 +200,8 @@ static ibc_status list_object(listing *list, hid_t object, const char *name)
         entry = (ibc_catalog_entry){
             .type = "link", .problem = "is a link to something that is missing, or is damaged"};
     }
-    entry.is_part = is_part;
+    entry.is_part = is_part || (catalog->is_own && ibc_name_is_provenance(name));
+    entry.names_rows = strcmp(name, "obs/_index") == 0 || strcmp(name, "obs/index") == 0;
     return ibc_catalog_add(catalog, name, &entry);
 }
 
@@ -207,6 +210,8 @@ static herr_t visit_link(hid_t root, const char *name, const H5L_info_t *link, v
     (void)link;
     listing *list = user;
     if (list->catalog->from_matlab && name[0] == '#') /* the insides of cells and objects */
+        return 0;
+    if (list->catalog->is_own && ibc_name_is_inside(name, IBC_CHECKSUM_GROUP))
         return 0;
     hid_t object = H5Oopen(root, name, H5P_DEFAULT);
     list->status = list_object(list, object, name);
@@ -283,6 +288,22 @@ static void release_file(void *state)
     free(state);
 }
 
+static ibc_status describe_own_file(hid_t file, ibc_catalog *catalog)
+{
+    catalog->is_own = true;
+    double number = 0;
+    if (ibc_hdf5_attribute_numbers(file, "format_version", 1, &number) && number > NEWEST_VERSION)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: is a data file of version %g, from a newer ibc; update this one",
+                        catalog->file_name, number);
+    if (ibc_hdf5_attribute_numbers(file, "source_width", 1, &number) && number >= 1 &&
+        number <= IBC_LIMIT_FEATURES + 1)
+        catalog->columns.width = (int64_t)number;
+    catalog->columns.indexed = ibc_hdf5_attribute_numbers(file, "first_index", 1, &number);
+    catalog->columns.first_index = catalog->columns.indexed && number == 1;
+    return IBC_OK;
+}
+
 ibc_status ibc_hdf5_list(const char *path, ibc_catalog *catalog)
 {
     hid_t *file = ibc_allocate(1, sizeof *file);
@@ -300,7 +321,9 @@ ibc_status ibc_hdf5_list(const char *path, ibc_catalog *catalog)
     if (strcmp(format, "ibc-results") == 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: holds results, not data; read it with 'ibc report'",
                         catalog->file_name);
-    catalog->is_own = strcmp(format, "ibc-data") == 0;
+    if (strcmp(format, "ibc-data") == 0 || (H5Aexists(*file, "format_version") > 0 &&
+                                            H5Lexists(*file, IBC_CHECKSUM_GROUP, H5P_DEFAULT) > 0))
+        IBC_TRY(describe_own_file(*file, catalog));
     listing list = {.catalog = catalog, .whole = -1};
     if (H5Lvisit(*file, H5_INDEX_NAME, H5_ITER_INC, visit_link, &list) < 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot list what it holds (%s); it may be damaged",

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "input/hdf5/checksums.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,6 +12,7 @@
 
 enum {
     LARGEST_READ_BYTES = 1 << 30,
+    VERIFIED_BYTES = 1 << 20,
     LARGEST_CACHE_BYTES = 1 << 28,
     SLOTS_PER_CHUNK = 8,
     MOST_CACHE_SLOTS = 1 << 18
@@ -20,11 +22,16 @@ typedef struct {
     hid_t dataset;
     hid_t memory_type;
     ibc_value_layout encoding;
+    ibc_checksums *checksums; /* or NULL */
+    char *block;              /* the rows of one checksum, for reads that want only some of them */
+    int64_t block_end;        /* 0 while it is empty */
 } numbers;
 
 static void release_numbers(void *state)
 {
     numbers *self = state;
+    ibc_checksums_close(self->checksums);
+    free(self->block);
     ibc_hdf5_close(self->memory_type);
     ibc_hdf5_close(self->dataset);
 }
@@ -53,6 +60,59 @@ static ibc_status read_rows(ibc_array *array, int64_t first, int64_t count, void
         int64_t rows = ibc_min(step, count - done);
         IBC_TRY(
             read_slab(array, 0, first + done, rows, rows * width, (char *)out + done * row_bytes));
+    }
+    return IBC_OK;
+}
+
+static ibc_status read_and_verify(ibc_array *array, int64_t first, int64_t count, int64_t row_bytes,
+                                  char *out)
+{
+    const numbers *self = array->state;
+    /* In pieces, so that each is still in the cache when it is hashed. */
+    int64_t step = ibc_max(1, VERIFIED_BYTES / (ibc_checksum_rows(row_bytes) * row_bytes)) *
+                   ibc_checksum_rows(row_bytes);
+    for (int64_t done = 0; done < count; done += step) {
+        int64_t rows = ibc_min(step, count - done);
+        IBC_TRY(read_rows(array, first + done, rows, out + done * row_bytes));
+        IBC_TRY(ibc_checksums_verify(self->checksums, array->place, first + done, rows,
+                                     out + done * row_bytes, row_bytes, false));
+    }
+    return IBC_OK;
+}
+
+static ibc_status load_block(ibc_array *array, int64_t first, int64_t end, int64_t row_bytes)
+{
+    numbers *self = array->state;
+    if (self->block_end == end)
+        return IBC_OK;
+    if (!self->block)
+        self->block = ibc_allocate_bulk(ibc_checksum_rows(row_bytes), (size_t)row_bytes);
+    if (!self->block)
+        return IBC_ERROR_MEMORY;
+    self->block_end = 0;
+    IBC_TRY(read_and_verify(array, first, end - first, row_bytes, self->block));
+    self->block_end = end;
+    return IBC_OK;
+}
+
+static ibc_status read_checked_rows(ibc_array *array, int64_t first, int64_t count, void *out)
+{
+    const numbers *self = array->state;
+    int64_t row_bytes = ibc_array_width(array) * (int64_t)ibc_element_bytes(array->element);
+    int64_t step = ibc_checksum_rows(row_bytes);
+    for (int64_t row = first, end = first + count, rows = 0; row_bytes > 0 && row < end;
+         row += rows) {
+        char *next = (char *)out + (row - first) * row_bytes;
+        int64_t ahead = row % step;
+        rows = end - row - (end - row) % step;
+        if (ahead == 0 && rows > 0) {
+            IBC_TRY(read_and_verify(array, row, rows, row_bytes, next));
+            continue;
+        }
+        IBC_TRY(load_block(array, row - ahead, ibc_min(row - ahead + step, array->shape[0]),
+                           row_bytes));
+        rows = ibc_min(end - row, step - ahead);
+        memcpy(next, self->block + ahead * row_bytes, (size_t)(rows * row_bytes));
     }
     return IBC_OK;
 }
@@ -121,10 +181,14 @@ static ibc_status open_numbers(hid_t dataset, const ibc_catalog_entry *entry, co
     }
     *(numbers *)(*array)->state = (numbers){.dataset = dataset, .memory_type = H5I_INVALID_HID};
     (*array)->release = release_numbers;
-    (*array)->read = read_rows;
+
     (*array)->read_columns = read_columns;
     ibc_entry_describe_stored(entry, *array);
     read_scale(*array, dataset);
+    numbers *self = (*array)->state;
+    IBC_TRY(
+        ibc_array_keep(array, ibc_checksums_open(dataset, entry->name, place, &self->checksums)));
+    (*array)->read = self->checksums ? read_checked_rows : read_rows;
     return ibc_array_keep(array, choose_memory_type(*array, entry));
 }
 

@@ -76,3 +76,12 @@ bool ibc_hdf5_attribute_numbers(hid_t object, const char *name, int64_t count, d
     ibc_hdf5_close(attribute);
     return found;
 }
+
+int64_t ibc_hdf5_length(hid_t dataset)
+{
+    hid_t space = H5Dget_space(dataset);
+    int64_t length =
+        H5Sget_simple_extent_ndims(space) == 1 ? H5Sget_simple_extent_npoints(space) : -1;
+    ibc_hdf5_close(space);
+    return length;
+}

@@ -17,4 +17,7 @@ herr_t ibc_hdf5_write_slab(hid_t dataset, hid_t type, int64_t first, int64_t cou
 /* An attribute of exactly `count` numbers. False if there is no such thing. */
 bool ibc_hdf5_attribute_numbers(hid_t object, const char *name, int64_t count, double *values);
 
+/* The length of a dataset with one axis. Negative for anything else. */
+int64_t ibc_hdf5_length(hid_t dataset);
+
 #endif

@@ -4,12 +4,11 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "input/hdf5/checksums.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { BLOCK_BYTES = 1 << 15 };
 
 typedef enum { FIXED, VARIABLE, CELLS } text_form;
 
@@ -22,6 +21,7 @@ typedef struct {
     void *block;
     int64_t first;
     int64_t count;
+    ibc_checksums *checksums; /* or NULL */
 } texts;
 
 static void empty_block(texts *self)
@@ -36,6 +36,7 @@ static void release_texts(void *state)
     texts *self = state;
     empty_block(self);
     free(self->block);
+    ibc_checksums_close(self->checksums);
     ibc_hdf5_close(self->type);
     ibc_hdf5_close(self->dataset);
 }
@@ -46,7 +47,8 @@ static ibc_status load_block(ibc_array *array, int64_t row)
     if (row >= self->first && row < self->first + self->count)
         return IBC_OK;
     empty_block(self);
-    int64_t capacity = ibc_max(1, BLOCK_BYTES / (int64_t)self->item_bytes);
+    int64_t capacity = ibc_checksum_rows((int64_t)self->item_bytes);
+    row -= row % capacity;
     if (!self->block)
         self->block = ibc_allocate(capacity, self->item_bytes);
     if (!self->block)
@@ -58,7 +60,14 @@ static ibc_status load_block(ibc_array *array, int64_t row)
                         array->place, row, ibc_hdf5_reason());
     self->first = row;
     self->count = count;
-    return IBC_OK;
+    ibc_status status =
+        self->checksums
+            ? ibc_checksums_verify(self->checksums, array->place, row, count, self->block,
+                                   (int64_t)self->item_bytes, self->form == VARIABLE)
+            : IBC_OK;
+    if (status != IBC_OK)
+        empty_block(self);
+    return status;
 }
 
 static ibc_status read_cell(const ibc_array *array, int64_t row, const void *reference,
@@ -122,7 +131,8 @@ ibc_status ibc_hdf5_open_texts(hid_t dataset, const ibc_catalog_entry *entry, co
     (*array)->read_text = read_text;
     ibc_entry_describe_stored(entry, *array);
     if (self->item_bytes > 0 && self->item_bytes <= IBC_LIMIT_LINE_BYTES)
-        return IBC_OK;
+        return ibc_array_keep(array,
+                              ibc_checksums_open(dataset, entry->name, place, &self->checksums));
     return ibc_array_keep(
         array, IBC_FAIL(IBC_ERROR_INPUT, "%s: its texts are far too long to be labels", place));
 }

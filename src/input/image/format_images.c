@@ -163,7 +163,8 @@ static ibc_status find_common_shape(image_reader *reader)
 static ibc_status begin_rows(image_reader *reader)
 {
     const ibc_image_shape *shape = &reader->shape;
-    ibc_row_layout layout = {.features = ibc_image_samples(shape),
+    ibc_row_layout layout = {.rows = reader->list.count,
+                             .features = ibc_image_samples(shape),
                              .literal_labels = true,
                              .row_axes = shape->channels == 1 ? 2 : 3,
                              .row_shape = {shape->height, shape->width, shape->channels},
