@@ -1,0 +1,55 @@
+"""No files call each other in a circle, and no type name has two meanings."""
+
+import graphlib
+import re
+import subprocess
+from collections import defaultdict
+
+import pytest
+
+TYPE_NAME = re.compile(r"^\} (ibc_\w+);|^struct (ibc_\w+) \{", re.MULTILINE)
+
+
+def circle(defined, used):
+    """Some files that need each other's symbols in a circle, or None."""
+    needs = {file: {defined[name] for name in used[file] if name in defined} for file in used}
+    try:
+        graphlib.TopologicalSorter(needs).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
+
+
+def test_no_files_call_each_other_in_a_circle(ibc, root):
+    objects = {
+        str(path): source
+        for folder in ibc.path.parents[1].glob("CMakeFiles/ibc_*.dir")
+        for path in folder.glob("src/**/*.c.o")
+        if (root / (source := path.relative_to(folder).with_suffix(""))).exists()
+    }
+    if not objects:
+        pytest.skip("the program is not in its build folder")
+    listing = subprocess.check_output(["nm", "--portability", "-A", "-g", *objects], text=True)
+    defined, used = {}, defaultdict(set)
+    for path, name, kind in re.findall(r"^(.*): (\S+) (\w)", listing, re.MULTILINE):
+        if kind == "U":
+            used[objects[path]].add(name)
+        else:
+            defined[name] = objects[path]
+    assert "ibc_measure" in defined
+    assert circle(defined, used) is None
+
+
+def test_a_circle_is_noticed():
+    defined = {"f": "a.c", "g": "b.c", "h": "c.c"}
+    assert circle(defined, {"a.c": {"g", "free"}, "b.c": {"h"}}) is None
+    assert set(circle(defined, {"a.c": {"g"}, "b.c": {"f", "h"}})) == {"a.c", "b.c"}
+
+
+def test_each_type_is_defined_once(root):
+    places = defaultdict(set)
+    for path in [*(root / "src").rglob("*.[ch]"), *(root / "include").rglob("*.h")]:
+        for names in TYPE_NAME.findall(path.read_text()):
+            places["".join(names)].add(str(path.relative_to(root)))
+    assert "ibc_team" in places
+    assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}
