@@ -15,7 +15,7 @@ typedef enum {
     IBC_ERROR_USAGE = 2,  /* an option or argument is at fault */
     IBC_ERROR_SYSTEM = 3, /* the machine or a library failed */
     IBC_ERROR_MEMORY = 4,
-    IBC_STOPPED = 5 /* stopped on request, with a checkpoint saved */
+    IBC_STOPPED = 5 /* stopped on request, with any checkpoint saved */
 } ibc_status;
 
 /* Local. The place, cause and remedy of this thread's latest failure. */

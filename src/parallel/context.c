@@ -23,17 +23,29 @@ static void pass_notice(void *user, const char *text)
         context->notice(context->notice_user, text);
 }
 
-/* Collective. Takes `comm`, even on failure. */
+static void free_communicator(MPI_Comm *comm)
+{
+    if (*comm == MPI_COMM_NULL)
+        return;
+    int finished = 0;
+    MPI_Finalized(&finished);
+    if (!finished)
+        MPI_Comm_free(comm);
+}
+
+/* Collective. Takes `comm`, even on failure. MPI_COMM_NULL stands for this process alone. */
 static ibc_status create_on(MPI_Comm comm, ibc_context **context)
 {
-    ibc_team team = {.comm = comm, .progress = pass_progress, .notice = pass_notice};
-    MPI_Comm_rank(comm, &team.rank);
-    MPI_Comm_size(comm, &team.size);
+    ibc_team team = {.comm = comm, .size = 1, .progress = pass_progress, .notice = pass_notice};
+    if (comm != MPI_COMM_NULL) {
+        MPI_Comm_rank(comm, &team.rank);
+        MPI_Comm_size(comm, &team.size);
+    }
     ibc_context *made = ibc_allocate(1, sizeof *made);
     ibc_status status = ibc_agree(&team, made ? IBC_OK : IBC_ERROR_MEMORY);
     if (status != IBC_OK) {
         free(made);
-        MPI_Comm_free(&comm);
+        free_communicator(&comm);
         return status;
     }
     made->team = team;
@@ -43,9 +55,8 @@ static ibc_status create_on(MPI_Comm comm, ibc_context **context)
     return IBC_OK;
 }
 
-ibc_status ibc_context_create(MPI_Comm comm, ibc_context **context)
+static ibc_status check_mpi_runs(void)
 {
-    *context = NULL;
     int started = 0;
     int finished = 0;
     MPI_Initialized(&started);
@@ -53,6 +64,13 @@ ibc_status ibc_context_create(MPI_Comm comm, ibc_context **context)
     if (!started || finished)
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "MPI is not running: call MPI_Init_thread before ibc_context_create");
+    return IBC_OK;
+}
+
+ibc_status ibc_context_create(MPI_Comm comm, ibc_context **context)
+{
+    *context = NULL;
+    IBC_TRY(check_mpi_runs());
     if (comm == MPI_COMM_NULL)
         return IBC_FAIL(IBC_ERROR_USAGE, "ibc_context_create was given MPI_COMM_NULL");
     MPI_Comm own = MPI_COMM_NULL;
@@ -71,10 +89,27 @@ ibc_status ibc_context_create(MPI_Comm comm, ibc_context **context)
     return IBC_OK;
 }
 
+ibc_status ibc_context_create_fortran(MPI_Fint comm, ibc_context **context)
+{
+    *context = NULL;
+    IBC_TRY(check_mpi_runs());
+    return ibc_context_create(MPI_Comm_f2c(comm), context);
+}
+
+ibc_status ibc_context_create_local(ibc_context **context)
+{
+    *context = NULL;
+    IBC_TRY(create_on(MPI_COMM_NULL, context));
+    (*context)->team.node_ranks = 1;
+    (*context)->team.cores = ibc_cores_of_process();
+    return IBC_OK;
+}
+
 ibc_status ibc_context_split(ibc_context *parent, int group, ibc_context **context)
 {
     MPI_Comm comm = MPI_COMM_NULL;
-    MPI_Comm_split(parent->team.comm, group, parent->team.rank, &comm);
+    if (parent->team.size > 1)
+        MPI_Comm_split(parent->team.comm, group, parent->team.rank, &comm);
     ibc_context *child = NULL;
     ibc_status status = create_on(comm, &child);
     if (status == IBC_OK)
@@ -100,10 +135,7 @@ void ibc_context_free(ibc_context *context)
 {
     if (!context)
         return;
-    int finished = 0;
-    MPI_Finalized(&finished);
-    if (!finished)
-        MPI_Comm_free(&context->team.comm);
+    free_communicator(&context->team.comm);
     free(context->command_line);
     free(context);
 }
@@ -141,6 +173,22 @@ ibc_status ibc_context_set_command(ibc_context *context, const char *command_lin
 void ibc_context_request_stop(ibc_context *context)
 {
     *context->team.stop = 1;
+}
+
+void ibc_context_watch_stop(const ibc_context *context)
+{
+    ibc_stop_watch(context ? context->team.stop : NULL);
+}
+
+const ibc_stop *ibc_context_watch_call(const ibc_context *context, const ibc_options *options)
+{
+    bool saves = options && ibc_options_given(options, "checkpoint");
+    return ibc_stop_watch(saves ? NULL : context->team.stop);
+}
+
+void ibc_context_clear_stop(ibc_context *context)
+{
+    *context->team.stop = 0;
 }
 
 void ibc_context_provenance(const ibc_context *context, ibc_record *provenance)

@@ -133,6 +133,27 @@ static void the_callers_communicator_may_be_freed(void **state)
     assert_int_equal(ibc_context_create(comm, &context), IBC_ERROR_USAGE);
 }
 
+static void a_local_context_stops_until_it_is_cleared(void **state)
+{
+    (void)state;
+    ibc_context *context = NULL;
+    ibc_context *group = NULL;
+    assert_int_equal(ibc_context_create_local(&context), IBC_OK);
+    assert_int_equal(ibc_context_split(context, 0, &group), IBC_OK);
+    assert_int_equal(ibc_context_size(group), 1);
+    assert_int_equal(group->team.cores, ibc_cores_of_process());
+
+    ibc_context_request_stop(context);
+    assert_int_equal(ibc_check_stop(), IBC_OK);
+    ibc_context_watch_stop(group);
+    assert_int_equal(ibc_check_stop(), IBC_STOPPED);
+    ibc_context_clear_stop(context);
+    assert_int_equal(ibc_check_stop(), IBC_OK);
+    ibc_context_watch_stop(NULL);
+    ibc_context_free(group);
+    ibc_context_free(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,8 +162,12 @@ int main(void)
         cmocka_unit_test(groups_share_the_stop_request_and_one_speaks),
         cmocka_unit_test(the_callers_communicator_may_be_freed),
     };
+    const struct CMUnitTest before_mpi[] = {
+        cmocka_unit_test(a_local_context_stops_until_it_is_cleared),
+    };
     ibc_context *early = NULL;
-    if (ibc_context_create(MPI_COMM_WORLD, &early) != IBC_ERROR_USAGE)
+    if (ibc_context_create(MPI_COMM_WORLD, &early) != IBC_ERROR_USAGE ||
+        cmocka_run_group_tests(before_mpi, NULL, NULL) != 0)
         return EXIT_FAILURE;
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
