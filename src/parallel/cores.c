@@ -120,6 +120,16 @@ static void mark_allowed(int allowed[MAX_CPUS])
         mark_places(allowed);
 }
 
+int ibc_cores_allowed(void)
+{
+    int allowed[MAX_CPUS];
+    mark_allowed(allowed);
+    int count = 0;
+    for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+        count += allowed[cpu];
+    return count;
+}
+
 /* `sharers` counts, for each core, the ranks that may run on it. */
 static int share_of_cores(const int *allowed, const int *sharers, int node_ranks)
 {

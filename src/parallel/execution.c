@@ -2,10 +2,10 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
+#include "parallel/cores.h"
 #include "parallel/node_memory.h"
 #include "parallel/reduce.h"
 
-#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,22 +24,22 @@ static ibc_status check_kernel(const ibc_team *team, const char *name)
 static void warn_of_threads(const ibc_team *team, int threads)
 {
     static bool warned; /* a campaign would repeat it for every task */
-    cpu_set_t allowed;
-    if (warned || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    if (warned)
         return;
+    int allowed = ibc_cores_allowed();
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     warned = true;
-    if (threads > 1 && CPU_COUNT(&allowed) == 1 && cores > 1)
+    if (threads > 1 && allowed == 1 && cores > 1)
         ibc_team_notice(team,
                         "warning: %d threads were asked for, but the rank is bound to one core; "
                         "use mpirun --bind-to none or --map-by slot:PE=%d, or srun "
                         "--cpus-per-task=%d",
                         threads, threads, threads);
-    else if (threads > CPU_COUNT(&allowed) || (long)threads * team->node_ranks > cores)
+    else if (threads > allowed || (long)threads * team->node_ranks > cores)
         ibc_team_notice(team,
                         "warning: more threads than cores (ranks on this node: %d, threads in "
                         "each: %d, cores open to a rank: %d); use fewer ranks or --threads",
-                        team->node_ranks, threads, CPU_COUNT(&allowed));
+                        team->node_ranks, threads, allowed);
     else
         warned = false;
 }
