@@ -5,7 +5,7 @@ include(CheckCSourceCompiles)
 find_package(MPI 3.0 REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
-find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
 find_package(PkgConfig QUIET)
 
 add_library(ibc_dependencies INTERFACE)
