@@ -15,7 +15,8 @@
 #SBATCH --open-mode=append
 set -euo pipefail
 # Slurm runs a copy of this file, so ask it where the original is.
-original=$(squeue --noheader --jobs="${SLURM_JOB_ID:?submit this with sbatch}" --format=%o)
+original=$(scontrol --oneliner show job "${SLURM_JOB_ID:?submit this with sbatch}")
+original=${original#* Command=}
 # shellcheck source=jobs/common.sh
 source "${IBC_JOBS:-$(dirname "${original%%.sbatch*}")}/common.sh"
 

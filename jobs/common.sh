@@ -5,7 +5,7 @@
 #   IBC_MODULES        modules to load, separated by spaces
 #   IBC_PROGRAM        the program (the one built or installed beside these scripts, else on PATH)
 #   IBC_LAUNCHER       srun or mpirun (srun)
-#   IBC_MPI            srun's --mpi plug-in ($SLURM_MPI_TYPE, else pmix)
+#   IBC_MPI            srun's --mpi plug-in ($SLURM_MPI_TYPE, else the site's MpiDefault, else pmix)
 #   IBC_SCRATCH        a folder that all nodes share, for checkpoints (where sbatch was run)
 #   IBC_MAX_REQUEUES   how often a job may requeue itself (100)
 
@@ -44,6 +44,18 @@ find_program() {
     fi
 }
 
+# Prints nothing where srun's own choice should stand.
+choose_plug_in() {
+    local default
+    default=$(scontrol show config | sed -n 's/^MpiDefault *= *//p')
+    if [[ -n ${IBC_MPI:-} ]]; then
+        echo "$IBC_MPI"
+    elif [[ -z ${SLURM_MPI_TYPE:-} && $default =~ ^(none|\(null\)|)$ &&
+        $(srun --mpi=list 2>&1) == *pmix* ]]; then
+        echo pmix
+    fi
+}
+
 # Prints a path named after its arguments, so that the same job submitted again finds its state.
 state_path() {
     local key
@@ -65,8 +77,8 @@ launch() {
     ((nodes < SLURM_JOB_NUM_NODES)) || ranks=${SLURM_NTASKS:-$ranks}
     case ${IBC_LAUNCHER:-srun} in
     # Some releases of srun do not inherit --cpus-per-task from the job.
-    srun) launcher=(srun --mpi="${IBC_MPI:-${SLURM_MPI_TYPE:-pmix}}" --nodes="$nodes"
-        --ntasks="$ranks" --cpus-per-task="$threads") ;;
+    srun) launcher=(srun ${plug_in:+"--mpi=$plug_in"} --nodes="$nodes" --ntasks="$ranks"
+        --cpus-per-task="$threads") ;;
     mpirun) launcher=(mpirun -n "$ranks" --map-by "ppr:$(((ranks + nodes - 1) / nodes)):node"
         --bind-to none) ;;
     *) die "IBC_LAUNCHER is $IBC_LAUNCHER, but must be srun or mpirun" ;;
@@ -119,5 +131,8 @@ run_to_end() {
 job=${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID}
 job=${job:-$SLURM_JOB_ID}
 trap pass_on_warning USR1
+# srun inherits the job's --export, and with NONE the ranks would lack the modules and PATH.
+export SLURM_EXPORT_ENV=ALL
 load_modules
+plug_in=$(choose_plug_in)
 program=$(find_program) || die "cannot find ${IBC_PROGRAM:-ibc}: set IBC_PROGRAM to its path"
