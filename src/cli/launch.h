@@ -4,20 +4,20 @@
 
 #include <stdbool.h>
 
-/* Whether it is a rank of an MPI launcher. */
-bool cli_is_launched(void);
+/* Whether MPI may join it to other processes. The variable IBC_USE_MPI, if set, decides. */
+bool cli_needs_mpi(void);
+
+/* How many tasks srun started beside and with it, that might each be running this same command; 0
+ * if there are no others, or if IBC_USE_MPI=0 says that they are meant to. */
+long cli_step_tasks(void);
+
+/* Whether srun started this very process, and not a script or shell that then ran it. */
+bool cli_is_step_task(void);
 
 /* Whether a launcher started this very process as a rank other than 0. */
 bool cli_is_spare_rank(void);
 
 /* Whether standard error ends at a terminal, through mpirun if need be. */
 bool cli_error_is_terminal(void);
-
-/* The number of tasks that srun started, if they are several and MPI joins only one; else 0. */
-long cli_unjoined_tasks(int joined_ranks);
-bool cli_is_first_task(void);
-
-/* Sets the variables that make Open MPI start quickly, where the user has not chosen otherwise. */
-void cli_choose_quick_start(void);
 
 #endif

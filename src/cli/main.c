@@ -1,4 +1,5 @@
-/* The program: parse the command line, start MPI if the command needs it, run, and report. */
+/* The program: parse the command line, start MPI if there are ranks to join, run, and report. */
+#include "cli/claim.h"
 #include "cli/launch.h"
 #include "cli/program.h"
 
@@ -8,6 +9,7 @@
 #include <ibc/world.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_STOPPED = 75 };
 
@@ -35,9 +37,10 @@ static void reserve_standard_streams(void)
 
 static ibc_status finish_output(ibc_status status)
 {
-    bool written = fflush(stdout) == 0 && !ferror(stdout);
-    if (status == IBC_OK && !written)
-        return cli_fail(IBC_ERROR_SYSTEM, "cannot write to standard output: %s", strerror(errno));
+    int error = fflush(stdout) == 0 ? 0 : errno;
+    if (status == IBC_OK && ferror(stdout))
+        return cli_fail(IBC_ERROR_SYSTEM, "cannot write to standard output: %s",
+                        error != 0 ? strerror(error) : "some of it was lost");
     return status;
 }
 
@@ -65,53 +68,91 @@ static ibc_status run_on_ranks(cli_request *request, ibc_context *context)
     return finish_output(status);
 }
 
-static ibc_status refuse_unjoined_tasks(int joined_ranks)
+/* Refuses to do what another task of its Slurm step, which MPI has not joined, is doing too. */
+static ibc_status run_alone(cli_request *request, ibc_context *context)
 {
-    long tasks = cli_unjoined_tasks(joined_ranks);
-    if (tasks == 0)
-        return IBC_OK;
-    return cli_fail(IBC_ERROR_USAGE,
-                    "srun started %ld tasks that MPI does not join, so each would do the whole job "
-                    "alone; use srun --mpi=pmix (srun --mpi=list shows the choices) or mpirun",
-                    tasks);
+    cli_claim_outcome claim =
+        cli_step_tasks() > 0 ? cli_claim(request->line, cli_is_step_task()) : CLI_CLAIM_GRANTED;
+    ibc_status status =
+        claim == CLI_CLAIM_GRANTED ? run_on_ranks(request, context) : IBC_ERROR_USAGE;
+    cli_claim_release();
+    if (claim == CLI_CLAIM_GRANTED)
+        report_failure(status, request->command);
+    if (claim == CLI_CLAIM_REFUSED_FIRST) {
+        cli_fail(
+            status,
+            "srun started %ld tasks that MPI does not join, and several have this same command, "
+            "so each would do the whole job; use srun --mpi=pmix (srun --mpi=list shows the "
+            "choices) or mpirun, or set IBC_USE_MPI=0 if they are meant to run apart",
+            cli_step_tasks());
+        cli_say(cli_message());
+    }
+    return status;
 }
 
-static ibc_status start_world(ibc_context **world)
+static ibc_status run_with_no_launcher(cli_request *request)
 {
-    ibc_status status = cli_is_launched() ? IBC_OK : refuse_unjoined_tasks(1);
-    cli_choose_quick_start();
+    ibc_context *context = NULL;
+    ibc_status status = ibc_context_create_local(&context);
+    report_failure(status, request->command);
     if (status == IBC_OK)
-        status = ibc_world_start(world);
-    if (status != IBC_OK)
-        return status;
-    status = refuse_unjoined_tasks(ibc_context_size(*world));
-    if (status != IBC_OK)
-        ibc_world_finish(*world);
+        status = run_alone(request, context);
+    ibc_context_free(context);
     return status;
+}
+
+/* What tells one job from another. Ranks may differ in their threads, or in the folder of their
+ * copy of the data. */
+static int64_t digest_job(const cli_request *request)
+{
+    static const char *const NAMES[] = {"output", "name", "part", "seed", NULL};
+    uint64_t digest = 0;
+    for (const char *const *name = NAMES; *name; name++) {
+        const char *text = ibc_options_text(request->call.options, *name);
+        digest = XXH3_64bits_withSeed(text, text ? strlen(text) : 0, digest);
+    }
+    for (int i = 0; i < request->call.argument_count; i++) {
+        const char *file = basename(request->call.arguments[i]);
+        digest = XXH3_64bits_withSeed(file, strlen(file), digest);
+    }
+    return (int64_t)digest;
+}
+
+/* Collective. */
+static ibc_status run_together(cli_request *request, ibc_status parsed, ibc_context *world)
+{
+    /* Ranks parse the same words, but one alone may have run out of memory. */
+    ibc_status status = ibc_world_agree(world, parsed);
+    if (status != IBC_OK && parsed == IBC_OK)
+        cli_fail(status, "another rank could not read its command line");
+    if (status == IBC_OK && !ibc_world_is_unanimous(world, digest_job(request)))
+        status =
+            cli_fail(IBC_ERROR_USAGE,
+                     "MPI has joined %d ranks that were given different jobs; give all the same "
+                     "command, or set IBC_USE_MPI=0 to run each on its own",
+                     ibc_context_size(world));
+    if (status == IBC_OK)
+        status = run_on_ranks(request, world);
+    if (ibc_context_rank(world) == 0)
+        report_failure(status, request->command);
+    /* A launcher ends the job when one rank fails, so none may leave before rank 0 has spoken. */
+    return ibc_world_agree(world, status);
 }
 
 static ibc_status run_with_mpi(cli_request *request, ibc_status parsed)
 {
     ibc_context *world = NULL;
-    ibc_status status = start_world(&world);
+    ibc_status status = ibc_world_start(&world);
     if (status != IBC_OK) {
-        if (status != IBC_ERROR_USAGE || cli_is_first_task())
-            cli_say(cli_message());
+        cli_say(ibc_error_message());
         return status;
     }
     /* A launcher's terminal would get long lines in pieces, which Open MPI 5 can lose. */
     static char output_buffer[1 << 16];
     setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
-    /* Ranks parse the same words, but one alone may have run out of memory. */
-    status = ibc_world_agree(world, parsed);
-    if (status == IBC_OK)
-        status = run_on_ranks(request, world);
-    else if (parsed == IBC_OK)
-        cli_fail(status, "another rank could not read its command line");
-    if (ibc_context_rank(world) == 0)
-        report_failure(status, request->command);
-    /* A launcher ends the job when one rank fails, so none may leave before rank 0 has spoken. */
-    status = ibc_world_agree(world, status);
+    status = ibc_context_size(world) == 1 && parsed == IBC_OK
+                 ? run_alone(request, world)
+                 : run_together(request, parsed, world);
     ibc_world_finish(world);
     return status;
 }
@@ -147,10 +188,13 @@ int main(int argc, char **argv)
     reserve_standard_streams();
     cli_request request;
     ibc_status status = cli_parse(argc, argv, &request);
-    cli_handle_signals(status == IBC_OK && can_stop(&request));
-    bool needs_mpi = request.action == CLI_RUN && request.command && request.command->uses_mpi;
-    if (needs_mpi && (status == IBC_OK || cli_is_launched())) {
+    cli_handle_signals(status == IBC_OK && can_stop(&request),
+                       ibc_options_given(request.call.options, "output"));
+    bool uses_ranks = request.action == CLI_RUN && request.command && request.command->uses_mpi;
+    if (uses_ranks && cli_needs_mpi()) {
         status = run_with_mpi(&request, status);
+    } else if (uses_ranks && status == IBC_OK) {
+        status = run_with_no_launcher(&request);
     } else if (cli_is_spare_rank()) {
         status = IBC_OK; /* rank 0 does the work, and its status is the job's */
     } else {

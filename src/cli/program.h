@@ -52,8 +52,9 @@ const char *cli_message(void);
 void cli_say(const char *text);
 
 /* signals.c: signals that end the program first remove its temporary files. If `stoppable`, USR1
- * and TERM instead ask the context, once it is set, to stop. */
-void cli_handle_signals(bool stoppable);
+ * and TERM instead ask the context, once it is set, to stop. If the command `writes_file`, a closed
+ * pipe does not end it. */
+void cli_handle_signals(bool stoppable, bool writes_file);
 void cli_signal_context(ibc_context *context);
 
 #endif

@@ -3,7 +3,9 @@
 #include "cli/program.h"
 #include "cli/progress.h"
 
+#include <poll.h>
 #include <stdarg.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -15,6 +17,8 @@ struct cli_printer {
     bool silent;
     bool streams;
     ibc_report *report; /* opened by the first record */
+    ibc_status lost;    /* why printing was given up, and then the message */
+    char lost_message[CLI_MESSAGE_BYTES];
 };
 
 static bool talks;
@@ -122,6 +126,28 @@ static ibc_status open_report(cli_printer *printer)
     return IBC_OK;
 }
 
+/* Results that go to a file must not be lost with standard output. A reader that has seen enough,
+ * such as `head`, is no failure at all. */
+static ibc_status outlive_output(cli_printer *printer, ibc_status status)
+{
+    const char *output = ibc_options_text(printer->options, "output");
+    if (status == IBC_OK || !output || !ferror(stdout))
+        return status;
+    struct pollfd reader = {.fd = STDOUT_FILENO};
+    if (poll(&reader, 1, 0) > 0 && (reader.revents & (POLLERR | POLLHUP))) {
+        cli_note("standard output was closed; the results still go to %s", output);
+    } else {
+        printer->lost = status;
+        snprintf(printer->lost_message, sizeof printer->lost_message, "%s", ibc_error_message());
+    }
+    printer->silent = true;
+    ibc_report_discard(printer->report);
+    printer->report = NULL;
+    __fpurge(stdout);
+    clearerr(stdout);
+    return IBC_OK;
+}
+
 ibc_status cli_print(void *printer, const ibc_record *record)
 {
     cli_printer *out = printer;
@@ -129,7 +155,7 @@ ibc_status cli_print(void *printer, const ibc_record *record)
         return IBC_OK;
     cli_meter_clear(&meter);
     ibc_status status = out->report ? IBC_OK : open_report(out);
-    return status == IBC_OK ? ibc_report_add(out->report, record) : status;
+    return outlive_output(out, status == IBC_OK ? ibc_report_add(out->report, record) : status);
 }
 
 static ibc_status close_printer(cli_printer *printer)
@@ -137,7 +163,7 @@ static ibc_status close_printer(cli_printer *printer)
     cli_meter_clear(&meter);
     ibc_report *report = printer->report;
     printer->report = NULL;
-    return ibc_report_close(report);
+    return outlive_output(printer, ibc_report_close(report));
 }
 
 ibc_status cli_run(const cli_request *request, bool speaks)
@@ -153,5 +179,8 @@ ibc_status cli_run(const cli_request *request, bool speaks)
         cli_fail(status, "%s", cli_message());
     /* What was printed before a failure, such as a campaign's other tasks, still counts. */
     ibc_status closed = close_printer(&printer);
+    if (status == IBC_OK && printer.lost != IBC_OK)
+        return cli_fail(printer.lost, "%s; the results are in %s", printer.lost_message,
+                        ibc_options_text(call.options, "output"));
     return status != IBC_OK ? status : closed;
 }

@@ -1,3 +1,4 @@
+#include "cli/claim.h"
 #include "cli/program.h"
 
 #include <ibc/library.h>
@@ -19,6 +20,7 @@ static void request_stop(int number)
 static void clean_up_and_end(int number)
 {
     ibc_remove_temporary_files();
+    cli_claim_release();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -34,11 +36,11 @@ static void handle(int number, void (*handler)(int))
         sigaction(number, &action, NULL);
 }
 
-void cli_handle_signals(bool stoppable)
+void cli_handle_signals(bool stoppable, bool writes_file)
 {
     handle(SIGHUP, clean_up_and_end);
     handle(SIGINT, clean_up_and_end);
-    handle(SIGPIPE, clean_up_and_end);
+    handle(SIGPIPE, stoppable || writes_file ? SIG_IGN : clean_up_and_end);
     handle(SIGTERM, stoppable ? request_stop : clean_up_and_end);
     handle(SIGUSR1, stoppable ? request_stop : clean_up_and_end);
     handle(SIGXFSZ, SIG_IGN); /* the write then fails, and is reported like a full disk */

@@ -1,4 +1,4 @@
-"""What all commands share: parsing, help, exit statuses, launchers and signals."""
+"""What all commands share: parsing, help, exit statuses and signals."""
 
 import errno
 import json
@@ -10,7 +10,6 @@ import shutil
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -29,7 +28,6 @@ COMMANDS = [
     "bench",
     "info",
 ]
-OWN_TRANSPORT = {"OMPI_MCA_pml": None, "OMPI_MCA_btl": None}
 
 
 @pytest.fixture
@@ -124,59 +122,6 @@ def test_closed_streams_do_not_spill_into_the_results(ibc, data):
     line = shlex.join(ibc.command("measure", data, "--json", "-o", "out.h5"))
     ibc.finish(ibc.spawn(["sh", "-c", f"{line} <&- >&- 2>&-"]), status=1)
     assert ibc.record("report", "out.h5")["task"] == "data"
-
-
-def test_under_mpirun_everything_is_said_once(ibc, data):
-    assert len(ibc.records("info", ranks=3)) == 1
-    assert len(ibc.records("measure", data, ranks=3, env=OWN_TRANSPORT)) == 1
-    assert ibc.fails("measure", data, "--jsno", ranks=3, status=2).count("did you mean") == 1
-    assert ibc.fails("report", "absent.h5", ranks=3).count("absent.h5") == 1
-
-
-def test_a_script_on_each_rank_gets_its_own_answer(ibc):
-    script = shlex.join(ibc.command("--version")) + "; true"
-    done = ibc.finish(ibc.spawn([ibc.mpiexec, "-n", "2", "sh", "-c", script]))
-    assert len(done.stdout.splitlines()) == 2
-
-
-def test_commands_without_mpi_do_not_start_it_and_the_users_settings_stand(ibc, data):
-    broken = {"OMPI_MCA_pml": "absent", "OMPI_MCA_btl": "self"}
-    ibc("info", data, env=broken)
-    assert ibc("measure", data, env=broken, status=None).returncode != 0
-    Path(".openmpi").mkdir()
-    Path(".openmpi/mca-params.conf").write_text("pml = absent\n")
-    in_file = {"OMPI_MCA_pml": None, "OMPI_MCA_btl": "self", "HOME": Path.cwd()}
-    assert ibc("measure", data, env=in_file, status=None).returncode != 0
-    ibc("measure", data, env=OWN_TRANSPORT)
-
-
-def test_many_jobs_start_at_once_with_no_session_folder_to_race_for(ibc, data):
-    Path("scratch").mkdir()
-    before = Path("scratch").stat().st_mtime_ns
-    plain = {"TMPDIR": Path("scratch").resolve(), **OWN_TRANSPORT}
-    plain |= {"OMPI_MCA_orte_tmpdir_base": None, "PRTE_MCA_prte_tmpdir_base": None}
-    for job in [ibc.start("measure", data, env=plain) for _ in range(30)]:
-        ibc.finish(job)
-    # Open MPI 5 leaves an empty folder of its own behind.
-    assert [path for path in Path("scratch").rglob("*") if not path.is_dir()] == []
-    if ibc.record("info")["mpi"].startswith("Open MPI v4"):
-        assert os.listdir("scratch") == []
-        assert Path("scratch").stat().st_mtime_ns == before
-
-
-@pytest.mark.parametrize("plug_in", [{}, {"PMI_RANK": 0}])
-def test_separate_jobs_from_the_wrong_plug_in_are_refused(ibc, data, plug_in):
-    step = {"SLURM_STEP_NUM_TASKS": 4, "OMPI_MCA_ess_singleton_isolated": 1, **plug_in}
-    first = ibc.fails("measure", data, "-o", "out.h5", env={**step, "SLURM_PROCID": 0}, status=2)
-    assert "4 tasks" in first
-    assert "--mpi=pmix" in first
-    assert ibc.fails("measure", data, env={**step, "SLURM_PROCID": 1}, status=2) == ""
-    assert not Path("out.h5").exists()
-
-
-def test_one_task_in_a_slurm_step_needs_no_plug_in(ibc, data):
-    step = {"SLURM_STEP_NUM_TASKS": 1, "SLURM_STEP_ID": 0, "SLURM_JOBID": 7, "SLURM_JOB_ID": 7}
-    ibc("measure", data, env={**step, "SLURM_NODELIST": "localhost", "SLURM_PROCID": 0})
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
