@@ -24,7 +24,8 @@ IBC_API ibc_status ibc_results_survey(const char *const *paths, int64_t path_cou
 /* Adds all that the files hold to the file named by the "merge" option `output`. Two different
  * results of one name are an error and nothing is written, unless `force` lets the later win.
  * `summary` gets `path`, the counts `tasks` and `models`, and `missing_parts`: a text for each
- * campaign of which some parts are absent or unfinished. */
+ * campaign of which some parts are absent or unfinished. If files are damaged, all else is written,
+ * and the status is IBC_ERROR_INPUT, with a message that names them and no summary. */
 IBC_API ibc_status ibc_results_merge(const char *const *paths, int64_t path_count,
                                      const ibc_options *options, ibc_record **summary);
 

@@ -156,7 +156,7 @@ static ibc_status copy_contents(int from, int to, const char *path)
     while (bytes >= 0 && (bytes = read(from, buffer, COPY_BYTES)) > 0)
         for (const char *next = buffer; bytes > 0;) {
             ssize_t written = write(to, next, (size_t)bytes);
-            bytes = written > 0 ? bytes - written : -1;
+            bytes = written >= 0 ? bytes - written : -1;
             next += written > 0 ? written : 0;
         }
     ibc_status status = bytes < 0 ? cannot_write(path, errno) : IBC_OK;
@@ -207,6 +207,11 @@ static int put_on_disk(const char *path)
 static ibc_status commit(const ibc_atomic *file)
 {
     int error = put_on_disk(file->partial);
+    if (!ibc_lock_is_kept(&file->lock))
+        return IBC_FAIL(IBC_ERROR_SYSTEM,
+                        "%s: cannot write: this job stood still for so long that another took its "
+                        "turn; run it again",
+                        file->path);
     if (error != 0 || rename(file->partial, file->path) != 0)
         return cannot_write(file->path, error != 0 ? error : errno);
     char folder[PATH_MAX];
@@ -221,7 +226,7 @@ ibc_status ibc_atomic_end(ibc_atomic *file, ibc_status status)
         ibc_temporary_forget(file->partial);
         if (status == IBC_OK)
             status = commit(file);
-        if (status != IBC_OK)
+        if (status != IBC_OK && ibc_lock_is_kept(&file->lock)) /* or else it is another's by now */
             unlink(file->partial);
     }
     ibc_lock_release(&file->lock);

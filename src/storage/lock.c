@@ -5,14 +5,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { STALE_SECONDS = 600, MAX_NAME_LETTERS = 200 };
+enum { STALE_SECONDS = 120, MAX_NAME_LETTERS = 200 };
 
 char *ibc_hidden_sibling(const char *path, const char *suffix)
 {
@@ -22,30 +20,24 @@ char *ibc_hidden_sibling(const char *path, const char *suffix)
                            suffix);
 }
 
-static ibc_status cannot_lock(const char *path, char *lock_path)
+/* Takes `lock_path`. */
+static ibc_status cannot_lock(const char *path, char *lock_path, const char *cause)
 {
-    ibc_set_message("%s: cannot make its lock %s: %s", path, lock_path, strerror(errno));
+    ibc_set_message("%s: cannot make its lock %s: %s", path, lock_path, cause);
     free(lock_path);
     return IBC_ERROR_SYSTEM;
 }
 
-ibc_status ibc_lock_take_folder(const char *path, int stale_seconds, ibc_lock *lock)
+static ibc_status take_folder(const char *path, ibc_lock *lock)
 {
     char *folder = ibc_hidden_sibling(path, "held");
     if (!folder)
         return IBC_ERROR_MEMORY;
-    while (mkdir(folder, 0777) != 0) {
-        if (errno != EEXIST)
-            return cannot_lock(path, folder);
-        struct stat held;
-        bool stale = stat(folder, &held) == 0 && time(NULL) - held.st_mtime > stale_seconds;
-        if (!stale)
-            nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
-        else if (rmdir(folder) != 0 && errno != ENOENT)
-            return cannot_lock(path, folder);
-    }
-    *lock = (ibc_lock){folder, -1};
-    return IBC_OK;
+    ibc_status status = ibc_folder_lock_take(folder, STALE_SECONDS, &lock->folder);
+    if (status == IBC_ERROR_SYSTEM)
+        return cannot_lock(path, folder, ibc_error_message());
+    free(folder);
+    return status;
 }
 
 /* Its last holder removes the lock file, so one that was waited for may have no name by now. */
@@ -64,11 +56,11 @@ ibc_status ibc_lock_take(const char *path, ibc_lock *lock)
     for (;;) {
         int descriptor = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         if (descriptor < 0)
-            return cannot_lock(path, lock_path);
+            return cannot_lock(path, lock_path, strerror(errno));
         struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
         int error = fcntl(descriptor, F_OFD_SETLKW, &whole) == 0 ? 0 : errno;
         if (error == 0 && still_named(descriptor, lock_path)) {
-            *lock = (ibc_lock){lock_path, descriptor};
+            *lock = (ibc_lock){.path = lock_path, .descriptor = descriptor};
             return IBC_OK;
         }
         close(descriptor);
@@ -77,19 +69,21 @@ ibc_status ibc_lock_take(const char *path, ibc_lock *lock)
     }
     unlink(lock_path);
     free(lock_path);
-    return ibc_lock_take_folder(path, STALE_SECONDS, lock);
+    return take_folder(path, lock);
+}
+
+bool ibc_lock_is_kept(const ibc_lock *lock)
+{
+    return !lock->folder || ibc_folder_lock_is_kept(lock->folder);
 }
 
 void ibc_lock_release(ibc_lock *lock)
 {
-    if (!lock->path)
-        return;
-    if (lock->descriptor < 0) {
-        rmdir(lock->path);
-    } else {
+    ibc_folder_lock_release(lock->folder);
+    if (lock->path) {
         unlink(lock->path);
         close(lock->descriptor);
     }
     free(lock->path);
-    lock->path = NULL;
+    *lock = (ibc_lock){0};
 }

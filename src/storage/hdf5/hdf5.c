@@ -114,6 +114,9 @@ hid_t ibc_hdf5_text_type(void)
 
 ibc_status ibc_hdf5_read_all(hid_t object, hid_t memory_type, void *out)
 {
+    H5T_class_t kind = H5Tget_class(memory_type);
+    if (kind != H5T_INTEGER && kind != H5T_FLOAT)
+        IBC_TRY(ibc_hdf5_check_heap(object, H5S_ALL));
     herr_t result = H5Iget_type(object) == H5I_ATTR
                         ? H5Aread(object, memory_type, out)
                         : H5Dread(object, memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out);

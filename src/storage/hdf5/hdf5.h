@@ -4,6 +4,7 @@
 #define IBC_STORAGE_HDF5_HDF5_H
 
 #include "base/record.h"
+#include "storage/hdf5/heap.h"
 
 #include <hdf5.h>
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "storage/hdf5/checksum.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,7 +124,7 @@ static ibc_status write_dataset(hid_t group, const char *name, hid_t type, hid_t
     return status;
 }
 
-static ibc_status write_values(hid_t group, const char *name, ibc_record_view view, bool nested)
+static ibc_status write_values(hid_t group, const char *name, ibc_record_view view, bool as_dataset)
 {
     hsize_t lengths[IBC_RECORD_MAX_AXES] = {0};
     for (int axis = 0; axis < view.axes; axis++)
@@ -133,28 +134,41 @@ static ibc_status write_values(hid_t group, const char *name, ibc_record_view vi
     hid_t stored = view.type == IBC_VALUE_TEXT ? ibc_hdf5_text_type()
                                                : H5Tcopy(ibc_hdf5_number_type(view.type));
     const void *values = view.count > 0 ? view.values : NULL;
-    ibc_status status = view.axes > (nested ? 0 : 1)
-                            ? write_dataset(group, name, stored, space, values)
-                            : write_attribute(group, name, stored, space, values);
+    ibc_status status = as_dataset ? write_dataset(group, name, stored, space, values)
+                                   : write_attribute(group, name, stored, space, values);
     ibc_hdf5_close(stored);
     ibc_hdf5_close(space);
     return status;
 }
 
-static ibc_status write_group(hid_t group, const ibc_record *record, bool nested)
+/* HDF5 has checked the numbers in attributes, so a user may change those in place. */
+static void add_to_checksum(ibc_hdf5_checksum *sum, const char *name, int64_t order,
+                            ibc_record_view view, bool is_link)
+{
+    ibc_hdf5_checksum_member(sum, name, order);
+    if (view.type == IBC_VALUE_TEXT || (is_link && view.type != IBC_VALUE_RECORD))
+        ibc_hdf5_checksum_values(sum, (uint64_t)order, view.type, view.values, view.count);
+}
+
+static ibc_status write_group(hid_t group, const ibc_record *record, bool nested,
+                              ibc_hdf5_checksum *sum)
 {
     ibc_status status = IBC_OK;
+    int64_t attributes = 0;
+    int64_t links = 0;
     for (int64_t i = 0; status == IBC_OK && i < ibc_record_key_count(record); i++) {
         ibc_record_view view = ibc_record_view_at(record, i);
         const ibc_record *child = view.type == IBC_VALUE_RECORD ? view.values : NULL;
+        bool is_link = child || view.axes > (nested ? 0 : 1);
         char *name = ibc_hdf5_escape(view.key);
         if (!name)
             return IBC_ERROR_MEMORY;
+        add_to_checksum(sum, name, is_link ? links++ : attributes++, view, is_link);
         hid_t inner = H5I_INVALID_HID;
         status = child ? ibc_hdf5_create_group(group, name, &inner)
-                       : write_values(group, name, view, nested);
+                       : write_values(group, name, view, is_link);
         if (status == IBC_OK && child)
-            status = write_group(inner, child, true);
+            status = write_group(inner, child, true, sum);
         ibc_hdf5_close(inner);
         free(name);
     }
@@ -164,7 +178,15 @@ static ibc_status write_group(hid_t group, const ibc_record *record, bool nested
 ibc_status ibc_hdf5_write_record(hid_t group, const ibc_record *record)
 {
     IBC_TRY(ibc_record_status(record));
-    return write_group(group, record, false);
+    return write_group(group, record, false, &(ibc_hdf5_checksum){0});
+}
+
+ibc_status ibc_hdf5_write_checked_record(hid_t group, const ibc_record *record)
+{
+    ibc_hdf5_checksum sum = {0};
+    IBC_TRY(ibc_record_status(record));
+    IBC_TRY(write_group(group, record, false, &sum));
+    return ibc_hdf5_checksum_write(group, sum);
 }
 
 static ibc_status read_array(hid_t object, ibc_value_type type, hid_t space, ibc_record *record,
@@ -200,30 +222,15 @@ static ibc_status read_array(hid_t object, ibc_value_type type, hid_t space, ibc
     return status;
 }
 
-static ibc_status read_group(hid_t group, ibc_record *record, int depth);
-
-/* Reads an attribute, dataset or group that was just opened, and closes it. */
-static ibc_status read_object(hid_t object, const char *name, ibc_record *record, int depth)
+/* Reads an attribute or a dataset. */
+static ibc_status read_values(hid_t object, const char *key, ibc_record *record)
 {
-    if (object < 0)
-        return failure(IBC_ERROR_INPUT);
-    char *key = ibc_text_copy(name);
-    ibc_status status = key ? IBC_OK : IBC_ERROR_MEMORY;
-    H5I_type_t kind = key ? H5Iget_type(object) : H5I_BADID;
-    if (key)
-        ibc_hdf5_unescape(key);
-    if (kind == H5I_GROUP) {
-        status = read_group(object, ibc_record_nest(record, key), depth + 1);
-    } else if (kind == H5I_ATTR ||
-               (kind == H5I_DATASET && H5Aexists(object, IBC_HDF5_BULK_MARK) == 0)) {
-        hid_t type = kind == H5I_ATTR ? H5Aget_type(object) : H5Dget_type(object);
-        hid_t space = kind == H5I_ATTR ? H5Aget_space(object) : H5Dget_space(object);
-        status = read_array(object, ibc_hdf5_value_type(type), space, record, key);
-        ibc_hdf5_close(space);
-        ibc_hdf5_close(type);
-    }
-    free(key);
-    ibc_hdf5_close(object);
+    bool attribute = H5Iget_type(object) == H5I_ATTR;
+    hid_t type = attribute ? H5Aget_type(object) : H5Dget_type(object);
+    hid_t space = attribute ? H5Aget_space(object) : H5Dget_space(object);
+    ibc_status status = read_array(object, ibc_hdf5_value_type(type), space, record, key);
+    ibc_hdf5_close(space);
+    ibc_hdf5_close(type);
     return status;
 }
 
@@ -232,75 +239,69 @@ ibc_status ibc_hdf5_read_attribute(hid_t object, const char *name, ibc_record *r
     htri_t exists = H5Aexists(object, name);
     if (exists <= 0)
         return exists == 0 ? IBC_OK : failure(IBC_ERROR_INPUT);
-    IBC_TRY(read_object(H5Aopen(object, name, H5P_DEFAULT), name, record, 0));
-    return ibc_record_status(record);
+    hid_t attribute = H5Aopen(object, name, H5P_DEFAULT);
+    ibc_status status =
+        attribute < 0 ? failure(IBC_ERROR_INPUT) : read_values(attribute, name, record);
+    ibc_hdf5_close(attribute);
+    return status == IBC_OK ? ibc_record_status(record) : status;
 }
 
-static herr_t note_attribute(hid_t group, const char *name, const H5A_info_t *info, void *listing)
-{
-    (void)group;
-    (void)info;
-    ibc_record_append_text(listing, "names", "%s", name);
-    return 0;
-}
+typedef struct {
+    ibc_record *record;
+    ibc_hdf5_checksum *sum;
+    int depth;
+} group_reader;
 
-static herr_t note_link(hid_t group, const char *name, const H5L_info_t *info, void *listing)
-{
-    (void)group;
-    if (info->type == H5L_TYPE_HARD)
-        ibc_record_append_text(listing, "names", "%s", name);
-    return 0;
-}
+static ibc_status read_group(hid_t group, group_reader reader);
 
-static H5_index_t best_order(hid_t group, herr_t (*get_order)(hid_t, unsigned *))
+/* Reads an attribute, dataset or group that was just opened, and closes it. */
+static ibc_status read_member(hid_t object, ibc_hdf5_member member, group_reader reader)
 {
-    unsigned flags = 0;
-    hid_t creation = H5Gget_create_plist(group);
-    get_order(creation, &flags);
-    ibc_hdf5_close(creation);
-    return (flags & H5P_CRT_ORDER_TRACKED) ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME;
-}
-
-ibc_status ibc_hdf5_list_links(hid_t group, ibc_record **listing)
-{
-    ibc_record *names = ibc_record_create();
-    H5_index_t order = best_order(group, H5Pget_link_creation_order);
-    herr_t result = H5Literate(group, order, H5_ITER_INC, NULL, note_link, names);
-    return ibc_record_hand_over(names, result < 0 ? failure(IBC_ERROR_INPUT) : IBC_OK, listing);
-}
-
-static ibc_status list_attributes(hid_t group, ibc_record **listing)
-{
-    ibc_record *names = ibc_record_create();
-    H5_index_t order = best_order(group, H5Pget_attr_creation_order);
-    herr_t result = H5Aiterate2(group, order, H5_ITER_INC, NULL, note_attribute, names);
-    return ibc_record_hand_over(names, result < 0 ? failure(IBC_ERROR_INPUT) : IBC_OK, listing);
-}
-
-static ibc_status read_members(hid_t group, ibc_record *record, int depth,
-                               ibc_status (*list)(hid_t, ibc_record **),
-                               hid_t (*open_member)(hid_t, const char *, hid_t))
-{
-    ibc_record *listing = NULL;
-    ibc_status status = list(group, &listing);
-    int64_t count = 0;
-    const char *const *names = ibc_record_texts(listing, "names", &count);
-    for (int64_t i = 0; status == IBC_OK && i < count; i++)
-        status = read_object(open_member(group, names[i], H5P_DEFAULT), names[i], record, depth);
-    ibc_record_free(listing);
+    if (object < 0)
+        return failure(IBC_ERROR_INPUT);
+    H5I_type_t kind = H5Iget_type(object);
+    bool has_values =
+        kind == H5I_ATTR || (kind == H5I_DATASET && H5Aexists(object, IBC_HDF5_BULK_MARK) == 0);
+    char *key = ibc_text_copy(member.name);
+    ibc_status status = key ? IBC_OK : IBC_ERROR_MEMORY;
+    if (key && (has_values || kind == H5I_GROUP)) {
+        ibc_hdf5_unescape(key);
+        status = has_values ? read_values(object, key, reader.record)
+                            : read_group(object, (group_reader){ibc_record_nest(reader.record, key),
+                                                                reader.sum, reader.depth + 1});
+        add_to_checksum(reader.sum, member.name, member.order,
+                        ibc_record_view_of(reader.record, key), kind != H5I_ATTR);
+    }
+    free(key);
+    ibc_hdf5_close(object);
     return status;
 }
 
-static ibc_status read_group(hid_t group, ibc_record *record, int depth)
+static ibc_status read_members(hid_t group, group_reader reader,
+                               ibc_status (*list)(hid_t, ibc_hdf5_members *),
+                               hid_t (*open_member)(hid_t, const char *, hid_t))
 {
-    if (depth > MAX_DEPTH)
+    ibc_hdf5_members members;
+    ibc_status status = list(group, &members);
+    for (int64_t i = 0; status == IBC_OK && i < members.count; i++)
+        status = read_member(open_member(group, members.list[i].name, H5P_DEFAULT), members.list[i],
+                             reader);
+    ibc_hdf5_members_free(&members);
+    return status;
+}
+
+static ibc_status read_group(hid_t group, group_reader reader)
+{
+    if (reader.depth > MAX_DEPTH)
         return IBC_FAIL(IBC_ERROR_INPUT, "its groups are nested over %d deep", MAX_DEPTH);
-    IBC_TRY(read_members(group, record, depth, list_attributes, H5Aopen));
-    return read_members(group, record, depth, ibc_hdf5_list_links, H5Oopen);
+    IBC_TRY(read_members(group, reader, ibc_hdf5_list_attributes, H5Aopen));
+    return read_members(group, reader, ibc_hdf5_list_links, H5Oopen);
 }
 
 ibc_status ibc_hdf5_read_record(hid_t group, ibc_record *record)
 {
-    IBC_TRY(read_group(group, record, 0));
-    return ibc_record_status(record);
+    ibc_hdf5_checksum sum = {0};
+    IBC_TRY(read_group(group, (group_reader){record, &sum, 0}));
+    IBC_TRY(ibc_record_status(record));
+    return ibc_hdf5_checksum_compare(group, sum);
 }

@@ -5,6 +5,7 @@
 #define IBC_STORAGE_HDF5_RECORD_H
 
 #include "storage/hdf5/hdf5.h"
+#include "storage/hdf5/members.h"
 
 /* A dataset that has this attribute belongs to the group but is too large to be in its record. */
 #define IBC_HDF5_BULK_MARK "bulk"
@@ -16,11 +17,10 @@ void ibc_hdf5_unescape(char *name);
 /* A group that remembers the order of its links and attributes. `name` is already escaped. */
 ibc_status ibc_hdf5_create_group(hid_t parent, const char *name, hid_t *group);
 
-/* The names of a group's hard links, still escaped, as the list "names" of a new record. They are
- * in the order of their making, if the group remembers it. */
-ibc_status ibc_hdf5_list_links(hid_t group, ibc_record **listing);
-
 ibc_status ibc_hdf5_write_record(hid_t group, const ibc_record *record);
+
+/* The same in a new group, with a checksum that ibc_hdf5_read_record will hold it to. */
+ibc_status ibc_hdf5_write_checked_record(hid_t group, const ibc_record *record);
 
 /* Reads attributes first, then datasets and groups. It passes over what a record cannot hold. */
 ibc_status ibc_hdf5_read_record(hid_t group, ibc_record *record);

@@ -3,12 +3,14 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "storage/hdf5/checksum.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { PIECE_BYTES = 4 << 20 };
+enum { PIECE_BYTES = 4 << 20, METADATA_CACHE_BYTES = 1 << 20 };
 
 const ibc_results_words IBC_RESULTS_WORDS[IBC_RESULTS_SECTIONS] = {
     [IBC_RESULTS_TASKS] = {"tasks", "task"},
@@ -40,18 +42,34 @@ static ibc_status write_failure(const ibc_results_file *file)
     return ibc_results_file_writing(file, IBC_FAIL(IBC_ERROR_SYSTEM, "%s", ibc_hdf5_reason()));
 }
 
-/* Leaves the version 0 if this is not a results file. */
+/* Leaves the version 0 if this is not a results file. A file whose `format` is damaged is known by
+ * its other parts, so that the rest of it can be read. */
 static ibc_status read_version(ibc_results_file *file)
 {
     ibc_record *root = ibc_record_create();
     ibc_status status = ibc_hdf5_read_attribute(file->file, "format", root);
     const char *format = ibc_record_text(root, "format");
-    if (status == IBC_OK && format && strcmp(format, IBC_RESULTS_FORMAT_NAME) == 0) {
+    bool is_named = status == IBC_OK && format && strcmp(format, IBC_RESULTS_FORMAT_NAME) == 0;
+    if (is_named ||
+        (status == IBC_ERROR_INPUT && H5Lexists(file->file, "tasks", H5P_DEFAULT) > 0)) {
         status = ibc_hdf5_read_attribute(file->file, "format_version", root);
         file->version = ibc_record_integer(root, "format_version", 0);
     }
     ibc_record_free(root);
     return ibc_results_file_reading(file, status);
+}
+
+/* Results are visited once each. HDF5 would let its cache grow to 32 MB as stored, which is some
+ * twenty times that in memory. */
+static ibc_status open_hdf5(ibc_results_file *file, const char *path, ibc_hdf5_mode mode)
+{
+    IBC_TRY(ibc_hdf5_open(path, file->path, mode, &file->file));
+    H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    H5Fget_mdc_config(file->file, &cache);
+    cache.set_initial_size = true;
+    cache.initial_size = cache.min_size = cache.max_size = METADATA_CACHE_BYTES;
+    H5Fset_mdc_config(file->file, &cache);
+    return IBC_OK;
 }
 
 /* Leaves `object` negative if there is no such link. */
@@ -65,7 +83,7 @@ static ibc_status open_group(const ibc_results_file *file, hid_t parent, const c
 
 static ibc_status open_existing(ibc_results_file *file, const char *path, ibc_hdf5_mode mode)
 {
-    IBC_TRY(ibc_hdf5_open(path, file->path, mode, &file->file));
+    IBC_TRY(open_hdf5(file, path, mode));
     IBC_TRY(read_version(file));
     if (file->version < 1)
         return IBC_FAIL(IBC_ERROR_INPUT,
@@ -85,7 +103,9 @@ static ibc_status open_existing(ibc_results_file *file, const char *path, ibc_hd
 ibc_status ibc_results_file_open(const char *path, ibc_results_file *file)
 {
     *file = (ibc_results_file){.path = path};
-    return open_existing(file, path, IBC_HDF5_READ);
+    /* HDF5 refuses a symbolic link whose target another job replaces while it is being opened. */
+    char target[PATH_MAX];
+    return open_existing(file, realpath(path, target) ? target : path, IBC_HDF5_READ);
 }
 
 static ibc_status need_section(ibc_results_file *file, ibc_results_section section)
@@ -105,7 +125,7 @@ ibc_status ibc_results_file_change(const char *path, ibc_results_file *file)
     if (stat(file->change.partial, &partial) != 0 || partial.st_size > 0)
         return open_existing(file, file->change.partial, IBC_HDF5_UPDATE);
 
-    IBC_TRY(ibc_hdf5_open(file->change.partial, path, IBC_HDF5_CREATE, &file->file));
+    IBC_TRY(open_hdf5(file, file->change.partial, IBC_HDF5_CREATE));
     file->version = IBC_RESULTS_FORMAT_VERSION;
     ibc_record *root = ibc_record_create();
     ibc_record_set_text(root, "format", IBC_RESULTS_FORMAT_NAME);
@@ -127,26 +147,15 @@ ibc_status ibc_results_file_close(ibc_results_file *file, ibc_status status)
 }
 
 ibc_status ibc_results_file_list(const ibc_results_file *file, ibc_results_section section,
-                                 ibc_record **listing)
+                                 ibc_hdf5_members *results)
 {
-    ibc_record *links = NULL;
-    ibc_record *names = ibc_record_create();
-    ibc_record_set_texts(names, "names", NULL, 0);
-    hid_t group = file->sections[section];
-    ibc_status status = group > 0 ? ibc_hdf5_list_links(group, &links) : IBC_OK;
-    int64_t count = 0;
-    const char *const *escaped = ibc_record_texts(links, "names", &count);
-    for (int64_t i = 0; status == IBC_OK && i < count; i++) {
-        char *name = ibc_text_copy(escaped[i]);
-        status = name ? IBC_OK : IBC_ERROR_MEMORY;
-        if (name) {
-            ibc_hdf5_unescape(name);
-            ibc_record_append_text(names, "names", "%s", name);
-        }
-        free(name);
-    }
-    ibc_record_free(links);
-    return ibc_record_hand_over(names, ibc_results_file_reading(file, status), listing);
+    *results = (ibc_hdf5_members){0};
+    if (file->sections[section] <= 0)
+        return IBC_OK;
+    ibc_status status = ibc_hdf5_list_links(file->sections[section], results);
+    for (int64_t i = 0; i < results->count; i++)
+        ibc_hdf5_unescape(results->list[i].name);
+    return ibc_results_file_reading(file, status);
 }
 
 ibc_status ibc_results_file_find(const ibc_results_file *file, ibc_results_section section,
@@ -169,7 +178,10 @@ ibc_status ibc_results_file_get(const ibc_results_file *file, ibc_results_sectio
     if (group < 0)
         return IBC_OK;
     ibc_record *read = ibc_record_create();
-    ibc_status status = ibc_results_file_reading(file, ibc_hdf5_read_record(group, read));
+    ibc_status status = ibc_hdf5_read_record(group, read);
+    if (status == IBC_ERROR_INPUT)
+        ibc_set_message("%s '%s': %s", IBC_RESULTS_WORDS[section].key, name, ibc_error_message());
+    status = ibc_results_file_reading(file, status);
     ibc_hdf5_close(group);
     ibc_record_set_subject(read,
                            section == IBC_RESULTS_TASKS ? IBC_SUBJECT_TASK : IBC_SUBJECT_MODEL);
@@ -178,14 +190,20 @@ ibc_status ibc_results_file_get(const ibc_results_file *file, ibc_results_sectio
     return ibc_record_hand_over(read, status, record);
 }
 
+int64_t ibc_results_piece_rows(const ibc_results_array *array)
+{
+    int64_t row_bytes = array->columns * (int64_t)ibc_value_bytes(array->type);
+    return ibc_max(ibc_min(PIECE_BYTES / ibc_max(row_bytes, 1), array->rows), 1);
+}
+
 static ibc_status fill_dataset(const ibc_results_file *file, hid_t dataset, hid_t space,
                                const ibc_results_array *array)
 {
     if (array->rows == 0 || array->columns == 0)
         return IBC_OK;
-    int64_t row_bytes = array->columns * (int64_t)ibc_value_bytes(array->type);
-    int64_t piece_rows = ibc_min(ibc_max(PIECE_BYTES / row_bytes, 1), array->rows);
-    void *piece = ibc_allocate_bulk(piece_rows, (size_t)row_bytes);
+    int64_t piece_rows = ibc_results_piece_rows(array);
+    void *piece = ibc_allocate_bulk(piece_rows * array->columns, ibc_value_bytes(array->type));
+    ibc_hdf5_checksum sum = {0};
     ibc_status status = piece ? IBC_OK : IBC_ERROR_MEMORY;
     for (int64_t first = 0; status == IBC_OK && first < array->rows; first += piece_rows) {
         int64_t rows = ibc_min(piece_rows, array->rows - first);
@@ -198,10 +216,14 @@ static ibc_status fill_dataset(const ibc_results_file *file, hid_t dataset, hid_
              H5Dwrite(dataset, ibc_hdf5_number_type(array->type), memory, space, H5P_DEFAULT,
                       piece) < 0))
             status = write_failure(file);
+        if (status == IBC_OK)
+            ibc_hdf5_checksum_values(&sum, (uint64_t)first, array->type, piece,
+                                     rows * array->columns);
         ibc_hdf5_close(memory);
     }
     free(piece);
-    return status;
+    return status == IBC_OK ? ibc_results_file_writing(file, ibc_hdf5_checksum_write(dataset, sum))
+                            : status;
 }
 
 static ibc_status write_array(const ibc_results_file *file, hid_t group,
@@ -268,7 +290,8 @@ ibc_status ibc_results_file_put(ibc_results_file *file, const ibc_record *record
         return IBC_FAIL(IBC_ERROR_USAGE, "%s: a result needs a name to be saved", file->path);
     hid_t group = H5I_INVALID_HID;
     IBC_TRY(create_result(file, section, name, replace, &group));
-    ibc_status status = ibc_results_file_writing(file, ibc_hdf5_write_record(group, record));
+    ibc_status status =
+        ibc_results_file_writing(file, ibc_hdf5_write_checked_record(group, record));
     for (int i = 0; status == IBC_OK && i < array_count; i++)
         status = write_array(file, group, &arrays[i]);
     ibc_hdf5_close(group);

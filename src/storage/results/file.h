@@ -34,9 +34,9 @@ ibc_status ibc_results_file_close(ibc_results_file *file, ibc_status status);
 ibc_status ibc_results_file_reading(const ibc_results_file *file, ibc_status status);
 ibc_status ibc_results_file_writing(const ibc_results_file *file, ibc_status status);
 
-/* A section's names, as the list "names" of a new record, in the order of their adding. */
+/* A section's results, in the order of their adding. Free them even on failure. */
 ibc_status ibc_results_file_list(const ibc_results_file *file, ibc_results_section section,
-                                 ibc_record **listing);
+                                 ibc_hdf5_members *results);
 
 /* Opens a result's group, which is negative if the file has none of that name. */
 ibc_status ibc_results_file_find(const ibc_results_file *file, ibc_results_section section,
@@ -48,6 +48,10 @@ ibc_status ibc_results_file_get(const ibc_results_file *file, ibc_results_sectio
 
 ibc_status ibc_results_file_put(ibc_results_file *file, const ibc_record *record,
                                 const ibc_results_array *arrays, int array_count, bool replace);
+
+/* An array is written, and its checksum taken, in pieces of this many rows. It is part of the
+ * format. */
+int64_t ibc_results_piece_rows(const ibc_results_array *array);
 
 /* The refusal to replace a result. */
 ibc_status ibc_results_file_clash(const ibc_results_file *file, ibc_results_section section,

@@ -23,21 +23,23 @@ typedef struct {
 } overview;
 
 static ibc_status enter_names(overview *all, ibc_results_section section, const char *path,
-                              const char *const *names, int64_t count)
+                              const ibc_hdf5_members *results)
 {
     seen_names *seen = &all->sections[section];
-    void *paths = ibc_reallocate((void *)seen->paths, seen->names.count + count, sizeof(char *));
+    void *paths =
+        ibc_reallocate((void *)seen->paths, seen->names.count + results->count, sizeof(char *));
     if (!paths)
         return IBC_ERROR_MEMORY;
     seen->paths = (const char **)paths;
-    for (int64_t i = 0; i < count; i++) {
-        int32_t number = ibc_names_find(&seen->names, names[i]);
+    for (int64_t i = 0; i < results->count; i++) {
+        const char *name = results->list[i].name;
+        int32_t number = ibc_names_find(&seen->names, name);
         if (number < 0) {
-            IBC_TRY(ibc_names_add(&seen->names, names[i], &number));
+            IBC_TRY(ibc_names_add(&seen->names, name, &number));
             seen->paths[number] = path;
         } else if (++seen->repeats <= MAX_REPEATS_NAMED) {
             ibc_warn(all->notes, "repeated-name", "%s and %s both have a %s named '%s'",
-                     seen->paths[number], path, IBC_RESULTS_WORDS[section].key, names[i]);
+                     seen->paths[number], path, IBC_RESULTS_WORDS[section].key, name);
         }
     }
     return IBC_OK;
@@ -47,15 +49,13 @@ static ibc_status add_file(overview *all, const ibc_results_file *file)
 {
     int64_t total = 0;
     for (int section = 0; section < IBC_RESULTS_SECTIONS; section++) {
-        ibc_record *listing = NULL;
-        IBC_TRY(ibc_results_file_list(file, (ibc_results_section)section, &listing));
-        int64_t count = 0;
-        const char *const *names = ibc_record_texts(listing, "names", &count);
-        ibc_status status =
-            enter_names(all, (ibc_results_section)section, file->path, names, count);
-        ibc_record_free(listing);
+        ibc_hdf5_members results;
+        ibc_status status = ibc_results_file_list(file, (ibc_results_section)section, &results);
+        if (status == IBC_OK)
+            status = enter_names(all, (ibc_results_section)section, file->path, &results);
+        total += results.count;
+        ibc_hdf5_members_free(&results);
         IBC_TRY(status);
-        total += count;
     }
     if (total == 0)
         ibc_warn(all->notes, "no-results", "%s holds no results", file->path);

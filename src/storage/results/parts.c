@@ -50,7 +50,7 @@ static ibc_status join(ibc_record *parts, const ibc_record *more)
 
 ibc_status ibc_results_parts_gather(const ibc_results_file *file, ibc_record *parts)
 {
-    if (H5Lexists(file->file, GROUP, H5P_DEFAULT) <= 0)
+    if (H5Lexists(file->file, GROUP, H5P_DEFAULT) == 0)
         return ibc_record_status(parts);
     hid_t group = H5Gopen2(file->file, GROUP, H5P_DEFAULT);
     ibc_record *more = ibc_record_create();
@@ -72,7 +72,7 @@ ibc_status ibc_results_parts_write(ibc_results_file *file, const ibc_record *par
     hid_t group = H5I_INVALID_HID;
     ibc_status status = ibc_hdf5_create_group(file->file, GROUP, &group);
     if (status == IBC_OK)
-        status = ibc_hdf5_write_record(group, parts);
+        status = ibc_hdf5_write_checked_record(group, parts);
     ibc_hdf5_close(group);
     return ibc_results_file_writing(file, status);
 }

@@ -16,6 +16,7 @@ typedef struct {
     int64_t anchor;
     int64_t position;
     int64_t index;
+    char *name;
 } place;
 
 static int compare_places(const void *first, const void *second)
@@ -53,49 +54,41 @@ static ibc_status find_place(const ibc_results_file *file, ibc_results_section s
     return status == IBC_OK ? ibc_record_status(anchors) : ibc_results_file_reading(file, status);
 }
 
-/* Sets `key` in `record` to the section's names in the order of reading. */
+/* Free the results even on failure. */
 static ibc_status list_in_order(const ibc_results_file *file, ibc_results_section section,
-                                ibc_record *record, const char *key)
+                                ibc_hdf5_members *results)
 {
-    ibc_record *listing = NULL;
-    IBC_TRY(ibc_results_file_list(file, section, &listing));
-    int64_t count = 0;
-    const char *const *names = ibc_record_texts(listing, "names", &count);
+    IBC_TRY(ibc_results_file_list(file, section, results));
     ibc_record *anchors = ibc_record_create();
-    place *places = ibc_allocate(count, sizeof *places);
+    place *places = ibc_allocate(results->count, sizeof *places);
     ibc_status status = places ? ibc_record_status(anchors) : IBC_ERROR_MEMORY;
-    for (int64_t i = 0; status == IBC_OK && i < count; i++) {
-        places[i] = (place){.anchor = i, .index = i};
-        status = find_place(file, section, names[i], anchors, &places[i]);
+    for (int64_t i = 0; status == IBC_OK && i < results->count; i++) {
+        places[i] = (place){.anchor = i, .index = i, .name = results->list[i].name};
+        status = find_place(file, section, places[i].name, anchors, &places[i]);
     }
     if (status == IBC_OK) {
-        qsort(places, (size_t)count, sizeof *places, compare_places);
-        ibc_record_set_texts(record, key, NULL, 0);
-        for (int64_t i = 0; i < count; i++)
-            ibc_record_append_text(record, key, "%s", names[places[i].index]);
-        status = ibc_record_status(record);
+        qsort(places, (size_t)results->count, sizeof *places, compare_places);
+        for (int64_t i = 0; i < results->count; i++)
+            results->list[i].name = places[i].name;
     }
     free(places);
     ibc_record_free(anchors);
-    ibc_record_free(listing);
     return status;
 }
 
 static ibc_status read_section(const ibc_results_file *file, ibc_results_section section,
                                ibc_record_sink sink, void *user)
 {
-    ibc_record *listing = ibc_record_create();
-    ibc_status status = list_in_order(file, section, listing, "names");
-    int64_t count = 0;
-    const char *const *names = ibc_record_texts(listing, "names", &count);
-    for (int64_t i = 0; status == IBC_OK && i < count; i++) {
+    ibc_hdf5_members results;
+    ibc_status status = list_in_order(file, section, &results);
+    for (int64_t i = 0; status == IBC_OK && i < results.count; i++) {
         ibc_record *record = NULL;
-        status = ibc_results_file_get(file, section, names[i], &record);
+        status = ibc_results_file_get(file, section, results.list[i].name, &record);
         if (record)
             status = sink(user, record);
         ibc_record_free(record);
     }
-    ibc_record_free(listing);
+    ibc_hdf5_members_free(&results);
     return status;
 }
 
@@ -108,19 +101,24 @@ ibc_status ibc_results_read(const char *path, ibc_record_sink sink, void *user)
     return ibc_results_file_close(&file, status);
 }
 
+static ibc_status refuse_name(const char *path, const char *name, const ibc_hdf5_members *tasks)
+{
+    ibc_set_message("%s has no task named '%s'; it has %s", path, name, tasks->count ? "" : "none");
+    for (int64_t i = 0; i < tasks->count && i < MAX_NAMES_IN_MESSAGE; i++)
+        ibc_set_message("%s%s'%s'", ibc_error_message(), i > 0 ? ", " : "", tasks->list[i].name);
+    if (tasks->count > MAX_NAMES_IN_MESSAGE)
+        ibc_set_message("%s and more, which 'ibc info' lists", ibc_error_message());
+    return IBC_ERROR_INPUT;
+}
+
 static ibc_status no_such_task(const ibc_results_file *file, const char *name)
 {
-    ibc_record *listing = NULL;
-    IBC_TRY(ibc_results_file_list(file, IBC_RESULTS_TASKS, &listing));
-    int64_t count = 0;
-    const char *const *names = ibc_record_texts(listing, "names", &count);
-    ibc_set_message("%s has no task named '%s'; it has %s", file->path, name, count ? "" : "none");
-    for (int64_t i = 0; i < count && i < MAX_NAMES_IN_MESSAGE; i++)
-        ibc_set_message("%s%s'%s'", ibc_error_message(), i > 0 ? ", " : "", names[i]);
-    if (count > MAX_NAMES_IN_MESSAGE)
-        ibc_set_message("%s and more, which 'ibc info' lists", ibc_error_message());
-    ibc_record_free(listing);
-    return IBC_ERROR_INPUT;
+    ibc_hdf5_members tasks;
+    ibc_status status = ibc_results_file_list(file, IBC_RESULTS_TASKS, &tasks);
+    if (status == IBC_OK)
+        status = refuse_name(file->path, name, &tasks);
+    ibc_hdf5_members_free(&tasks);
+    return status;
 }
 
 ibc_status ibc_results_read_task(const char *path, const char *name, ibc_record **task)
@@ -135,14 +133,26 @@ ibc_status ibc_results_read_task(const char *path, const char *name, ibc_record 
     return ibc_results_file_close(&file, status);
 }
 
+static ibc_status describe_section(const ibc_results_file *file, ibc_results_section section,
+                                   ibc_record *description)
+{
+    const char *key = IBC_RESULTS_WORDS[section].group;
+    ibc_hdf5_members results;
+    ibc_status status = list_in_order(file, section, &results);
+    ibc_record_set_texts(description, key, NULL, 0);
+    for (int64_t i = 0; status == IBC_OK && i < results.count; i++)
+        ibc_record_append_text(description, key, "%s", results.list[i].name);
+    ibc_hdf5_members_free(&results);
+    return status;
+}
+
 static ibc_status describe(const ibc_results_file *file, ibc_record *description)
 {
     ibc_record_set_text(description, "path", file->path);
     ibc_record_set_text(description, "format", IBC_RESULTS_FORMAT_NAME);
     ibc_record_set_integer(description, "format_version", file->version);
     for (int i = 0; i < IBC_RESULTS_SECTIONS; i++)
-        IBC_TRY(
-            list_in_order(file, (ibc_results_section)i, description, IBC_RESULTS_WORDS[i].group));
+        IBC_TRY(describe_section(file, (ibc_results_section)i, description));
     ibc_record *parts = ibc_record_create();
     ibc_status status = ibc_results_parts_gather(file, parts);
     if (status == IBC_OK) {

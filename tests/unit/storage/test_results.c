@@ -3,7 +3,6 @@
 #include "storage/results/file.h"
 #include "support/records.h"
 
-#include <fcntl.h>
 #include <glob.h>
 #include <ibc/library.h>
 #include <setjmp.h>
@@ -246,44 +245,27 @@ static void run_together(int count, ibc_status (*job)(int))
     }
 }
 
-static ibc_status add_ten_tasks(int writer)
+static ibc_status add_three_tasks(int writer)
 {
-    for (int i = 0; i < 10; i++) {
-        const char name[] = {(char)('a' + writer), (char)('0' + i), '\0'};
-        IBC_TRY(add_task(name, NULL, false));
+    for (int i = 0; i < 3; i++) {
+        const char name[] = {(char)('A' + writer), (char)('0' + i), '\0'};
+        const char *path = writer % 2 ? "link.h5" : PATH;
+        IBC_TRY(ibc_results_check(path, NULL, 0, IBC_RESULTS_TASKS, NULL, 0, false));
+        ibc_record *task = task_named(name);
+        ibc_status status = ibc_results_add(path, task, NULL, 0, false);
+        ibc_record_free(task);
+        IBC_TRY(status);
     }
     return IBC_OK;
 }
 
-static void writers_at_the_same_time_lose_no_task(void **state)
+static void writers_by_different_paths_lose_no_task(void **state)
 {
     (void)state;
-    run_together(4, add_ten_tasks);
-    assert_int_equal(strlen(names_in(PATH)), 4 * 10 * strlen("a0;"));
-    assert_int_equal(count_files(false), 1);
-}
-
-static ibc_status be_alone_inside(int unused)
-{
-    (void)unused;
-    ibc_lock lock;
-    IBC_TRY(ibc_lock_take_folder(PATH, 600, &lock));
-    bool alone = mkdir("inside.h5", 0777) == 0;
-    usleep(20000);
-    rmdir("inside.h5");
-    ibc_lock_release(&lock);
-    return alone ? IBC_OK : IBC_ERROR_SYSTEM;
-}
-
-static void a_folder_serves_as_a_lock_until_it_is_stale(void **state)
-{
-    (void)state;
-    assert_int_equal(mkdir(".results.h5.held", 0777), 0);
-    const struct timespec long_ago[2] = {{.tv_sec = 1}, {.tv_sec = 1}};
-    assert_int_equal(utimensat(AT_FDCWD, ".results.h5.held", long_ago, 0), 0);
-    ASSERT_OK(be_alone_inside(0));
-    run_together(3, be_alone_inside);
-    assert_int_equal(count_files(false), 0);
+    assert_int_equal(symlink(PATH, "link.h5"), 0);
+    run_together(48, add_three_tasks);
+    assert_int_equal(strlen(names_in(PATH)), 48 * 3 * strlen("a0;"));
+    assert_int_equal(count_files(false), 2);
 }
 
 static void a_change_keeps_links_and_permissions(void **state)
@@ -299,7 +281,7 @@ static void a_change_keeps_links_and_permissions(void **state)
     assert_int_equal(file.st_mode & 0777, 0640);
 }
 
-static void drafts_are_removed_for_a_program_that_is_ending(void **state)
+static void partial_files_are_removed_for_a_program_that_is_ending(void **state)
 {
     (void)state;
     ibc_atomic file;
@@ -344,13 +326,11 @@ int main(void)
                                         clear_folder),
         cmocka_unit_test_setup_teardown(a_failure_or_a_kill_while_writing_changes_nothing,
                                         clear_folder, clear_folder),
-        cmocka_unit_test_setup_teardown(writers_at_the_same_time_lose_no_task, clear_folder,
-                                        clear_folder),
-        cmocka_unit_test_setup_teardown(a_folder_serves_as_a_lock_until_it_is_stale, clear_folder,
+        cmocka_unit_test_setup_teardown(writers_by_different_paths_lose_no_task, clear_folder,
                                         clear_folder),
         cmocka_unit_test_setup_teardown(a_change_keeps_links_and_permissions, clear_folder,
                                         clear_folder),
-        cmocka_unit_test_setup_teardown(drafts_are_removed_for_a_program_that_is_ending,
+        cmocka_unit_test_setup_teardown(partial_files_are_removed_for_a_program_that_is_ending,
                                         clear_folder, clear_folder),
         cmocka_unit_test_setup_teardown(parts_that_did_not_finish_are_named, clear_folder,
                                         clear_folder),
