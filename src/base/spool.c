@@ -22,10 +22,10 @@ static const char *directory_of(const ibc_spool *spool)
 
 static ibc_status file_failure(const ibc_spool *spool, int error)
 {
-    return IBC_FAIL(
-        IBC_ERROR_SYSTEM,
-        "cannot keep results in a temporary file in %s: %s; set %s to a folder with room",
-        directory_of(spool), strerror(error), spool->directory ? "--temp-dir" : "TMPDIR");
+    return IBC_FAIL(IBC_ERROR_SYSTEM, "cannot keep results in a temporary file in %s: %s; %s",
+                    directory_of(spool), strerror(error),
+                    spool->directory ? "free some space there"
+                                     : "set TMPDIR to a folder with room");
 }
 
 static ibc_status open_file(ibc_spool *spool)

@@ -1,261 +1,183 @@
-/* Reading a campaign: from its settings to a task for each point of each sweep. */
 #include "campaign/campaign.h"
 
 #include "base/memory.h"
-#include "base/status.h"
-#include "base/text.h"
-#include "campaign/task.h"
 #include "measure/measurement.h"
-#include "options/series.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* Every result is a group in the results file, and is held in memory until its turn to print. */
-enum { MOST_TASKS = 100000 };
+/* A sweep of fewer points is read again for each use. */
+enum { LONG_SWEEP_POINTS = 64 };
 
-typedef struct {
-    ibc_task_builder builder;
-    ibc_campaign *campaign;
-    int64_t capacity;
-} expansion;
-
-static ibc_status too_many_tasks(void)
+static ibc_status read_entry(const ibc_campaign *campaign, int64_t index, int64_t room,
+                             ibc_sweep *sweep)
 {
-    return IBC_FAIL(IBC_ERROR_INPUT,
-                    "a campaign holds at most %d results; sweep fewer values, or stream a large "
-                    "grid with `ibc calc`",
-                    MOST_TASKS);
-}
-
-static bool is_number(const ibc_option *row)
-{
-    return row && (row->type == IBC_OPTION_INTEGER || row->type == IBC_OPTION_REAL);
-}
-
-static ibc_status add_series(const ibc_vocabulary *words, const char *key, const char *text,
-                             ibc_record *axes)
-{
-    const ibc_options *options = ibc_options_find(words->calc, key) ? words->calc : words->measure;
-    ibc_series series;
-    IBC_TRY(ibc_series_parse(options, key, text, &series));
-    ibc_status status = series.count > MOST_TASKS ? too_many_tasks() : IBC_OK;
-    for (int64_t i = 0; i < series.count && status == IBC_OK; i++) {
-        char number[IBC_NUMBER_TEXT_BYTES];
-        ibc_record_append_text(axes, key, "%s",
-                               ibc_format_real(ibc_series_value(&series, i), number));
-    }
-    ibc_series_free(&series);
+    *sweep = (ibc_sweep){0};
+    ibc_record *entry = NULL;
+    IBC_TRY(ibc_spool_get(&campaign->document.entries, campaign->document.places[index], &entry));
+    ibc_status status = ibc_sweep_read(&campaign->builder.words, entry, room, sweep);
+    ibc_record_free(entry);
     return status;
 }
 
-static ibc_status add_words(const char *key, const char *text, ibc_record *axes)
+static ibc_status build_point(ibc_campaign *campaign, ibc_sweep *sweep, int64_t point,
+                              ibc_campaign_task *task)
 {
-    char *copy = ibc_text_copy(text);
-    if (!copy)
-        return IBC_ERROR_MEMORY;
-    for (char *rest = copy; rest;)
-        ibc_record_append_text(axes, key, "%s", ibc_next_piece(&rest, ","));
-    free(copy);
-    return IBC_OK;
+    *task = (ibc_campaign_task){.line = sweep->line, .annotations = ibc_record_create()};
+    IBC_TRY(ibc_sweep_choose(&campaign->builder.words, sweep, point, task->annotations));
+    return ibc_task_build(&campaign->builder, sweep->settings, task);
 }
 
-/* Sets under each swept key the texts of its values. */
-static ibc_status read_axes(const ibc_vocabulary *words, const ibc_record *sweep, ibc_record *axes)
+ibc_status ibc_campaign_build_task(ibc_campaign *campaign, int64_t position,
+                                   ibc_campaign_task *task)
 {
-    IBC_TRY(ibc_settings_check(words, sweep, IBC_IN_SWEEP));
-    for (int64_t i = 0; i < ibc_record_key_count(sweep); i++) {
-        const char *key = ibc_record_key(sweep, i);
-        const ibc_option *row = ibc_vocabulary_option(words, key);
-        const ibc_record *setting = ibc_record_child(sweep, key);
-        int64_t count = 0;
-        const char *const *values = ibc_record_texts(setting, "values", &count);
-        for (int64_t j = 0; j < count; j++) {
-            ibc_status status = IBC_OK;
-            if (is_number(row) && strpbrk(values[j], ",:"))
-                status = add_series(words, key, values[j], axes);
-            else if (row && row->type == IBC_OPTION_CHOICE)
-                status = add_words(key, values[j], axes);
-            else
-                ibc_record_append_text(axes, key, "%s", values[j]);
-            IBC_TRY(ibc_campaign_blame(status, words->path, ibc_setting_line(setting)));
-        }
-    }
-    return ibc_record_status(axes);
-}
-
-static int64_t axis_length(const ibc_record *axes, int64_t axis)
-{
-    int64_t count = 0;
-    (void)ibc_record_texts(axes, ibc_record_key(axes, axis), &count);
-    return count;
-}
-
-/* Sets one swept value in the task's settings and annotations, and adds it to the task's name. */
-static void set_swept(const ibc_vocabulary *words, const char *key, const char *value, int64_t line,
-                      ibc_record *settings, ibc_record *annotations)
-{
-    ibc_record_remove(settings, key);
-    ibc_record *setting = ibc_record_nest(settings, key);
-    ibc_record_set_integer(setting, "line", line);
-    ibc_record_set_texts(setting, "values", &value, 1);
-
-    const ibc_option *row = ibc_vocabulary_option(words, key);
-    ibc_record *point = ibc_record_nest(annotations, "sweep");
-    int64_t integer = 0;
-    double real = 0;
-    if (is_number(row) && row->type == IBC_OPTION_INTEGER && ibc_parse_integer(value, &integer))
-        ibc_record_set_integer(point, key, integer);
-    else if (is_number(row) && ibc_parse_real(value, &real))
-        ibc_record_set_real(point, key, real);
-    else
-        ibc_record_set_text(point, key, value);
-}
-
-static bool changes_only_formula(const ibc_vocabulary *words, const char *key)
-{
-    const ibc_option *row = ibc_options_find(words->measure, key);
-    return row ? row->role == IBC_ROLE_FORMULA : ibc_options_find(words->calc, key) != NULL;
-}
-
-/* The last key changes fastest. The name becomes, say, noisy[noise=0.1,k=5]. */
-static ibc_status set_point(const ibc_vocabulary *words, const ibc_record *sweep,
-                            const ibc_record *axes, int64_t point, int64_t point_count,
-                            ibc_record *settings, ibc_record *annotations)
-{
-    int64_t axis_count = ibc_record_key_count(axes);
-    for (int64_t axis = 0; axis < axis_count; axis++) {
-        const char *key = ibc_record_key(axes, axis);
-        int64_t count = 0;
-        const char *const *values = ibc_record_texts(axes, key, &count);
-        point_count /= count;
-        const char *value = values[point / point_count];
-        if (value != values[0] && changes_only_formula(words, key))
-            ibc_record_set_integer(annotations, "repeats_evidence", 1);
-        point %= point_count;
-        set_swept(words, key, value, ibc_setting_line(ibc_record_child(sweep, key)), settings,
-                  annotations);
-        IBC_TRY(ibc_record_status(annotations));
-        char *name =
-            ibc_text_format("%s%s%s=%s%s", ibc_record_text(annotations, "task"),
-                            axis == 0 ? "[" : ",", key, value, axis == axis_count - 1 ? "]" : "");
-        if (!name)
-            return IBC_ERROR_MEMORY;
-        ibc_record_set_text(annotations, "task", name);
-        free(name);
-    }
-    IBC_TRY(ibc_record_status(annotations));
-    return ibc_record_status(settings);
-}
-
-static ibc_status reserve(expansion *state, int64_t more)
-{
-    ibc_campaign *campaign = state->campaign;
-    if (campaign->task_count + more > MOST_TASKS)
-        return too_many_tasks();
-    if (campaign->task_count + more <= state->capacity)
-        return IBC_OK;
-    int64_t capacity = 2 * (campaign->task_count + more);
-    ibc_campaign_task *tasks = ibc_reallocate(campaign->tasks, capacity, sizeof *tasks);
-    if (!tasks)
-        return IBC_ERROR_MEMORY;
-    campaign->tasks = tasks;
-    state->capacity = capacity;
-    return IBC_OK;
-}
-
-static ibc_status add_points(expansion *state, const ibc_record *written, const ibc_record *sweep,
-                             const ibc_record *axes, const char *name)
-{
-    ibc_campaign *campaign = state->campaign;
-    int64_t line = ibc_setting_line(written);
-    int64_t count = 1;
-    for (int64_t axis = 0; axis < ibc_record_key_count(axes) && count <= MOST_TASKS; axis++)
-        count *= axis_length(axes, axis);
-    IBC_TRY(ibc_campaign_blame(reserve(state, count), campaign->path, line));
-
-    ibc_record *settings = ibc_record_copy(ibc_record_child(written, "entries"));
-    ibc_status status = ibc_record_status(settings);
-    for (int64_t point = 0; point < count && status == IBC_OK; point++) {
-        ibc_campaign_task *task = &campaign->tasks[campaign->task_count++];
-        *task = (ibc_campaign_task){.line = line, .annotations = ibc_record_create()};
-        ibc_record_set_text(task->annotations, "task", name);
-        if (ibc_record_key_count(axes) > 0)
-            ibc_record_set_text(task->annotations, "sweep_of", name);
-        status = set_point(&state->builder.words, sweep, axes, point, count, settings,
-                           task->annotations);
-        if (status == IBC_OK)
-            status = ibc_task_build(&state->builder, settings, task);
-    }
-    ibc_record_free(settings);
-    return status;
-}
-
-static ibc_status name_task(const ibc_record *settings, char **name)
-{
-    int64_t count = 0;
-    const char *const *members =
-        ibc_record_texts(ibc_record_child(settings, "combine"), "values", &count);
-    const char *given = ibc_settings_text(settings, "name");
-    const char *earlier = ibc_settings_text(settings, "from-task");
-    const char *data = ibc_settings_text(settings, "data");
-    if (given && given[0])
-        *name = ibc_text_copy(given);
-    else if (count == 2)
-        *name = ibc_text_format("%s+%s", members[0], members[1]);
-    else if (earlier || data)
-        *name = earlier ? ibc_text_copy(earlier) : ibc_path_stem(data);
-    else
-        return IBC_FAIL(IBC_ERROR_INPUT, "this task needs a 'name'");
-    return *name ? IBC_OK : IBC_ERROR_MEMORY;
-}
-
-static ibc_status add_task(expansion *state, const ibc_record *written)
-{
-    const ibc_vocabulary *words = &state->builder.words;
-    const ibc_record *settings = ibc_record_child(written, "entries");
-    const ibc_record *sweep = ibc_record_child(ibc_record_child(settings, "sweep"), "entries");
-    IBC_TRY(ibc_settings_check(words, settings, IBC_IN_TASK));
-    char *name = NULL;
-    IBC_TRY(ibc_campaign_blame(name_task(settings, &name), words->path, ibc_setting_line(written)));
-    ibc_record *axes = ibc_record_create();
-    ibc_status status = read_axes(words, sweep, axes);
+    const ibc_task_summary *summary = &campaign->tasks[position];
+    if (campaign->long_sweeps[summary->entry])
+        return build_point(campaign, campaign->long_sweeps[summary->entry], summary->point, task);
+    *task = (ibc_campaign_task){0};
+    ibc_sweep sweep;
+    ibc_status status = read_entry(campaign, summary->entry, LONG_SWEEP_POINTS, &sweep);
     if (status == IBC_OK)
-        status = add_points(state, written, sweep, axes, name);
-    ibc_record_free(axes);
-    free(name);
+        status = build_point(campaign, &sweep, summary->point, task);
+    ibc_sweep_free(&sweep);
+    return status;
+}
+
+static ibc_status add_name(ibc_campaign *campaign, const ibc_campaign_task *task)
+{
+    int32_t number = 0;
+    IBC_TRY(ibc_names_add(&campaign->names, ibc_campaign_task_name(task), &number));
+    if (number == campaign->task_count)
+        return IBC_OK;
+    ibc_record *entry = NULL;
+    IBC_TRY(ibc_spool_get(&campaign->document.entries,
+                          campaign->document.places[campaign->tasks[number].entry], &entry));
+    ibc_set_message("the name '%s' is already used on line %lld; give each task its own 'name' and "
+                    "sweep each value once",
+                    ibc_campaign_task_name(task), (long long)ibc_setting_line(entry));
+    ibc_record_free(entry);
+    return ibc_campaign_blame(IBC_ERROR_INPUT, campaign->path, task->line);
+}
+
+/* A search writes such a file for its first task alone, so the task gets a search of its own. */
+static ibc_status add_outputs(ibc_campaign *campaign, const ibc_campaign_task *task,
+                              ibc_task_summary *summary)
+{
+    for (int i = 0; ibc_campaign_task_output(task, i); i++) {
+        const char *path = ibc_campaign_task_output(task, i);
+        summary->search_key = ibc_digest_text(summary->search_key, path);
+        int32_t number = ibc_names_find(&campaign->outputs, path);
+        if (number >= 0) {
+            ibc_set_message("several tasks would write %s; give each its own file, outside a sweep",
+                            path);
+            return ibc_campaign_blame(IBC_ERROR_INPUT, campaign->path, task->line);
+        }
+        IBC_TRY(ibc_names_add(&campaign->outputs, path, &number));
+    }
+    return IBC_OK;
+}
+
+static ibc_status summarize_measured(ibc_campaign *campaign, const ibc_campaign_task *task,
+                                     ibc_task_summary *summary)
+{
+    summary->k = (int32_t)ibc_options_integer(task->options, "k");
+    summary->saves_neighbors = ibc_options_flag(task->options, "save-neighbors");
+    const char *checkpoint = ibc_options_text(task->options, "checkpoint");
+    if (checkpoint)
+        IBC_TRY(ibc_names_add(&campaign->checkpoints, checkpoint, &summary->checkpoint));
+    for (int64_t i = 0; ibc_campaign_task_input(task, i); i++) {
+        int32_t number = 0;
+        IBC_TRY(ibc_names_add(&campaign->inputs, ibc_campaign_task_input(task, i), &number));
+        IBC_TRY(ibc_digest_location(ibc_campaign_task_input(task, i), &summary->search_key));
+    }
+    IBC_TRY(add_outputs(campaign, task, summary));
+    return ibc_digest_options(task->options,
+                              IBC_ROLE_POINTS | IBC_ROLE_MEASUREMENT | IBC_ROLE_EXECUTION, "k",
+                              &summary->search_key);
+}
+
+static ibc_status add_point(ibc_campaign *campaign, int32_t entry, ibc_sweep *sweep, int32_t point)
+{
+    ibc_campaign_task task;
+    ibc_status status = build_point(campaign, sweep, point, &task);
+    ibc_task_summary summary = {
+        .entry = entry, .point = point, .origin = task.origin, .checkpoint = -1};
+    if (status == IBC_OK && task.origin == IBC_TASK_MEASURED)
+        status = ibc_task_check_measured(&campaign->builder, sweep->settings, &task);
+    if (status == IBC_OK)
+        status = add_name(campaign, &task);
+    if (status == IBC_OK && task.origin == IBC_TASK_MEASURED)
+        status = summarize_measured(campaign, &task, &summary);
+    if (status == IBC_OK)
+        campaign->tasks[campaign->task_count++] = summary;
+    ibc_campaign_task_free(&task);
+    return status;
+}
+
+static ibc_status add_points(ibc_campaign *campaign, int32_t entry, ibc_sweep *sweep)
+{
+    int64_t count = campaign->task_count + sweep->point_count;
+    if (count > campaign->task_capacity) {
+        ibc_task_summary *tasks = ibc_reallocate(campaign->tasks, 2 * count, sizeof *tasks);
+        if (!tasks)
+            return IBC_ERROR_MEMORY;
+        campaign->tasks = tasks;
+        campaign->task_capacity = 2 * count;
+    }
+    for (int32_t point = 0; point < sweep->point_count; point++)
+        IBC_TRY(add_point(campaign, entry, sweep, point));
+    return IBC_OK;
+}
+
+static ibc_status add_entry(ibc_campaign *campaign, int32_t entry)
+{
+    ibc_sweep *sweep = ibc_allocate(1, sizeof *sweep);
+    if (!sweep)
+        return IBC_ERROR_MEMORY;
+    ibc_status status =
+        read_entry(campaign, entry, IBC_CAMPAIGN_MOST_TASKS - campaign->task_count, sweep);
+    if (status == IBC_OK)
+        status = add_points(campaign, entry, sweep);
+    if (sweep->point_count >= LONG_SWEEP_POINTS) {
+        campaign->long_sweeps[entry] = sweep;
+    } else {
+        ibc_sweep_free(sweep);
+        free(sweep);
+    }
     return status;
 }
 
 ibc_status ibc_campaign_read(const char *path, const ibc_options *job, ibc_campaign *campaign)
 {
     *campaign = (ibc_campaign){.path = path, .name = ibc_path_stem(path)};
-    if (!campaign->name)
+    const ibc_campaign_document *document = &campaign->document;
+    int32_t number = 0;
+    IBC_TRY(campaign->name ? ibc_names_add(&campaign->inputs, path, &number) : IBC_ERROR_MEMORY);
+    IBC_TRY(ibc_campaign_document_read(path, &campaign->document));
+    IBC_TRY(ibc_task_builder_init(path, ibc_record_child(document->defaults, "entries"), job,
+                                  &campaign->builder));
+    campaign->long_sweeps = (ibc_sweep **)ibc_allocate(document->entry_count, sizeof(ibc_sweep *));
+    if (!campaign->long_sweeps)
         return IBC_ERROR_MEMORY;
-    expansion state = {.campaign = campaign};
-    ibc_campaign_document document;
-    ibc_status status = ibc_campaign_document_read(path, &document);
-    if (status == IBC_OK)
-        status = ibc_task_builder_init(path, ibc_record_child(document.defaults, "entries"), job,
-                                       &state.builder);
-    for (int64_t i = 0; i < document.task_count && status == IBC_OK; i++)
-        status = add_task(&state, document.tasks[i]);
-    ibc_task_builder_free(&state.builder);
-    ibc_campaign_document_free(&document);
-    return status == IBC_OK ? ibc_campaign_link(campaign) : status;
+    for (int32_t entry = 0; entry < document->entry_count; entry++)
+        IBC_TRY(add_entry(campaign, entry));
+    return IBC_OK;
 }
 
 void ibc_campaign_free(ibc_campaign *campaign)
 {
-    for (int64_t i = 0; i < campaign->task_count; i++) {
-        ibc_campaign_task *task = &campaign->tasks[i];
-        ibc_options_free(task->options);
-        ibc_record_free(task->annotations);
-        ibc_record_free(task->start);
-        ibc_record_free(task->saved);
+    for (int64_t i = 0; campaign->long_sweeps && i < campaign->document.entry_count; i++) {
+        if (campaign->long_sweeps[i])
+            ibc_sweep_free(campaign->long_sweeps[i]);
+        free(campaign->long_sweeps[i]);
     }
+    free((void *)campaign->long_sweeps);
+    ibc_campaign_document_free(&campaign->document);
+    ibc_task_builder_free(&campaign->builder);
+    ibc_names_free(&campaign->names);
+    ibc_names_free(&campaign->inputs);
+    ibc_names_free(&campaign->outputs);
+    ibc_names_free(&campaign->checkpoints);
     free(campaign->tasks);
-    free(campaign->names);
     free(campaign->name);
     *campaign = (ibc_campaign){0};
 }

@@ -1,31 +1,59 @@
-/* A campaign, checked and with its sweeps written out. Only rank 0 has one. All calls are Local. */
+/* A campaign, checked and with its sweeps written out. Only rank 0 has one. All calls are Local.
+ *
+ * A task with its options takes several kilobytes, so only a summary of each is held, and a task is
+ * built again from its entry whenever it is needed. That reads none of the user's files. */
 #ifndef IBC_CAMPAIGN_CAMPAIGN_H
 #define IBC_CAMPAIGN_CAMPAIGN_H
 
+#include "campaign/digest.h"
+#include "campaign/sweep.h"
 #include "campaign/task.h"
 
 typedef struct {
-    const char *name;
-    int64_t position;
-} ibc_campaign_name;
+    int32_t entry;
+    int32_t point;
+    ibc_task_origin origin;
+
+    /* Of a measured task. */
+    int32_t k;
+    bool saves_neighbors;
+    int32_t checkpoint;  /* its number in the campaign's `checkpoints`, or -1 */
+    uint64_t search_key; /* the same for tasks that one search can serve */
+
+    /* Set by ibc_campaign_link. */
+    int32_t members[2]; /* of a combination */
+    bool is_member;
+
+    /* Set by ibc_campaign_divide. */
+    bool in_part;
+    int32_t search;          /* the first task that has the same search */
+    ibc_path_summary inputs; /* of its search: the files, and the options other than k */
+
+    bool is_saved; /* before this job: the results file holds a result that is still good */
+} ibc_task_summary;
 
 typedef struct {
     const char *path;
     char *name;
-    ibc_campaign_task *tasks;
+    ibc_campaign_document document;
+    ibc_task_builder builder;
+    ibc_sweep **long_sweeps; /* by entry; NULL for those that are quick to read again */
+    ibc_task_summary *tasks;
     int64_t task_count;
-    ibc_campaign_name *names; /* sorted */
+    int64_t task_capacity;
+    ibc_names names;       /* a task's number is its position */
+    ibc_names inputs;      /* the campaign file, and those that measured tasks read */
+    ibc_names outputs;     /* the files that they write, other than the results file */
+    ibc_names checkpoints; /* the folders that they name */
 } ibc_campaign;
 
-/* Checks all that can be checked without opening the data. The given options of "run" come before
- * the file's defaults. Free the campaign even on failure. */
+/* Checks each task as far as it can without opening the data. The given options of "run" come
+ * before the file's defaults. Free the campaign even on failure. */
 ibc_status ibc_campaign_read(const char *path, const ibc_options *job, ibc_campaign *campaign);
 void ibc_campaign_free(ibc_campaign *campaign);
 
-/* The task's position, or -1. */
-int64_t ibc_campaign_find(const ibc_campaign *campaign, const char *name);
-
-/* Indexes the names, refusing any that is used twice, and finds the members of combinations. */
-ibc_status ibc_campaign_link(ibc_campaign *campaign);
+/* Free the task even on failure. */
+ibc_status ibc_campaign_build_task(ibc_campaign *campaign, int64_t position,
+                                   ibc_campaign_task *task);
 
 #endif

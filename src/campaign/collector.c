@@ -1,12 +1,17 @@
 #include "campaign/collector.h"
 
 #include "base/memory.h"
+#include "campaign/fingerprint.h"
+#include "campaign/result.h"
 #include "campaign/search.h"
-#include "formula/difficulty.h"
-#include "options/options.h"
+#include "campaign/search_files.h"
 
+#include <ibc/results.h>
+
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void ibc_collector_note(ibc_collector *collector, ibc_status status)
 {
@@ -17,181 +22,239 @@ void ibc_collector_note(ibc_collector *collector, ibc_status status)
                    ibc_error_message());
 }
 
-/* Takes `result`. */
-static void finish(ibc_collector *collector, int64_t position, ibc_record *result, bool is_saved)
+ibc_status ibc_collector_init(ibc_collector *collector, const char *output, ibc_campaign_part part)
 {
-    if (ibc_record_status(result) != IBC_OK) {
-        ibc_collector_note(collector, ibc_record_status(result));
-        ibc_record_free(result);
-        return;
+    const ibc_campaign *campaign = collector->campaign;
+    collector->saver = (ibc_saver){
+        .output = output, .campaign = campaign, .spool = &collector->spool, .part = part};
+    /* A node's TMPDIR is often small, or in memory. */
+    collector->spool_folder = output ? ibc_text_copy(output) : NULL;
+    collector->spool.directory = collector->spool_folder ? dirname(collector->spool_folder) : NULL;
+    collector->places = ibc_allocate(campaign->task_count, sizeof *collector->places);
+    if (!collector->places || (output && !collector->spool_folder))
+        return IBC_ERROR_MEMORY;
+    for (int64_t i = 0; i < campaign->task_count; i++) {
+        collector->places[i] = -1;
+        collector->wanted_count += campaign->tasks[i].in_part;
     }
-    collector->results[position] = result;
-    collector->finished[position] = true;
-    if (!collector->campaign->tasks[position].in_part)
-        return;
-    collector->finished_count++;
-    if (collector->queue && !is_saved)
-        ibc_collector_note(collector, ibc_results_queue_push(collector->queue, result));
-}
-
-static void add_provenance(ibc_collector *collector, const ibc_campaign_task *task,
-                           ibc_record *result)
-{
-    ibc_record *provenance = ibc_record_nest(result, "provenance");
-    ibc_record *options = ibc_record_nest(provenance, "options");
-    ibc_context_provenance(collector->context, provenance);
-    ibc_record *all = ibc_record_create();
-    ibc_options_record(task->options, IBC_ROLE_FORMULA, all);
-    for (int64_t i = 0; i < ibc_record_key_count(all); i++)
-        if (ibc_options_given(task->options, ibc_record_key(all, i)))
-            ibc_record_copy_key(options, all, ibc_record_key(all, i));
-    ibc_record_update(provenance, ibc_record_child(task->annotations, "provenance"));
-    ibc_collector_note(collector, ibc_record_status(all));
-    ibc_record_free(all);
-}
-
-static ibc_status combine(ibc_collector *collector, const ibc_campaign_task *task,
-                          ibc_record *result)
-{
-    const ibc_record *members[] = {collector->results[task->members[0]],
-                                   collector->results[task->members[1]]};
-    for (int i = 0; i < 2; i++)
-        if (ibc_record_type(members[i], "failure"))
-            return IBC_FAIL(IBC_ERROR_INPUT, "it combines '%s', which failed",
-                            ibc_record_text(members[i], "task"));
-    ibc_campaign_annotate(result, task->annotations);
-    IBC_TRY(ibc_difficulty_combine(result, members[0], members[1], task->options));
-    add_provenance(collector, task, result);
     return IBC_OK;
 }
 
-static void finish_combinations(ibc_collector *collector)
+void ibc_collector_free(ibc_collector *collector)
 {
-    for (int64_t i = collector->next_to_give; i < collector->campaign->task_count; i++) {
-        const ibc_campaign_task *task = &collector->campaign->tasks[i];
-        if (task->origin != IBC_TASK_COMBINED || !task->in_part || collector->finished[i] ||
-            !collector->finished[task->members[0]] || !collector->finished[task->members[1]])
-            continue;
-        ibc_record *result = ibc_record_create();
-        if (combine(collector, task, result) != IBC_OK)
-            ibc_campaign_failure(collector->context, task->annotations, ibc_error_message(),
-                                 result);
-        finish(collector, i, result, false);
-    }
+    ibc_saver_free(&collector->saver);
+    ibc_spool_free(&collector->spool);
+    free(collector->spool_folder);
+    free(collector->places);
 }
 
-static void give(ibc_collector *collector, int64_t position)
+static ibc_status keep(ibc_collector *collector, int64_t position, const ibc_record *result)
 {
-    const ibc_record *result = collector->results[position];
-    bool failed = ibc_record_type(result, "failure") != IBC_VALUE_ABSENT;
-    if (failed && collector->failed_count++ == 0)
+    IBC_TRY(ibc_spool_add(&collector->spool, result, &collector->places[position]));
+    if (!collector->campaign->tasks[position].in_part)
+        return IBC_OK;
+    collector->finished_count++;
+    if (ibc_record_type(result, "failure") &&
+        (collector->failed_count++ == 0 || position < collector->first_failed))
         collector->first_failed = position;
-    ibc_status status = collector->sink ? collector->sink(collector->user, result) : IBC_OK;
-    if (status != IBC_OK)
-        collector->sink = NULL;
-    ibc_collector_note(collector, status);
-    if (!failed && !collector->campaign->tasks[position].is_member) {
-        ibc_record_free(collector->results[position]);
-        collector->results[position] = NULL;
-    }
+    return IBC_OK;
 }
 
-static void give_in_order(ibc_collector *collector, bool skip_unfinished)
+static ibc_status keep_if_good(void *user, const ibc_record *saved)
 {
-    for (; collector->next_to_give < collector->campaign->task_count; collector->next_to_give++) {
-        int64_t position = collector->next_to_give;
-        if (!collector->campaign->tasks[position].in_part)
-            continue;
-        if (collector->finished[position])
-            give(collector, position);
-        else if (!skip_unfinished)
+    ibc_collector *collector = user;
+    int64_t position = -1;
+    IBC_TRY(ibc_campaign_match(collector->campaign, saved, &position));
+    if (position < 0 || collector->campaign->tasks[position].is_saved)
+        return IBC_OK;
+    collector->campaign->tasks[position].is_saved = true;
+    return keep(collector, position, saved);
+}
+
+ibc_status ibc_collector_resume(ibc_collector *collector)
+{
+    const char *path = collector->saver.output;
+    ibc_status status = ibc_results_read(path, keep_if_good, collector);
+    if (status == IBC_ERROR_INPUT)
+        ibc_set_message("%s; `ibc merge %s -o NEW.h5` keeps all that can be read",
+                        ibc_error_message(), path);
+    return status;
+}
+
+/* `origin` gives the task's position and, if it was measured, its search. */
+static ibc_status finish(ibc_collector *collector, ibc_unsaved_result origin,
+                         const ibc_record *const sources[2])
+{
+    ibc_record *result = NULL;
+    IBC_TRY(ibc_campaign_result(collector->context, collector->campaign, origin.position, sources,
+                                &result));
+    ibc_status status = keep(collector, origin.position, result);
+    ibc_record_free(result);
+    origin.place = collector->places[origin.position];
+    if (status == IBC_OK && collector->campaign->tasks[origin.position].in_part)
+        status = ibc_saver_add(&collector->saver, origin);
+    return status;
+}
+
+static ibc_status finish_if_combination(ibc_collector *collector, int64_t position)
+{
+    const ibc_task_summary *task = &collector->campaign->tasks[position];
+    if (task->origin != IBC_TASK_COMBINED || !task->in_part || collector->places[position] >= 0 ||
+        collector->places[task->members[0]] < 0 || collector->places[task->members[1]] < 0)
+        return IBC_OK;
+    ibc_record *members[2] = {NULL, NULL};
+    ibc_status status = IBC_OK;
+    for (int i = 0; i < 2 && status == IBC_OK; i++)
+        status = ibc_spool_get(&collector->spool, collector->places[task->members[i]], &members[i]);
+    if (status == IBC_OK)
+        status =
+            finish(collector, (ibc_unsaved_result){.position = (int32_t)position, .first_task = -1},
+                   (const ibc_record *const *)members);
+    ibc_record_free(members[0]);
+    ibc_record_free(members[1]);
+    return status;
+}
+
+/* Each is made in its turn to be given, so that no task is looked at again and again. */
+static void combine_in_order(ibc_collector *collector, bool skip_unfinished)
+{
+    for (; collector->next_to_combine < collector->campaign->task_count;
+         collector->next_to_combine++) {
+        int64_t position = collector->next_to_combine;
+        ibc_collector_note(collector, finish_if_combination(collector, position));
+        if (collector->campaign->tasks[position].in_part && collector->places[position] < 0 &&
+            !skip_unfinished)
             return;
     }
 }
 
-void ibc_collector_open(ibc_collector *collector, const char *output)
+static void give_in_order(ibc_collector *collector)
 {
-    ibc_campaign *campaign = collector->campaign;
-    collector->results = (ibc_record **)ibc_allocate(campaign->task_count, sizeof(ibc_record *));
-    collector->finished = ibc_allocate(campaign->task_count, sizeof *collector->finished);
-    if (!collector->results || !collector->finished) {
-        ibc_collector_note(collector, IBC_ERROR_MEMORY);
-        return;
+    for (; collector->next_to_give < collector->next_to_combine; collector->next_to_give++) {
+        int64_t position = collector->next_to_give;
+        if (!collector->sink || !collector->campaign->tasks[position].in_part ||
+            collector->places[position] < 0)
+            continue;
+        ibc_record *result = NULL;
+        ibc_status status = ibc_spool_get(&collector->spool, collector->places[position], &result);
+        if (status == IBC_OK)
+            status = collector->sink(collector->user, result);
+        ibc_record_free(result);
+        if (status != IBC_OK)
+            collector->sink = NULL;
+        ibc_collector_note(collector, status);
     }
-    if (output)
-        ibc_collector_note(collector, ibc_results_queue_create(output, true, &collector->queue));
-    for (int64_t i = 0; i < campaign->task_count; i++) {
-        ibc_campaign_task *task = &campaign->tasks[i];
-        collector->wanted_count += task->in_part;
-        if (task->saved) {
-            finish(collector, i, task->saved, true);
-            task->saved = NULL;
-        } else if (task->origin == IBC_TASK_DERIVED) {
-            add_provenance(collector, task, task->start);
-            finish(collector, i, task->start, false);
-            task->start = NULL;
-        }
-    }
-    finish_combinations(collector);
-    give_in_order(collector, false);
-}
-
-void ibc_collector_enter(ibc_collector *collector, ibc_record *outcome)
-{
-    ibc_status status = ibc_record_status(outcome);
-    ibc_collector_note(collector, status);
-    const ibc_record *results = status == IBC_OK ? ibc_record_child(outcome, "results") : NULL;
-    bool told = false;
-    for (int64_t i = 0; i < ibc_record_key_count(results); i++) {
-        const char *key = ibc_record_key(results, i);
-        const ibc_record *result = ibc_record_child(results, key);
-        if (!told && ibc_record_type(result, "failure")) {
-            ibc_team_notice(&collector->context->team, "'%s' failed; the other tasks go on",
-                            ibc_record_text(result, "task"));
-            told = true;
-        }
-        finish(collector, strtoll(key, NULL, 10), ibc_record_copy(result),
-               ibc_record_integer(ibc_record_child(outcome, "saved"), key, 0) != 0);
-    }
-    ibc_record_free(outcome);
-    finish_combinations(collector);
-    give_in_order(collector, false);
 }
 
 void ibc_collector_save(ibc_collector *collector)
 {
-    if (collector->queue)
-        ibc_collector_note(collector, ibc_results_queue_flush(collector->queue));
+    if (collector->saver.unsaved_count > 0 && collector->fault == IBC_OK)
+        ibc_collector_note(collector, ibc_saver_save(&collector->saver, false));
 }
 
-static ibc_status verdict(const ibc_collector *collector)
+void ibc_collector_save_if_due(ibc_collector *collector)
 {
-    if (collector->fault != IBC_OK)
-        return IBC_FAIL(collector->fault, "%s", collector->fault_message);
-    if (collector->finished_count < collector->wanted_count)
-        return IBC_FAIL(IBC_STOPPED, "stopped on request with %lld of %lld tasks finished; %s",
-                        (long long)collector->finished_count, (long long)collector->wanted_count,
-                        collector->queue ? "they are saved, so run the same command with --resume"
-                                         : "give -o to keep finished tasks between runs");
-    if (!collector->results || collector->failed_count == 0)
-        return IBC_OK;
-    const ibc_record *first = collector->results[collector->first_failed];
-    return IBC_FAIL(IBC_ERROR_INPUT, "%lld of %lld tasks failed%s '%s': %s",
-                    (long long)collector->failed_count, (long long)collector->wanted_count,
+    /* After TERM, KILL may follow before every group has stopped. */
+    if (ibc_saver_is_due(&collector->saver) || *collector->context->team.stop)
+        ibc_collector_save(collector);
+}
+
+static void pass_on(ibc_collector *collector)
+{
+    combine_in_order(collector, false);
+    ibc_collector_save_if_due(collector);
+    give_in_order(collector);
+}
+
+/* A job that was killed just after it saved a search has left that search's files. */
+static void remove_leftovers(const ibc_collector *collector, const ibc_task_summary *task)
+{
+    if (task->origin != IBC_TASK_MEASURED || !collector->campaign->tasks[task->search].is_saved)
+        return;
+    ibc_search_remove_checkpoint(collector->campaign, task->search, task->k);
+    if (task->saves_neighbors)
+        ibc_search_remove_neighbors(collector->campaign, task->search, task->k,
+                                    collector->saver.output);
+}
+
+void ibc_collector_start(ibc_collector *collector)
+{
+    if (collector->saver.part.count > 0)
+        ibc_collector_note(collector, ibc_saver_save(&collector->saver, false));
+    const ibc_campaign *campaign = collector->campaign;
+    for (int32_t i = 0; i < campaign->task_count; i++) {
+        const ibc_task_summary *task = &campaign->tasks[i];
+        if (collector->fault != IBC_OK || *collector->context->team.stop)
+            return;
+        if (task->is_saved)
+            remove_leftovers(collector, task);
+        else if (task->origin == IBC_TASK_DERIVED && (task->in_part || task->is_member))
+            ibc_collector_note(
+                collector,
+                finish(collector, (ibc_unsaved_result){.position = i, .first_task = -1}, NULL));
+        pass_on(collector);
+    }
+    pass_on(collector);
+}
+
+void ibc_collector_enter(ibc_collector *collector, const ibc_campaign_plan *plan, int64_t index,
+                         const ibc_record *outcome)
+{
+    const ibc_planned_search *search = &plan->searches[index];
+    ibc_status status = ibc_record_status(outcome);
+    int64_t failed_before = collector->failed_count;
+    int32_t first_failed = -1;
+    for (int32_t i = search->first_task; i >= 0 && status == IBC_OK; i = plan->next_tasks[i]) {
+        const ibc_record *measurement =
+            ibc_search_outcome_at(outcome, collector->campaign->tasks[i].k);
+        if (!measurement)
+            return;
+        bool worked = !ibc_record_text(measurement, "failure");
+        ibc_unsaved_result origin = {.position = i,
+                                     .first_task = worked ? search->first_task : -1,
+                                     .largest_k = search->largest_k};
+        status = finish(collector, origin, (const ibc_record *[]){measurement, NULL});
+        if (first_failed < 0 && collector->failed_count > failed_before)
+            first_failed = i;
+    }
+    if (first_failed >= 0)
+        ibc_team_notice(&collector->context->team, "'%s' failed; the other tasks go on",
+                        collector->campaign->names.names[first_failed]);
+    ibc_collector_note(collector, status);
+    pass_on(collector);
+}
+
+static ibc_status tell_of_failures(const ibc_collector *collector)
+{
+    ibc_record *first = NULL;
+    IBC_TRY(ibc_spool_get(&collector->spool, collector->places[collector->first_failed], &first));
+    ibc_set_message("%lld of %lld tasks failed%s '%s': %s", (long long)collector->failed_count,
+                    (long long)collector->wanted_count,
                     collector->failed_count > 1 ? "; the first is" : ",",
                     ibc_record_text(first, "task"), ibc_record_text(first, "failure"));
+    ibc_record_free(first);
+    return IBC_ERROR_INPUT;
 }
 
-ibc_status ibc_collector_close(ibc_collector *collector)
+ibc_status ibc_collector_finish(ibc_collector *collector)
 {
-    ibc_collector_save(collector);
-    if (collector->results && collector->finished)
-        give_in_order(collector, true);
-    ibc_status status = verdict(collector);
-    for (int64_t i = 0; collector->results && i < collector->campaign->task_count; i++)
-        ibc_record_free(collector->results[i]);
-    free((void *)collector->results);
-    free(collector->finished);
-    ibc_results_queue_free(collector->queue);
-    return status;
+    combine_in_order(collector, true);
+    bool finished =
+        collector->fault == IBC_OK && collector->finished_count == collector->wanted_count;
+    if (collector->saver.unsaved_count > 0 || (finished && collector->saver.part.count > 0))
+        ibc_collector_note(collector, ibc_saver_save(&collector->saver, finished));
+    give_in_order(collector);
+    for (int32_t i = 0; finished && i < collector->campaign->checkpoints.count; i++)
+        (void)rmdir(
+            collector->campaign->checkpoints.names[i]); /* unless another job has a use for it */
+
+    if (collector->fault != IBC_OK)
+        return IBC_FAIL(collector->fault, "%s", collector->fault_message);
+    if (!finished)
+        return IBC_FAIL(IBC_STOPPED, "stopped on request with %lld of %lld tasks finished; %s",
+                        (long long)collector->finished_count, (long long)collector->wanted_count,
+                        collector->saver.output
+                            ? "they are saved, so run the same command with --resume"
+                            : "give -o to keep finished tasks between runs");
+    return collector->failed_count > 0 ? tell_of_failures(collector) : IBC_OK;
 }

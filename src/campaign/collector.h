@@ -1,21 +1,22 @@
-/* Gathers a job's results on rank 0. They come in any order; each is saved as it comes, and they go
- * to the sink in the campaign's order. All calls are Local. */
+/* Gathers a job's results on rank 0. They come in any order, wait in a spool, are saved, and go to
+ * the sink in the campaign's order. All calls are Local. */
 #ifndef IBC_CAMPAIGN_COLLECTOR_H
 #define IBC_CAMPAIGN_COLLECTOR_H
 
-#include "base/status.h"
-#include "campaign/campaign.h"
+#include "campaign/plan.h"
+#include "campaign/saver.h"
 #include "parallel/context.h"
-#include "storage/results/results.h"
 
 typedef struct {
     const ibc_context *context;
     ibc_campaign *campaign;
     ibc_record_sink sink; /* may be NULL */
     void *user;
-    ibc_results_queue *queue; /* NULL if there is no results file */
-    ibc_record **results;     /* by position, while they are needed */
-    bool *finished;
+    ibc_spool spool;
+    char *spool_folder;
+    ibc_saver saver;
+    int64_t *places; /* by position: where its result is in the spool, or -1 until it has one */
+    int64_t next_to_combine;
     int64_t next_to_give;
     int64_t wanted_count;
     int64_t finished_count;
@@ -25,20 +26,29 @@ typedef struct {
     char fault_message[IBC_MESSAGE_BYTES];
 } ibc_collector;
 
-/* Enters the tasks that need no search. `collector` comes with its first four members set. Whatever
- * happens here or later, ibc_collector_close reports it. */
-void ibc_collector_open(ibc_collector *collector, const char *output);
+/* `collector` comes as zeros but for its first four members. `output` may be NULL, and `part` is as
+ * a saver takes it. Writes nothing. Free the collector even on failure. */
+ibc_status ibc_collector_init(ibc_collector *collector, const char *output, ibc_campaign_part part);
+void ibc_collector_free(ibc_collector *collector);
 
-/* Enters the outcome of a search, and frees it. */
-void ibc_collector_enter(ibc_collector *collector, ibc_record *outcome);
+/* Takes the good results that the results file holds, and marks their tasks as saved. */
+ibc_status ibc_collector_resume(ibc_collector *collector);
 
-/* Saves the results that wait in the queue. */
+/* Finishes the tasks that need no search. From here on, ibc_collector_finish reports any fault. */
+void ibc_collector_start(ibc_collector *collector);
+
+/* Finishes the tasks of a search. */
+void ibc_collector_enter(ibc_collector *collector, const ibc_campaign_plan *plan, int64_t index,
+                         const ibc_record *outcome);
+
+/* Saves the results that wait: all, or only if the time has come. */
 void ibc_collector_save(ibc_collector *collector);
+void ibc_collector_save_if_due(ibc_collector *collector);
 
 /* Keeps the first failure, with the latest message. */
 void ibc_collector_note(ibc_collector *collector, ibc_status status);
 
 /* Saves and gives out all that was finished, and returns the status of the whole job. */
-ibc_status ibc_collector_close(ibc_collector *collector);
+ibc_status ibc_collector_finish(ibc_collector *collector);
 
 #endif

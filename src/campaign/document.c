@@ -6,33 +6,25 @@
 
 #include <ibc/options.h>
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <yaml.h>
 
 /* Anchors can make a mapping hold itself, or multiply without end. */
 enum { MOST_MERGED_MAPPINGS = 64 };
 
-typedef struct {
-    const char *path;
-    yaml_document_t yaml;
-} reader;
+typedef ibc_status (*value_reader)(const char *path, const ibc_yaml_node *node,
+                                   ibc_record *setting);
 
-typedef ibc_status (*value_reader)(reader *file, const yaml_node_t *node, ibc_record *setting);
+#define FAIL_AT(path, line, ...)                                                                   \
+    (ibc_set_message(__VA_ARGS__), (void)ibc_campaign_blame(IBC_ERROR_INPUT, path, line),          \
+     IBC_ERROR_INPUT)
 
-#define FAIL_AT(file, node, ...)                                                                   \
-    (ibc_set_message(__VA_ARGS__),                                                                 \
-     (void)ibc_campaign_blame(IBC_ERROR_INPUT, (file)->path, line_of(node)), IBC_ERROR_INPUT)
-
-ibc_status ibc_campaign_blame(ibc_status status, const char *path, int64_t line)
+ibc_status ibc_campaign_too_many_tasks(void)
 {
-    if (status == IBC_OK || status == IBC_ERROR_MEMORY || line == 0)
-        return status;
-    return IBC_FAIL(IBC_ERROR_INPUT, "%s, line %lld: %s", path, (long long)line,
-                    ibc_error_message());
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "a campaign holds at most %d results; sweep fewer values, or stream a large "
+                    "grid with `ibc calc`",
+                    IBC_CAMPAIGN_MOST_TASKS);
 }
 
 void ibc_campaign_unknown_key(const char *key, const char *const *known, int64_t count,
@@ -47,260 +39,210 @@ void ibc_campaign_unknown_key(const char *key, const char *const *known, int64_t
         ibc_set_message("unknown key '%s'; %s", key, otherwise);
 }
 
-static int64_t line_of(const yaml_node_t *node)
-{
-    return (int64_t)node->start_mark.line + 1;
-}
-
-static const yaml_node_t *node_at(reader *file, int index)
-{
-    return yaml_document_get_node(&file->yaml, index);
-}
-
-static const char *text_of(const yaml_node_t *node)
-{
-    return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
-}
-
-static bool is_null(const yaml_node_t *node)
-{
-    const char *text = text_of(node);
-    return text && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-           (!text[0] || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
-}
-
-static ibc_status read_values(reader *file, const yaml_node_t *node, ibc_record *setting)
+static ibc_status read_values(const char *path, const ibc_yaml_node *node, ibc_record *setting)
 {
     if (node->type == YAML_MAPPING_NODE)
-        return FAIL_AT(file, node, "expected a value or a list of values, not more keys");
-    if (node->type == YAML_SCALAR_NODE) {
-        if (!is_null(node))
-            ibc_record_append_text(setting, "values", "%s", text_of(node));
+        return FAIL_AT(path, node->line, "expected a value or a list of values, not more keys");
+    if (node->text) {
+        if (!node->is_null)
+            ibc_record_append_text(setting, "values", "%s", node->text);
         return IBC_OK;
     }
-    const yaml_node_item_t *item = node->data.sequence.items.start;
-    if (item == node->data.sequence.items.top)
-        return FAIL_AT(file, node, "the list is empty; give it a value or leave its key out");
+    if (node->count == 0)
+        return FAIL_AT(path, node->line, "the list is empty; give it a value or leave its key out");
     ibc_record_set_integer(setting, "list", 1);
-    for (; item < node->data.sequence.items.top; item++) {
-        const yaml_node_t *value = node_at(file, *item);
-        if (!text_of(value))
-            return FAIL_AT(file, value, "expected a plain value in this list");
-        ibc_record_append_text(setting, "values", "%s", text_of(value));
+    for (int64_t i = 0; i < node->count; i++) {
+        if (!node->items[i]->text)
+            return FAIL_AT(path, node->items[i]->line, "expected a plain value in this list");
+        ibc_record_append_text(setting, "values", "%s", node->items[i]->text);
     }
     return IBC_OK;
 }
 
 typedef struct {
-    const yaml_node_t *mappings[MOST_MERGED_MAPPINGS];
-    int count;
-} merge_queue;
+    const char *path;
+    value_reader read_value;
+    ibc_record *entries;
+    int mapping_count;
+} entry_reader;
 
-/* YAML's "<<: *anchor" and "<<: [*one, *other]". */
-static ibc_status queue_merge(reader *file, const yaml_node_t *node, merge_queue *queue)
+static bool is_merge_key(const ibc_yaml_node *key)
 {
-    bool list = node->type == YAML_SEQUENCE_NODE;
-    int64_t count = list ? node->data.sequence.items.top - node->data.sequence.items.start : 1;
-    for (int64_t i = 0; i < count; i++) {
-        const yaml_node_t *mapping =
-            list ? node_at(file, node->data.sequence.items.start[i]) : node;
-        if (mapping->type != YAML_MAPPING_NODE)
-            return FAIL_AT(file, mapping, "'<<' takes keys, as in <<: *anchor");
-        if (queue->count == MOST_MERGED_MAPPINGS)
-            return FAIL_AT(file, node, "'<<' merges a mapping into itself, or too many mappings");
-        queue->mappings[queue->count++] = mapping;
+    return key->text && strcmp(key->text, "<<") == 0;
+}
+
+static ibc_status read_entry(const entry_reader *in, const ibc_yaml_node *key,
+                             const ibc_yaml_node *value)
+{
+    if (!key->text || !key->text[0])
+        return FAIL_AT(in->path, key->line, "expected a name as the key");
+    const ibc_record *earlier = ibc_record_child(in->entries, key->text);
+    if (earlier && in->mapping_count == 1)
+        return FAIL_AT(
+            in->path, key->line,
+            "'%s' was already given on line %lld; remove one, or start a new task with '-'",
+            key->text, (long long)ibc_setting_line(earlier));
+    if (earlier)
+        return IBC_OK;
+    ibc_record *entry = ibc_record_nest(in->entries, key->text);
+    ibc_record_set_integer(entry, "line", key->line);
+    return in->read_value(in->path, value, entry);
+}
+
+/* As YAML's merge key is specified, the first value of a key wins: the mapping's own, and then
+ * those of each mapping under "<<" in turn, with all that this merges itself. */
+static ibc_status merge_mapping(entry_reader *in, const ibc_yaml_node *mapping)
+{
+    if (mapping->type != YAML_MAPPING_NODE)
+        return FAIL_AT(in->path, mapping->line, "'<<' takes keys, as in <<: *anchor");
+    if (++in->mapping_count > MOST_MERGED_MAPPINGS)
+        return FAIL_AT(in->path, mapping->line,
+                       "'<<' merges a mapping into itself, or over %d mappings",
+                       MOST_MERGED_MAPPINGS);
+    for (int64_t i = 0; i < mapping->count; i += 2)
+        if (!is_merge_key(mapping->items[i]))
+            IBC_TRY(read_entry(in, mapping->items[i], mapping->items[i + 1]));
+    for (int64_t i = 0; i < mapping->count; i += 2) {
+        const ibc_yaml_node *merged = mapping->items[i + 1];
+        bool is_list = merged->type == YAML_SEQUENCE_NODE;
+        for (int64_t j = 0; is_merge_key(mapping->items[i]) && j < (is_list ? merged->count : 1);
+             j++)
+            IBC_TRY(merge_mapping(in, is_list ? merged->items[j] : merged));
     }
     return IBC_OK;
 }
 
-static ibc_status read_entries(reader *file, const yaml_node_t *node, ibc_record *setting,
+static ibc_status read_entries(const char *path, const ibc_yaml_node *node, ibc_record *setting,
                                value_reader read_value)
 {
-    ibc_record *entries = ibc_record_nest(setting, "entries");
-    merge_queue queue = {{node}, 1};
-    for (int merged = 0; merged < queue.count; merged++) {
-        const yaml_node_t *mapping = queue.mappings[merged];
-        for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
-             pair < mapping->data.mapping.pairs.top; pair++) {
-            const yaml_node_t *key_node = node_at(file, pair->key);
-            const char *key = text_of(key_node);
-            if (!key || !key[0])
-                return FAIL_AT(file, key_node, "expected a name as the key");
-            if (strcmp(key, "<<") == 0) {
-                IBC_TRY(queue_merge(file, node_at(file, pair->value), &queue));
-                continue;
-            }
-            const ibc_record *earlier = ibc_record_child(entries, key);
-            if (earlier && merged == 0)
-                return FAIL_AT(file, key_node,
-                               "'%s' was already given on line %lld; remove one, or start a new "
-                               "task with '-'",
-                               key, (long long)ibc_setting_line(earlier));
-            if (earlier)
-                continue;
-            ibc_record *entry = ibc_record_nest(entries, key);
-            ibc_record_set_integer(entry, "line", line_of(key_node));
-            IBC_TRY(read_value(file, node_at(file, pair->value), entry));
-        }
-    }
+    entry_reader in = {path, read_value, ibc_record_nest(setting, "entries"), 0};
+    IBC_TRY(merge_mapping(&in, node));
     return ibc_record_status(setting);
 }
 
-static ibc_status read_values_or_entries(reader *file, const yaml_node_t *node, ibc_record *setting)
+static ibc_status read_values_or_entries(const char *path, const ibc_yaml_node *node,
+                                         ibc_record *setting)
 {
-    return node->type == YAML_MAPPING_NODE ? read_entries(file, node, setting, read_values)
-                                           : read_values(file, node, setting);
+    return node->type == YAML_MAPPING_NODE ? read_entries(path, node, setting, read_values)
+                                           : read_values(path, node, setting);
 }
 
-static ibc_status read_mapping(reader *file, const yaml_node_t *node, ibc_record **setting)
+static ibc_status read_mapping(const char *path, const ibc_yaml_node *node, ibc_record **setting)
 {
     if (node->type != YAML_MAPPING_NODE)
-        return FAIL_AT(file, node, "expected keys and values, as in {name: mnist, data: mnist.h5}");
-    *setting = ibc_record_create();
-    ibc_record_set_integer(*setting, "line", line_of(node));
-    return read_entries(file, node, *setting, read_values_or_entries);
+        return FAIL_AT(path, node->line,
+                       "expected keys and values, as in {name: mnist, data: mnist.h5}");
+    ibc_record *made = ibc_record_create();
+    ibc_record_set_integer(made, "line", node->line);
+    return ibc_record_hand_over(made, read_entries(path, node, made, read_values_or_entries),
+                                setting);
 }
 
-static ibc_status read_tasks(reader *file, const yaml_node_t *node, ibc_campaign_document *document)
+static ibc_status add_entry(const char *path, const ibc_yaml_node *node,
+                            ibc_campaign_document *document)
 {
-    if (node->type != YAML_SEQUENCE_NODE)
-        return FAIL_AT(file, node, "'tasks' must be a list: start each task with '- '");
-    const yaml_node_item_t *items = node->data.sequence.items.start;
-    int64_t count = node->data.sequence.items.top - items;
-    document->tasks = (ibc_record **)ibc_allocate(count, sizeof(ibc_record *));
-    if (!document->tasks)
-        return IBC_ERROR_MEMORY;
-    for (int64_t i = 0; i < count; i++) {
-        const yaml_node_t *task = node_at(file, items[i]);
-        if (!is_null(task))
-            IBC_TRY(read_mapping(file, task, &document->tasks[document->task_count++]));
+    if (node->is_null)
+        return IBC_OK;
+    if (document->entry_count == IBC_CAMPAIGN_MOST_TASKS)
+        return ibc_campaign_blame(ibc_campaign_too_many_tasks(), path, node->line);
+    if (document->entry_count == document->capacity) {
+        int64_t capacity = 2 * document->capacity + 16;
+        int64_t *places = ibc_reallocate(document->places, capacity, sizeof *places);
+        if (!places)
+            return IBC_ERROR_MEMORY;
+        document->places = places;
+        document->capacity = capacity;
     }
+    ibc_record *entry = NULL;
+    IBC_TRY(read_mapping(path, node, &entry));
+    ibc_status status =
+        ibc_spool_add(&document->entries, entry, &document->places[document->entry_count++]);
+    ibc_record_free(entry);
+    return status;
+}
+
+static ibc_status read_tasks(ibc_yaml_reader *file, ibc_campaign_document *document)
+{
+    const ibc_yaml_node *node = NULL;
+    if (file->event.type == YAML_SEQUENCE_START_EVENT) {
+        IBC_TRY(ibc_yaml_advance(file));
+        while (file->event.type != YAML_SEQUENCE_END_EVENT) {
+            IBC_TRY(ibc_yaml_read(file, &node));
+            IBC_TRY(add_entry(file->path, node, document));
+        }
+        return ibc_yaml_advance(file);
+    }
+    IBC_TRY(ibc_yaml_read(file, &node)); /* which may be an alias of a list */
+    if (node->type != YAML_SEQUENCE_NODE && !node->is_null)
+        return FAIL_AT(file->path, node->line, "'tasks' must be a list: start each task with '- '");
+    for (int64_t i = 0; i < node->count; i++)
+        IBC_TRY(add_entry(file->path, node->items[i], document));
     return IBC_OK;
 }
 
-static ibc_status read_section(reader *file, const yaml_node_pair_t *pair,
-                               ibc_campaign_document *document)
+static ibc_status read_section(ibc_yaml_reader *file, ibc_campaign_document *document)
 {
     static const char *const sections[] = {"defaults", "tasks"};
-    const yaml_node_t *key_node = node_at(file, pair->key);
-    const yaml_node_t *value = node_at(file, pair->value);
-    const char *key = text_of(key_node) ? text_of(key_node) : "";
+    const ibc_yaml_node *node = NULL;
+    IBC_TRY(ibc_yaml_read(file, &node));
+    const char *key = node->text ? node->text : "";
     bool is_tasks = strcmp(key, "tasks") == 0;
     if (strncmp(key, "x-", 2) == 0) /* the usual place for anchors */
-        return IBC_OK;
+        return ibc_yaml_read(file, &node);
     if (!is_tasks && strcmp(key, "defaults") != 0) {
         ibc_campaign_unknown_key(key, sections, IBC_COUNT_OF(sections),
                                  "a campaign has 'defaults' and 'tasks'");
-        return ibc_campaign_blame(IBC_ERROR_INPUT, file->path, line_of(key_node));
+        return ibc_campaign_blame(IBC_ERROR_INPUT, file->path, node->line);
     }
-    if (is_tasks ? document->tasks != NULL : document->defaults != NULL)
-        return FAIL_AT(file, key_node, "'%s' is given twice; join the two", key);
-    if (is_null(value))
+    if (is_tasks ? document->entry_count > 0 : document->defaults != NULL)
+        return FAIL_AT(file->path, node->line, "'%s' is given twice; join the two", key);
+    if (is_tasks)
+        return read_tasks(file, document);
+    IBC_TRY(ibc_yaml_read(file, &node));
+    return node->is_null ? IBC_OK : read_mapping(file->path, node, &document->defaults);
+}
+
+static ibc_status read_root(ibc_yaml_reader *file, ibc_campaign_document *document)
+{
+    int64_t line = (int64_t)file->event.start_mark.line + 1;
+    const ibc_yaml_node *other = NULL;
+    if (file->event.type != YAML_MAPPING_START_EVENT)
+        IBC_TRY(ibc_yaml_read(file, &other));
+    if (other && other->is_null)
         return IBC_OK;
-    return is_tasks ? read_tasks(file, value, document)
-                    : read_mapping(file, value, &document->defaults);
-}
-
-/* Text pasted from a web page often has these, and to YAML they are letters. */
-static ibc_status refuse_no_break_spaces(reader *file)
-{
-    for (const yaml_node_t *node = file->yaml.nodes.start; node < file->yaml.nodes.top; node++) {
-        const char *text = text_of(node);
-        if (text && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && strstr(text, "\xc2\xa0"))
-            return FAIL_AT(file, node,
-                           "'%.60s' holds a no-break space (U+00A0); type an ordinary space, or "
-                           "quote the text to keep it",
-                           text);
-    }
-    return IBC_OK;
-}
-
-static ibc_status read_root(reader *file, const yaml_node_t *root, ibc_campaign_document *document)
-{
-    IBC_TRY(refuse_no_break_spaces(file));
-    if (document->tasks || document->defaults)
-        return FAIL_AT(file, root, "a second YAML document starts here; remove the '---' above it");
-    if (root->type != YAML_MAPPING_NODE)
-        return FAIL_AT(file, root, "this is not a campaign: expected the key 'tasks' and a list");
-    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
-         pair < root->data.mapping.pairs.top; pair++)
-        IBC_TRY(read_section(file, pair, document));
-    return IBC_OK;
-}
-
-static int64_t line_at_offset(FILE *stream, size_t offset)
-{
-    int64_t line = 1;
-    if (fseek(stream, 0, SEEK_SET) == 0)
-        for (int byte = 0; offset > 0 && (byte = fgetc(stream)) != EOF; offset--)
-            line += byte == '\n';
-    return line;
-}
-
-static ibc_status explain_syntax(const char *path, const yaml_parser_t *parser, FILE *stream)
-{
-    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
-        return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory while reading it", path);
-    if (parser->error == YAML_READER_ERROR) {
-        ibc_set_message("not YAML text (%s); a campaign is a text file saved as UTF-8",
-                        parser->problem);
-        return ibc_campaign_blame(IBC_ERROR_INPUT, path,
-                                  line_at_offset(stream, parser->problem_offset));
-    }
-    char context[160] = "";
-    if (parser->context)
-        (void)snprintf(context, sizeof context, " %s from line %zu", parser->context,
-                       parser->context_mark.line + 1);
-    ibc_set_message("not valid YAML: %s%s; check the brackets and quotes, and use ordinary "
-                    "spaces, not tabs or no-break spaces",
-                    parser->problem, context);
-    return ibc_campaign_blame(IBC_ERROR_INPUT, path, (int64_t)parser->problem_mark.line + 1);
-}
-
-static ibc_status read_stream(const char *path, FILE *stream, ibc_campaign_document *document)
-{
-    yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser))
-        return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory while reading it", path);
-    yaml_parser_set_input_file(&parser, stream);
-    ibc_status status = IBC_OK;
-    for (bool more = true; more && status == IBC_OK;) {
-        reader file = {.path = path};
-        if (!yaml_parser_load(&parser, &file.yaml)) {
-            status = explain_syntax(path, &parser, stream);
-            break;
-        }
-        const yaml_node_t *root = yaml_document_get_root_node(&file.yaml);
-        more = root != NULL;
-        if (root && !is_null(root))
-            status = read_root(&file, root, document);
-        yaml_document_delete(&file.yaml);
-    }
-    yaml_parser_delete(&parser);
-    return status;
+    if (document->entry_count > 0 || document->defaults)
+        return FAIL_AT(file->path, line,
+                       "a second YAML document starts here; remove the '---' above it");
+    if (other)
+        return FAIL_AT(file->path, line,
+                       "this is not a campaign: expected the key 'tasks' and a list");
+    IBC_TRY(ibc_yaml_advance(file));
+    while (file->event.type != YAML_MAPPING_END_EVENT)
+        IBC_TRY(read_section(file, document));
+    return ibc_yaml_advance(file);
 }
 
 ibc_status ibc_campaign_document_read(const char *path, ibc_campaign_document *document)
 {
     *document = (ibc_campaign_document){0};
-    struct stat about;
-    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
-        return IBC_FAIL(IBC_ERROR_INPUT, "%s is a folder; name a campaign's YAML file", path);
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
-        return IBC_FAIL(IBC_ERROR_INPUT, "cannot read the campaign %s: %s", path, strerror(errno));
-    ibc_status status = read_stream(path, stream, document);
-    (void)fclose(stream);
-    if (status == IBC_OK && document->task_count == 0)
+    ibc_yaml_reader file;
+    ibc_status status = ibc_yaml_open(path, &file);
+    while (status == IBC_OK && file.event.type != YAML_STREAM_END_EVENT) {
+        bool starts_document = file.event.type == YAML_DOCUMENT_START_EVENT;
+        status = ibc_yaml_advance(&file);
+        if (status == IBC_OK && starts_document)
+            status = read_root(&file, document);
+    }
+    ibc_yaml_close(&file);
+    if (status == IBC_OK && document->entry_count == 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s has no tasks; list them under the key 'tasks'", path);
     return status;
 }
 
 void ibc_campaign_document_free(ibc_campaign_document *document)
 {
-    for (int64_t i = 0; i < document->task_count; i++)
-        ibc_record_free(document->tasks[i]);
-    free((void *)document->tasks);
+    ibc_spool_free(&document->entries);
+    free(document->places);
     ibc_record_free(document->defaults);
     *document = (ibc_campaign_document){0};
 }

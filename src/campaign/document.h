@@ -5,20 +5,25 @@
 #ifndef IBC_CAMPAIGN_DOCUMENT_H
 #define IBC_CAMPAIGN_DOCUMENT_H
 
-#include "base/record.h"
+#include "base/spool.h"
+#include "campaign/yaml_tree.h"
+
+/* About 200 bytes are held for each. */
+enum { IBC_CAMPAIGN_MOST_TASKS = 100000 };
 
 typedef struct {
     ibc_record *defaults; /* a setting; may be NULL */
-    ibc_record **tasks;   /* settings with entries */
-    int64_t task_count;
+    ibc_spool entries;    /* the items of `tasks`, each a setting with entries */
+    int64_t *places;      /* of each in the spool */
+    int64_t entry_count;
+    int64_t capacity;
 } ibc_campaign_document;
 
 /* Free the document even on failure. */
 ibc_status ibc_campaign_document_read(const char *path, ibc_campaign_document *document);
 void ibc_campaign_document_free(ibc_campaign_document *document);
 
-/* Puts the file and line before the latest message; faults of usage become faults of the file. */
-ibc_status ibc_campaign_blame(ibc_status status, const char *path, int64_t line);
+ibc_status ibc_campaign_too_many_tasks(void);
 
 /* Sets the message for a key that is none of `known`, with the nearest of them. */
 void ibc_campaign_unknown_key(const char *key, const char *const *known, int64_t count,

@@ -36,8 +36,9 @@ static int compare_sizes_downwards(const void *left, const void *right)
 }
 
 /* A search takes all ranks if, given to one group, it would keep the other groups waiting. */
-static void arrange(ibc_campaign_plan *plan, int ranks)
+static void arrange(ibc_campaign_plan *plan)
 {
+    int64_t ranks = plan->ranks;
     ibc_planned_search *searches = plan->searches;
     size_t each = sizeof *searches;
     int64_t small = ranks > 1 ? plan->search_count : 0;
@@ -59,25 +60,29 @@ static void arrange(ibc_campaign_plan *plan, int ranks)
     plan->group_count = ibc_min(ranks, small);
 }
 
-ibc_status ibc_campaign_plan_make(const ibc_campaign *campaign, int ranks, ibc_campaign_plan *plan)
+ibc_status ibc_campaign_plan_make(const ibc_campaign *campaign, int64_t ranks,
+                                  ibc_campaign_plan *plan)
 {
     int64_t count = campaign->task_count;
-    *plan = (ibc_campaign_plan){.searches = ibc_allocate(count, sizeof *plan->searches),
+    *plan = (ibc_campaign_plan){.ranks = ranks,
+                                .searches = ibc_allocate(count, sizeof *plan->searches),
                                 .next_tasks = ibc_allocate(count, sizeof *plan->next_tasks)};
     if (!plan->searches || !plan->next_tasks)
         return IBC_ERROR_MEMORY;
-    for (int64_t i = count - 1; i >= 0; i--) {
-        const ibc_campaign_task *task = &campaign->tasks[i];
-        if (task->origin != IBC_TASK_MEASURED || !task->in_part || task->saved)
+    for (int32_t i = (int32_t)count - 1; i >= 0; i--) {
+        const ibc_task_summary *task = &campaign->tasks[i];
+        if (task->origin != IBC_TASK_MEASURED || !task->in_part || task->is_saved)
             continue;
         ibc_planned_search *search = &plan->searches[task->search];
         plan->next_tasks[i] = search->task_count > 0 ? search->first_task : -1;
-        *search = (ibc_planned_search){i, search->task_count + 1, task->inputs.bytes};
+        *search =
+            (ibc_planned_search){i, search->task_count + 1,
+                                 (int32_t)ibc_max(search->largest_k, task->k), task->inputs.bytes};
     }
     for (int64_t i = 0; i < count; i++)
         if (plan->searches[i].task_count > 0)
             plan->searches[plan->search_count++] = plan->searches[i];
-    arrange(plan, ranks);
+    arrange(plan);
     return IBC_OK;
 }
 

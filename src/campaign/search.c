@@ -1,298 +1,270 @@
+/* An order has `task`, `data` and, under `sets` and then each k, the `settings` and perhaps the
+ * path `neighbors`. An outcome has a record under each k. */
 #include "campaign/search.h"
 
 #include "base/memory.h"
-#include "base/status.h"
 #include "base/text.h"
-#include "base/warning.h"
-#include "campaign/campaign.h"
-#include "campaign/settings.h"
-#include "formula/difficulty.h"
+#include "campaign/search_files.h"
 #include "measure/measurement.h"
 #include "parallel/reduce.h"
-#include "storage/results/results.h"
 
 #include <ibc/measure.h>
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* The results of a search that took longer are saved before its checkpoint is removed. */
-static const double cheap_to_repeat_seconds = 5;
+enum { KEY_BYTES = 16 };
 
-/* The tasks of a search that are still to be done, and their options. */
+static const char *key_of(int k, char key[KEY_BYTES])
+{
+    (void)snprintf(key, KEY_BYTES, "%d", k);
+    return key;
+}
+
+/* Takes `path`. */
+static ibc_status set_path(ibc_record *record, const char *key, char *path)
+{
+    if (!path)
+        return IBC_ERROR_MEMORY;
+    ibc_record_set_text(record, key, path);
+    free(path);
+    return IBC_OK;
+}
+
+static ibc_status add_set(ibc_campaign *campaign, const ibc_planned_search *search,
+                          int64_t position, ibc_record *set, ibc_record *order)
+{
+    ibc_campaign_task task;
+    ibc_status status = ibc_campaign_build_task(campaign, position, &task);
+    if (status == IBC_OK) {
+        ibc_options_unset(task.options, "checkpoint");
+        ibc_options_unset(task.options, "save-neighbors");
+        ibc_settings_from_options(ibc_record_nest(set, "settings"), task.options);
+    }
+    if (status == IBC_OK && position == search->first_task) {
+        ibc_record_set_text(order, "task", ibc_campaign_search_name(&task));
+        ibc_record_copy_key(order, task.start, "data");
+    }
+    ibc_campaign_task_free(&task);
+    return status;
+}
+
+static ibc_status fill_order(ibc_campaign *campaign, const ibc_campaign_plan *plan,
+                             const ibc_planned_search *search, const char *output,
+                             ibc_record *order)
+{
+    int64_t first = search->first_task;
+    for (int64_t position = first; position >= 0; position = plan->next_tasks[position]) {
+        const ibc_task_summary *task = &campaign->tasks[position];
+        char key[KEY_BYTES];
+        ibc_record *set = ibc_record_nest(ibc_record_nest(order, "sets"), key_of(task->k, key));
+        if (!ibc_record_child(set, "settings"))
+            IBC_TRY(add_set(campaign, search, position, set, order));
+        if (task->saves_neighbors && output && !ibc_record_text(set, "neighbors"))
+            IBC_TRY(set_path(set, "neighbors",
+                             ibc_search_neighbors_path(campaign, first, task->k, output)));
+    }
+    if (campaign->tasks[first].checkpoint < 0)
+        return IBC_OK;
+    return set_path(order, "checkpoint",
+                    ibc_search_checkpoint_path(campaign, first, search->largest_k));
+}
+
+ibc_status ibc_search_order(ibc_campaign *campaign, const ibc_campaign_plan *plan, int64_t index,
+                            const char *output, ibc_record **order)
+{
+    ibc_record *made = ibc_record_create();
+    return ibc_record_hand_over(
+        made, fill_order(campaign, plan, &plan->searches[index], output, made), order);
+}
+
+/* An order, as ibc_measurement_make takes it. */
 typedef struct {
-    const ibc_record *tasks;
-    const char **keys;
-    ibc_options **options;
+    const ibc_record *order;
+    ibc_options **options; /* those that are still to be measured */
     int count;
     const char *const *paths;
     int path_count;
-    uint64_t identity;
-} batch;
+} option_sets;
 
-void ibc_campaign_failure(const ibc_context *context, const ibc_record *annotations,
-                          const char *reason, ibc_record *result)
+static ibc_status read_options(const ibc_record *order, const ibc_record *set,
+                               ibc_options **options)
 {
-    ibc_campaign_annotate(result, annotations);
-    ibc_record_remove(result, "models");
-    ibc_record_set_text(result, "failure", reason);
-    ibc_warnings_start(result);
-    ibc_context_provenance(context, ibc_record_nest(result, "provenance"));
-}
-
-ibc_record *ibc_campaign_order(const ibc_campaign *campaign, const ibc_campaign_plan *plan,
-                               int64_t index)
-{
-    int64_t position = plan->searches[index].first_task;
-    const ibc_campaign_task *first = &campaign->tasks[position];
-    ibc_record *order = ibc_record_create();
-    ibc_record_set_text(order, "task", ibc_campaign_search_name(first));
-    ibc_record_copy_key(order, first->start, "data");
-    ibc_record_set_integer(
-        order, "identity",
-        (int64_t)ibc_digest_text(first->inputs.digest, ibc_campaign_task_name(first)));
-    for (; position >= 0; position = plan->next_tasks[position]) {
-        const ibc_campaign_task *task = &campaign->tasks[position];
-        char key[24];
-        (void)snprintf(key, sizeof key, "%" PRId64, position);
-        ibc_record *entry = ibc_record_nest(ibc_record_nest(order, "tasks"), key);
-        ibc_record_update(ibc_record_nest(entry, "annotations"), task->annotations);
-        ibc_settings_from_options(ibc_record_nest(entry, "settings"), task->options);
-    }
-    return order;
-}
-
-static const ibc_record *annotations_of(const ibc_record *tasks, const char *key)
-{
-    return ibc_record_child(ibc_record_child(tasks, key), "annotations");
-}
-
-static ibc_status read_options(const ibc_record *task, ibc_options **options)
-{
-    const ibc_record *settings = ibc_record_child(task, "settings");
+    const ibc_record *settings = ibc_record_child(set, "settings");
     IBC_TRY(ibc_options_create("measure", options));
     for (int64_t i = 0; i < ibc_record_key_count(settings); i++) {
         const char *key = ibc_record_key(settings, i);
         IBC_TRY(ibc_setting_apply("", key, ibc_record_child(settings, key), *options));
     }
-    return IBC_OK;
+    if (ibc_record_text(set, "neighbors"))
+        IBC_TRY(ibc_options_set(*options, "save-neighbors", NULL));
+    const char *checkpoint = ibc_record_text(order, "checkpoint");
+    return checkpoint ? ibc_options_set(*options, "checkpoint", checkpoint) : IBC_OK;
 }
 
-static ibc_status open_batch(const ibc_record *search, batch *work)
+/* Free the sets even on failure. */
+static ibc_status read_order(const ibc_record *order, option_sets *work)
 {
     int64_t path_count = 0;
-    *work = (batch){.tasks = ibc_record_child(search, "tasks"),
-                    .paths = ibc_record_texts(search, "data", &path_count)};
+    const ibc_record *sets = ibc_record_child(order, "sets");
+    *work = (option_sets){.order = order, .paths = ibc_record_texts(order, "data", &path_count)};
     work->path_count = (int)path_count;
-    work->identity = (uint64_t)ibc_record_integer(search, "identity", 0);
-    int64_t count = ibc_record_key_count(work->tasks);
-    work->keys = (const char **)ibc_allocate(count, sizeof(char *));
+    int count = (int)ibc_record_key_count(sets);
     work->options = (ibc_options **)ibc_allocate(count, sizeof(ibc_options *));
-    if (!work->keys || !work->options)
+    if (!work->options)
         return IBC_ERROR_MEMORY;
-    work->count = (int)count;
-    for (int i = 0; i < work->count; i++) {
-        work->keys[i] = ibc_record_key(work->tasks, i);
-        IBC_TRY(read_options(ibc_record_child(work->tasks, work->keys[i]), &work->options[i]));
-    }
+    work->count = count;
+    for (int i = 0; i < count; i++)
+        IBC_TRY(read_options(order, ibc_record_child(sets, ibc_record_key(sets, i)),
+                             &work->options[i]));
     return IBC_OK;
 }
 
-static void close_batch(batch *work)
+static void free_sets(option_sets *work)
 {
     for (int i = 0; i < work->count; i++)
         ibc_options_free(work->options[i]);
     free((void *)work->options);
-    free((void *)work->keys);
 }
 
-static ibc_options *largest_k(const batch *work)
+static int k_of(const option_sets *work, int index)
 {
-    ibc_options *largest = work->options[0];
+    return (int)ibc_options_integer(work->options[index], "k");
+}
+
+/* Its index. */
+static int largest_k(const option_sets *work)
+{
+    int largest = 0;
     for (int i = 1; i < work->count; i++)
-        if (ibc_options_integer(work->options[i], "k") > ibc_options_integer(largest, "k"))
-            largest = work->options[i];
+        if (k_of(work, i) > k_of(work, largest))
+            largest = i;
     return largest;
 }
 
-static void record_failure(const ibc_context *context, const ibc_record *tasks, const char *key,
-                           ibc_record *outcome)
+/* Gives the latest message as the reason. */
+static void record_failure(ibc_record *outcome, const char *key)
 {
-    char reason[IBC_MESSAGE_BYTES];
-    (void)snprintf(reason, sizeof reason, "%s", ibc_error_message());
-    ibc_campaign_failure(context, annotations_of(tasks, key), reason,
-                         ibc_record_nest(ibc_record_nest(outcome, "results"), key));
+    ibc_record_set_text(ibc_record_nest(outcome, key), "failure", ibc_error_message());
 }
 
-static void fail_from_k(const ibc_context *context, int64_t k, batch *work, ibc_record *outcome)
+/* Collective. */
+static void record_set(const ibc_team *team, const ibc_measurement *measurement,
+                       const option_sets *work, int index, ibc_record *outcome)
 {
-    int kept = 0;
-    for (int i = 0; i < work->count; i++) {
-        if (ibc_options_integer(work->options[i], "k") >= k) {
-            record_failure(context, work->tasks, work->keys[i], outcome);
-            ibc_options_free(work->options[i]);
-        } else {
-            work->keys[kept] = work->keys[i];
-            work->options[kept++] = work->options[i];
-        }
-    }
-    work->count = kept;
-}
-
-static ibc_status make_result(const ibc_measurement *measurement, const ibc_options *options,
-                              const ibc_record *annotations, ibc_record **result)
-{
-    IBC_TRY(ibc_measurement_record(measurement, options, result));
-    ibc_campaign_annotate(*result, annotations);
-    IBC_TRY(ibc_record_status(*result));
-    return ibc_difficulty_add(*result, options);
-}
-
-static void finish_task(ibc_context *context, const ibc_measurement *measurement, const batch *work,
-                        int index, const char *output, ibc_record *outcome)
-{
-    const char *key = work->keys[index];
-    bool neighbors = output && ibc_options_flag(work->options[index], "save-neighbors");
-    if (!neighbors && context->team.rank != 0)
-        return;
-    ibc_record *result = NULL;
-    ibc_status status =
-        make_result(measurement, work->options[index], annotations_of(work->tasks, key), &result);
+    char key[KEY_BYTES];
+    const ibc_record *set =
+        ibc_record_child(ibc_record_child(work->order, "sets"), key_of(k_of(work, index), key));
+    const char *neighbors = ibc_record_text(set, "neighbors");
+    ibc_record *record = NULL;
+    ibc_status status = team->rank == 0
+                            ? ibc_measurement_record(measurement, work->options[index], &record)
+                            : IBC_OK;
+    ibc_record_set_text(record, "task", IBC_SEARCH_RESULT_NAME);
     if (neighbors)
-        status = ibc_agree(&context->team, status);
+        status = ibc_agree(team, status);
     if (neighbors && status == IBC_OK)
-        status = ibc_measurement_save(measurement, result, output, true, true);
-    if (neighbors && status == IBC_OK)
-        ibc_record_set_integer(ibc_record_nest(outcome, "saved"), key, 1);
+        status = ibc_measurement_save(measurement, record, neighbors, true, true);
     if (status == IBC_OK)
-        ibc_record_update(ibc_record_nest(ibc_record_nest(outcome, "results"), key), result);
+        ibc_record_update(ibc_record_nest(outcome, key), record);
     else
-        record_failure(context, work->tasks, key, outcome);
-    ibc_record_free(result);
+        record_failure(outcome, key);
+    ibc_record_free(record);
 }
 
-static bool stop_requested(const ibc_team *team)
+/* A k that is too large for the data must not take the smaller ones with it. Such a refusal names
+ * the option with its value; any other would only come again. */
+static bool blames_largest_k(const option_sets *work)
 {
-    return ibc_reduce_integer(team, *team->stop != 0, IBC_GREATEST);
+    char option[2 * KEY_BYTES];
+    (void)snprintf(option, sizeof option, " -k %d ", k_of(work, largest_k(work)));
+    return work->count > 1 && strstr(ibc_error_message(), option);
 }
 
-/* Each search has a folder of its own inside the one that the user named. */
-static ibc_status set_checkpoint(const batch *work)
+/* What is left is another search, so its checkpoint goes in a folder of its own. */
+static ibc_status drop_largest_k(option_sets *work, ibc_record *outcome)
 {
-    const ibc_record *first = ibc_record_child(work->tasks, work->keys[0]);
-    const char *shared = ibc_settings_text(ibc_record_child(first, "settings"), "checkpoint");
+    char key[KEY_BYTES];
+    int largest = largest_k(work);
+    record_failure(outcome, key_of(k_of(work, largest), key));
+    ibc_options_free(work->options[largest]);
+    work->options[largest] = work->options[--work->count];
+    const char *shared = ibc_record_text(work->order, "checkpoint");
     if (!shared)
         return IBC_OK;
-    char *own = ibc_text_format("%s/%016" PRIx64 "-k%" PRId64, shared, work->identity,
-                                ibc_options_integer(largest_k(work), "k"));
+    char *own = ibc_text_format("%s/k%d", shared, k_of(work, largest_k(work)));
     ibc_status status =
         own ? ibc_options_set(work->options[0], "checkpoint", own) : IBC_ERROR_MEMORY;
     free(own);
     return status;
 }
 
-static ibc_status save_now(const char *output, ibc_record *outcome)
+/* Collective. */
+static ibc_status measure(ibc_context *context, option_sets *work, ibc_record *outcome)
 {
-    IBC_TRY(ibc_record_status(outcome));
-    const ibc_record *results = ibc_record_child(outcome, "results");
-    int64_t total = ibc_record_key_count(results);
-    const ibc_record **unsaved = (const ibc_record **)ibc_allocate(total, sizeof(ibc_record *));
-    if (!unsaved)
-        return IBC_ERROR_MEMORY;
-    int64_t count = 0;
-    for (int64_t i = 0; i < total; i++)
-        if (!ibc_record_type(ibc_record_child(outcome, "saved"), ibc_record_key(results, i)))
-            unsaved[count++] = ibc_record_child(results, ibc_record_key(results, i));
-    ibc_status status = ibc_results_add_all(output, unsaved, count, true);
-    free((void *)unsaved);
-    for (int64_t i = 0; i < total && status == IBC_OK; i++)
-        ibc_record_set_integer(ibc_record_nest(outcome, "saved"), ibc_record_key(results, i), 1);
+    const ibc_team *team = &context->team;
+    ibc_measurement *measurement = NULL;
+    ibc_status status =
+        ibc_measurement_make(context, work->paths, work->path_count,
+                             (const ibc_options *const *)work->options, work->count, &measurement);
+    for (int i = 0; status == IBC_OK && i < work->count; i++)
+        record_set(team, measurement, work, i, outcome);
+    ibc_measurement_free(measurement);
     return status;
 }
 
-/* If saving fails the checkpoint stays, and rank 0 of the job tries again and reports it. */
-static void finish_batch(ibc_context *context, const ibc_measurement *measurement,
-                         const batch *work, const char *output, double seconds, ibc_record *outcome)
+ibc_record *ibc_search_run(ibc_context *context, const ibc_record *order)
 {
-    for (int i = 0; i < work->count; i++)
-        finish_task(context, measurement, work, i, output, outcome);
-    if (!ibc_options_given(work->options[0], "checkpoint"))
-        return;
-    bool saves = context->team.rank == 0 && output && seconds > cheap_to_repeat_seconds;
-    if (ibc_agree(&context->team, saves ? save_now(output, outcome) : IBC_OK) == IBC_OK)
-        ibc_measurement_clear_checkpoint(measurement);
-}
-
-static ibc_status measure(ibc_context *context, const batch *work, ibc_measurement **measurement)
-{
-    if (stop_requested(&context->team))
-        return IBC_STOPPED;
-    IBC_TRY(ibc_agree(&context->team, set_checkpoint(work)));
-    return ibc_measurement_make(context, work->paths, work->path_count,
-                                (const ibc_options *const *)work->options, work->count,
-                                measurement);
-}
-
-static void run_batch(ibc_context *context, batch *work, const char *output, ibc_record *outcome)
-{
-    while (work->count > 0) {
-        double started = ibc_clock_seconds();
-        ibc_measurement *measurement = NULL;
-        ibc_status status = measure(context, work, &measurement);
-        if (status == IBC_STOPPED) {
-            ibc_context_request_stop(context);
-            return;
-        }
-        if (status == IBC_OK) {
-            finish_batch(context, measurement, work, output, ibc_clock_seconds() - started,
-                         outcome);
-            ibc_measurement_free(measurement);
-            return;
-        }
-        /* A k that is too large for the data must not take the smaller ones with it. */
-        int64_t k = status == IBC_ERROR_SYSTEM ? 0 : ibc_options_integer(largest_k(work), "k");
-        fail_from_k(context, k, work, outcome);
-    }
-}
-
-ibc_record *ibc_campaign_search(ibc_context *context, const ibc_record *search, const char *output)
-{
-    ibc_record *outcome = context->team.rank == 0 ? ibc_record_create() : NULL;
-    batch work;
-    if (ibc_agree(&context->team, open_batch(search, &work)) == IBC_OK)
-        run_batch(context, &work, output, outcome);
-    else
-        for (int64_t i = 0; i < ibc_record_key_count(work.tasks); i++)
-            record_failure(context, work.tasks, ibc_record_key(work.tasks, i), outcome);
-    close_batch(&work);
+    const ibc_team *team = &context->team;
+    ibc_record *outcome = team->rank == 0 ? ibc_record_create() : NULL;
+    option_sets work;
+    ibc_status status = ibc_agree(team, read_order(order, &work));
+    if (ibc_reduce_integer(team, *team->stop != 0, IBC_GREATEST))
+        status = IBC_STOPPED;
+    while (status == IBC_OK && (status = measure(context, &work, outcome)) == IBC_ERROR_INPUT &&
+           blames_largest_k(&work))
+        status = ibc_agree(team, drop_largest_k(&work, outcome));
+    free_sets(&work);
+    const ibc_record *sets = ibc_record_child(order, "sets");
+    for (int64_t i = 0; status != IBC_OK && i < ibc_record_key_count(sets); i++)
+        if (status == IBC_STOPPED)
+            ibc_record_remove(outcome, ibc_record_key(sets, i));
+        else if (!ibc_record_child(outcome, ibc_record_key(sets, i)))
+            record_failure(outcome, ibc_record_key(sets, i));
+    if (status == IBC_STOPPED)
+        ibc_context_request_stop(context);
     return outcome;
 }
 
-static ibc_status ask_for_plan(const ibc_record *search, int64_t plan_ranks, ibc_options *options)
+const ibc_record *ibc_search_outcome_at(const ibc_record *outcome, int k)
+{
+    char key[KEY_BYTES];
+    return ibc_record_child(outcome, key_of(k, key));
+}
+
+static ibc_status ask_for_plan(const ibc_record *order, int64_t plan_ranks, ibc_options *options)
 {
     char ranks[IBC_NUMBER_TEXT_BYTES];
-    ibc_options_unset(options, "save-neighbors");
-    if (plan_ranks > 0)
-        IBC_TRY(ibc_options_set(options, "plan-ranks", ibc_format_real((double)plan_ranks, ranks)));
-    IBC_TRY(ibc_options_set(options, "name", ibc_record_text(search, "task")));
+    IBC_TRY(ibc_options_set(options, "plan-ranks", ibc_format_real((double)plan_ranks, ranks)));
+    IBC_TRY(ibc_options_set(options, "name", ibc_record_text(order, "task")));
     return ibc_options_set(options, "dry-run", NULL);
 }
 
-ibc_status ibc_campaign_forecast(ibc_context *context, const ibc_record *search, int64_t plan_ranks,
-                                 ibc_record **forecast)
+ibc_status ibc_search_forecast(ibc_context *context, const ibc_record *order, int64_t plan_ranks,
+                               ibc_record **forecast)
 {
-    batch work;
-    ibc_status status = open_batch(search, &work);
+    option_sets work;
+    ibc_status status = read_order(order, &work);
     if (status == IBC_OK)
-        status = ask_for_plan(search, plan_ranks, largest_k(&work));
+        status = ask_for_plan(order, plan_ranks, work.options[largest_k(&work)]);
     status = ibc_agree(&context->team, status);
     if (status == IBC_OK)
-        status = ibc_measure(context, work.paths, work.path_count, largest_k(&work), forecast);
-    close_batch(&work);
+        status = ibc_measure(context, work.paths, work.path_count, work.options[largest_k(&work)],
+                             forecast);
+    free_sets(&work);
     if (status != IBC_OK)
         return IBC_FAIL(status == IBC_ERROR_USAGE ? IBC_ERROR_INPUT : status, "task '%s': %s",
-                        ibc_record_text(search, "task"), ibc_error_message());
-    ibc_record_set_integer(*forecast, "tasks_served", work.count);
+                        ibc_record_text(order, "task"), ibc_error_message());
     return IBC_OK;
 }

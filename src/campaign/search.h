@@ -1,27 +1,30 @@
-/* One search of a campaign, and the results of all the tasks that it serves. */
+/* One search of a campaign: rank 0's order, the work of a group of ranks, and its outcome.
+ *
+ * A search may serve a great many tasks, but these differ only in k and in the formula. So it is
+ * made for one set of options for each k, and rank 0 works out each task's result from that. */
 #ifndef IBC_CAMPAIGN_SEARCH_H
 #define IBC_CAMPAIGN_SEARCH_H
 
 #include "campaign/plan.h"
 #include "parallel/context.h"
 
-/* Local. All that a group of ranks needs for one of the plan's searches, in a form that can be
- * sent. */
-ibc_record *ibc_campaign_order(const ibc_campaign *campaign, const ibc_campaign_plan *plan,
-                               int64_t index);
+/* The name under which a search saves neighbours; see ibc_search_neighbors_path. */
+#define IBC_SEARCH_RESULT_NAME "search"
 
-/* Collective. Gives rank 0 an outcome, which it must check with ibc_record_status; other ranks get
- * NULL. Under `results`, keyed by position, is each task's result or failure; `saved` has the
- * positions of those that are already in `output`. After a request to stop, tasks
- * may be left out, and all ranks have the request. */
-ibc_record *ibc_campaign_search(ibc_context *context, const ibc_record *search, const char *output);
+/* Local. All that a group needs for one of the plan's searches. `output` may be NULL. */
+ibc_status ibc_search_order(ibc_campaign *campaign, const ibc_campaign_plan *plan, int64_t index,
+                            const char *output, ibc_record **order);
 
-/* Collective. How the search would run on `plan_ranks` (0: the present number). */
-ibc_status ibc_campaign_forecast(ibc_context *context, const ibc_record *search, int64_t plan_ranks,
-                                 ibc_record **forecast);
+/* Collective. Gives the group's rank 0 an outcome, and others NULL. If the search was stopped, the
+ * outcome is empty and all ranks have the request to stop. */
+ibc_record *ibc_search_run(ibc_context *context, const ibc_record *order);
 
-/* Local. Makes `result` the record of a task that failed for this reason. */
-void ibc_campaign_failure(const ibc_context *context, const ibc_record *annotations,
-                          const char *reason, ibc_record *result);
+/* Local. What an outcome holds for one k: a measurement's record, or a record with the text
+ * `failure`. NULL if the search was stopped. */
+const ibc_record *ibc_search_outcome_at(const ibc_record *outcome, int k);
+
+/* Collective. How the search would run on `plan_ranks`. */
+ibc_status ibc_search_forecast(ibc_context *context, const ibc_record *order, int64_t plan_ranks,
+                               ibc_record **forecast);
 
 #endif

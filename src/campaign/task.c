@@ -63,8 +63,9 @@ void ibc_task_builder_free(ibc_task_builder *builder)
 {
     ibc_vocabulary_free(&builder->words);
     ibc_record_free(builder->defaults);
-    ibc_record_free(builder->earlier);
-    free(builder->earlier_path);
+    ibc_spool_free(&builder->earlier);
+    ibc_names_free(&builder->earlier_names);
+    free(builder->earlier_places);
     *builder = (ibc_task_builder){0};
 }
 
@@ -240,23 +241,28 @@ static ibc_status set_data(const unbuilt_task *work)
         if (!path)
             return IBC_ERROR_MEMORY;
         ibc_record_append_text(work->task->start, "data", "%s", path);
-        ibc_status status = check_readable(path);
         free(path);
-        IBC_TRY(blame_key(work, "data", status));
     }
     return ibc_record_status(work->task->start);
 }
 
-static ibc_status check_measured(const unbuilt_task *work)
+ibc_status ibc_task_check_measured(ibc_task_builder *builder, const ibc_record *settings,
+                                   ibc_campaign_task *task)
 {
-    const ibc_options *options = work->task->options;
-    IBC_TRY(set_data(work));
+    const unbuilt_task *work = &(unbuilt_task){
+        .builder = builder, .path = builder->words.path, .settings = settings, .task = task};
+    const ibc_options *options = task->options;
+    int64_t data_count = 0;
+    const char *const *data = ibc_record_texts(task->start, "data", &data_count);
+    for (int64_t i = 0; i < data_count; i++)
+        IBC_TRY(blame_key(work, "data", check_readable(data[i])));
     for (int i = 0; i < ibc_options_row_count(options); i++) {
         const ibc_option *row = ibc_options_row(options, i);
+        if (row->type != IBC_OPTION_PATH || !(row->role & IBC_ROLES_RESULT))
+            continue;
         int64_t count = 0;
         const char *const *paths = ibc_options_texts(options, row->name, &count);
-        bool is_input = row->type == IBC_OPTION_PATH && (row->role & IBC_ROLES_RESULT);
-        for (int64_t j = 0; is_input && j < count; j++)
+        for (int64_t j = 0; j < count; j++)
             IBC_TRY(blame_key(work, row->name, check_readable(paths[j])));
     }
     ibc_status status = ibc_measurement_check(options);
@@ -265,24 +271,40 @@ static ibc_status check_measured(const unbuilt_task *work)
     return ibc_campaign_blame(status, work->path, work->task->line);
 }
 
-/* Takes `path`. */
-static ibc_status load_earlier(ibc_task_builder *builder, char *path, const char *name)
+static ibc_status read_earlier(ibc_task_builder *builder, const char *path, const char *name,
+                               int64_t *place)
 {
-    const char *held = ibc_record_text(builder->earlier, "task");
-    bool same = held && equal(held, name) && equal(builder->earlier_path, path);
-    free(builder->earlier_path);
-    builder->earlier_path = path;
-    if (same)
-        return IBC_OK;
-    ibc_record_free(builder->earlier);
-    builder->earlier = NULL;
+    ibc_record *earlier = NULL;
     IBC_TRY(check_readable(path));
-    IBC_TRY(ibc_results_read_task(path, name, &builder->earlier));
-    if (!ibc_record_type(builder->earlier, "dimension"))
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "'%s' in %s holds no measurement, as it failed or is a combination", name,
-                        path);
-    return IBC_OK;
+    IBC_TRY(ibc_results_read_task(path, name, &earlier));
+    ibc_status status =
+        ibc_record_type(earlier, "dimension")
+            ? ibc_spool_add(&builder->earlier, earlier, place)
+            : IBC_FAIL(IBC_ERROR_INPUT,
+                       "'%s' in %s holds no measurement, as it failed or is a combination", name,
+                       path);
+    ibc_record_free(earlier);
+    return status;
+}
+
+static ibc_status get_earlier(ibc_task_builder *builder, const char *path, const char *name,
+                              ibc_record **earlier)
+{
+    if (!builder->earlier_places)
+        builder->earlier_places = ibc_allocate(IBC_CAMPAIGN_MOST_TASKS, sizeof(int64_t));
+    char *key =
+        builder->earlier_places ? ibc_text_format("%zu:%s%s", strlen(path), path, name) : NULL;
+    if (!key)
+        return IBC_ERROR_MEMORY;
+    int32_t known_count = builder->earlier_names.count;
+    int32_t number = 0;
+    ibc_status status = ibc_names_add(&builder->earlier_names, key, &number);
+    free(key);
+    if (status == IBC_OK && number == known_count)
+        status = read_earlier(builder, path, name, &builder->earlier_places[number]);
+    return status == IBC_OK
+               ? ibc_spool_get(&builder->earlier, builder->earlier_places[number], earlier)
+               : status;
 }
 
 static ibc_status start_from_earlier(const unbuilt_task *work)
@@ -295,10 +317,14 @@ static ibc_status start_from_earlier(const unbuilt_task *work)
     char *path = ibc_setting_path(work->path, setting_of(work, "from"), text_of(work, "from"));
     if (!path)
         return IBC_ERROR_MEMORY;
-    IBC_TRY(blame_key(work, "from", load_earlier(work->builder, path, name)));
+    ibc_record *earlier = NULL;
+    ibc_status status = get_earlier(work->builder, path, name, &earlier);
+    free(path);
+    IBC_TRY(blame_key(work, "from", status));
 
     ibc_record *start = work->task->start;
-    ibc_record_update(start, work->builder->earlier);
+    ibc_record_update(start, earlier);
+    ibc_record_free(earlier);
     ibc_record_remove(start, "sweep_of");
     ibc_record_remove(start, "sweep");
     ibc_record_remove(start, "models");
@@ -354,8 +380,27 @@ ibc_status ibc_task_build(ibc_task_builder *builder, const ibc_record *settings,
     IBC_TRY(set_options(&work));
     IBC_TRY(set_models(&work));
     if (task->origin == IBC_TASK_MEASURED)
-        return check_measured(&work);
+        return set_data(&work);
     return task->origin == IBC_TASK_DERIVED ? derive(&work) : IBC_OK;
+}
+
+void ibc_campaign_task_free(ibc_campaign_task *task)
+{
+    ibc_options_free(task->options);
+    ibc_record_free(task->annotations);
+    ibc_record_free(task->start);
+    *task = (ibc_campaign_task){0};
+}
+
+const char *ibc_campaign_task_output(const ibc_campaign_task *task, int index)
+{
+    for (int i = 0; i < ibc_options_row_count(task->options); i++) {
+        const ibc_option *row = ibc_options_row(task->options, i);
+        if (row->type == IBC_OPTION_PATH && row->role == IBC_ROLE_OUTPUT &&
+            ibc_options_given(task->options, row->name) && index-- == 0)
+            return ibc_options_text(task->options, row->name);
+    }
+    return NULL;
 }
 
 const char *ibc_campaign_task_input(const ibc_campaign_task *task, int64_t index)

@@ -2,7 +2,6 @@
 #ifndef IBC_CAMPAIGN_TASK_H
 #define IBC_CAMPAIGN_TASK_H
 
-#include "campaign/digest.h"
 #include "campaign/settings.h"
 
 typedef enum {
@@ -17,22 +16,16 @@ typedef struct {
     ibc_options *options;    /* of "measure" if it is measured, else of "calc" */
     ibc_record *annotations; /* what the campaign adds to the result; see ibc_campaign_annotate */
     ibc_record *start;       /* the texts `data` or `combine`; a derived task's whole result */
-    int64_t members[2];      /* of a combination */
-    bool is_member;
-
-    /* Set by planning. */
-    uint64_t fingerprint;    /* of all that its result depends on */
-    int64_t search;          /* of a measured task: the first task that has the same search */
-    ibc_path_summary inputs; /* of its search: the files, and the options other than k */
-    bool in_part;
-    ibc_record *saved; /* its result, if the results file has one that still holds */
 } ibc_campaign_task;
 
 typedef struct {
     ibc_vocabulary words;
     ibc_record *defaults; /* the file's, and over them the command line's */
-    ibc_record *earlier;  /* the result last read for 'from', which a sweep asks for many times */
-    char *earlier_path;
+
+    /* The results that tasks start 'from' are read once, as the job may replace them. */
+    ibc_spool earlier;
+    ibc_names earlier_names;
+    int64_t *earlier_places;
 } ibc_task_builder;
 
 /* Free it even on failure. */
@@ -40,9 +33,19 @@ ibc_status ibc_task_builder_init(const char *path, const ibc_record *defaults,
                                  const ibc_options *job, ibc_task_builder *builder);
 void ibc_task_builder_free(ibc_task_builder *builder);
 
-/* Completes and checks a task that has its line and, in its annotations, its name. */
+/* Completes a task that has its line and, in its annotations, its name. */
 ibc_status ibc_task_build(ibc_task_builder *builder, const ibc_record *settings,
                           ibc_campaign_task *task);
+
+/* What ibc_task_build leaves unchecked of a measured task: its files, and that its options agree.
+ */
+ibc_status ibc_task_check_measured(ibc_task_builder *builder, const ibc_record *settings,
+                                   ibc_campaign_task *task);
+
+void ibc_campaign_task_free(ibc_campaign_task *task);
+
+/* The files that a task writes, other than the results file. NULL after the last. */
+const char *ibc_campaign_task_output(const ibc_campaign_task *task, int index);
 
 /* The files that a task reads: its data, then those that its options name. NULL after the last. */
 const char *ibc_campaign_task_input(const ibc_campaign_task *task, int64_t index);

@@ -1,10 +1,12 @@
 """What a campaign file may say, and how its faults are reported before any work."""
 
 import json
+import random
 from pathlib import Path
 
 import formulas
 import pytest
+import yaml
 from brute_force import blobs
 
 TASK = "rows: 1000, dimension: 5, radius: 10, margin: 1, classes: 3"
@@ -77,7 +79,36 @@ tasks:
     assert (result["task"], result["rows"], result["classes"]) == ("données: <1>", 1000, 4)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_nested_merges_are_as_pyyaml_reads_them(ibc, seed):
+    choose = random.Random(seed)
+    keys = ["rows", "dimension", "radius", "margin", "classes"]
+    lines = [f"x-0: &m0 {{{TASK}}}"]
+    for i in range(1, 6):
+        own = [f"{key}: {10 * i + j}" for j, key in enumerate(choose.sample(keys, 2))]
+        merged = ", ".join(f"*m{j}" for j in choose.sample(range(i), min(i, 2)))
+        lines.append(f"x-{i}: &m{i} {{{', '.join(choose.sample([*own, f'<<: [{merged}]'], 3))}}}")
+    lines += ["tasks:", *(f"- {{<<: [*m{i}, *m{5 - i}], name: t{i}}}" for i in range(6))]
+    results = run(ibc, "\n".join(lines))
+    for task in yaml.safe_load("\n".join(lines))["tasks"]:
+        assert [results[task["name"]][key] for key in keys] == [task[key] for key in keys]
+
+
+def test_anchors_outlive_their_task_and_defaults_may_come_last(ibc):
+    text = f"""
+tasks:
+  - &first {{name: a, {TASK}}}
+  - {{name: b, {TASK}, error: &small 0.001}}
+  - {{name: c, {TASK}}}
+  - {{<<: *first, name: d, error: *small}}
+defaults: {{error: 0.2}}
+"""
+    assert [result["error"] for result in run(ibc, text).values()] == [0.2, 0.001, 0.2, 0.001]
+
+
 FAULTS = [
+    ("{name: b, <<: *nowhere}", "no anchor &nowhere"),
+    ("[" * 100 + "]" * 100, "nested over 64"),
     (f"{{name: b, {TASK}, eror: 0.1}}", "'eror'; did you mean 'error'?"),
     (f"{{name: b, {TASK}, sweep: {{train_error: [0]}}}}", "did you mean 'train-error'?"),
     (f"{{name: b, {TASK}, error: -1}}", "error"),

@@ -54,3 +54,9 @@ def test_a_results_file_of_version_1_is_read_extended_and_merged(ibc):
     assert ibc.records("report", "all.h5") == [*records[:-2], new, *records[-2:]]
     with h5py.File("all.h5") as file:
         assert np.array_equal(file["tasks/trees%2Fall/neighbors"], neighbors)
+
+
+def test_a_campaign_resumes_from_the_results_of_version_1(ibc):
+    shutil.copyfile(RESULTS, "old.h5")
+    done = ibc("run", interface.FOLDER / "campaign.yaml", "-o", "old.h5", "--resume")
+    assert "skipping 4 of 5 tasks" in done.stderr, "as version 1.0 does, which redoes one point"

@@ -46,6 +46,8 @@ static ibc_status write_failure(const ibc_results_file *file)
  * its other parts, so that the rest of it can be read. */
 static ibc_status read_version(ibc_results_file *file)
 {
+    if (H5Aexists(file->file, "format") < 0)
+        return read_failure(file);
     ibc_record *root = ibc_record_create();
     ibc_status status = ibc_hdf5_read_attribute(file->file, "format", root);
     const char *format = ibc_record_text(root, "format");
@@ -72,9 +74,8 @@ static ibc_status open_hdf5(ibc_results_file *file, const char *path, ibc_hdf5_m
     return IBC_OK;
 }
 
-/* Leaves `object` negative if there is no such link. */
-static ibc_status open_group(const ibc_results_file *file, hid_t parent, const char *name,
-                             hid_t *object)
+ibc_status ibc_results_file_open_group(const ibc_results_file *file, hid_t parent, const char *name,
+                                       hid_t *object)
 {
     htri_t exists = parent > 0 ? H5Lexists(parent, name, H5P_DEFAULT) : 0;
     *object = exists > 0 ? H5Gopen2(parent, name, H5P_DEFAULT) : H5I_INVALID_HID;
@@ -96,7 +97,8 @@ static ibc_status open_existing(ibc_results_file *file, const char *path, ibc_hd
                         "version %d; use a newer ibc",
                         file->path, (long long)file->version, IBC_RESULTS_FORMAT_VERSION);
     for (int i = 0; i < IBC_RESULTS_SECTIONS; i++)
-        IBC_TRY(open_group(file, file->file, IBC_RESULTS_WORDS[i].group, &file->sections[i]));
+        IBC_TRY(ibc_results_file_open_group(file, file->file, IBC_RESULTS_WORDS[i].group,
+                                            &file->sections[i]));
     return IBC_OK;
 }
 
@@ -164,7 +166,8 @@ ibc_status ibc_results_file_find(const ibc_results_file *file, ibc_results_secti
     *group = H5I_INVALID_HID;
     char *link = ibc_hdf5_escape(name);
     ibc_status status =
-        link ? open_group(file, file->sections[section], link, group) : IBC_ERROR_MEMORY;
+        link ? ibc_results_file_open_group(file, file->sections[section], link, group)
+             : IBC_ERROR_MEMORY;
     free(link);
     return status;
 }

@@ -38,6 +38,11 @@ ibc_status ibc_results_file_writing(const ibc_results_file *file, ibc_status sta
 ibc_status ibc_results_file_list(const ibc_results_file *file, ibc_results_section section,
                                  ibc_hdf5_members *results);
 
+/* Leaves `object` negative if there is no such link. No failure to open may be passed over: if it
+ * is asked again, HDF5 opens what it has read of a damaged group, as if that were all. */
+ibc_status ibc_results_file_open_group(const ibc_results_file *file, hid_t parent, const char *name,
+                                       hid_t *object);
+
 /* Opens a result's group, which is negative if the file has none of that name. */
 ibc_status ibc_results_file_find(const ibc_results_file *file, ibc_results_section section,
                                  const char *name, hid_t *group);

@@ -50,9 +50,10 @@ static ibc_status join(ibc_record *parts, const ibc_record *more)
 
 ibc_status ibc_results_parts_gather(const ibc_results_file *file, ibc_record *parts)
 {
-    if (H5Lexists(file->file, GROUP, H5P_DEFAULT) == 0)
+    hid_t group = H5I_INVALID_HID;
+    IBC_TRY(ibc_results_file_open_group(file, file->file, GROUP, &group));
+    if (group < 0)
         return ibc_record_status(parts);
-    hid_t group = H5Gopen2(file->file, GROUP, H5P_DEFAULT);
     ibc_record *more = ibc_record_create();
     ibc_status status = ibc_results_file_reading(file, ibc_hdf5_read_record(group, more));
     ibc_hdf5_close(group);
@@ -91,23 +92,17 @@ static ibc_status mark(ibc_record *all, const char *name, int64_t part, int64_t 
     return status;
 }
 
-ibc_status ibc_results_mark_part(const char *path, const char *campaign, int64_t part,
-                                 int64_t parts, bool finished)
+ibc_status ibc_results_parts_mark(ibc_results_file *file, const char *campaign, int64_t part,
+                                  int64_t parts, bool finished)
 {
-    if (part < 0 || part >= parts)
-        return IBC_FAIL(IBC_ERROR_USAGE, "there is no part %lld of %lld: parts count from 0",
-                        (long long)part, (long long)parts);
-    ibc_results_file file;
     ibc_record *all = ibc_record_create();
-    ibc_status status = ibc_results_file_change(path, &file);
-    if (status == IBC_OK)
-        status = ibc_results_parts_gather(&file, all);
+    ibc_status status = ibc_results_parts_gather(file, all);
     if (status == IBC_OK)
         status = mark(all, campaign, part, parts, finished);
     if (status == IBC_OK)
-        status = ibc_results_parts_write(&file, all);
+        status = ibc_results_parts_write(file, all);
     ibc_record_free(all);
-    return ibc_results_file_close(&file, status);
+    return status;
 }
 
 /* Writes runs such as "1,4-7", the form that sbatch --array takes, and returns how many parts. */

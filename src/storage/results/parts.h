@@ -10,6 +10,11 @@ ibc_status ibc_results_parts_gather(const ibc_results_file *file, ibc_record *pa
 
 ibc_status ibc_results_parts_write(ibc_results_file *file, const ibc_record *parts);
 
+/* Notes that the file holds part `part` (from 0) of `parts` of the campaign of this name: call it
+ * when the part starts and again when it has finished. Merging names the parts not finished. */
+ibc_status ibc_results_parts_mark(ibc_results_file *file, const char *campaign, int64_t part,
+                                  int64_t parts, bool finished);
+
 /* Sets `key` in `record` to a list with a text for each campaign that has unfinished parts. */
 void ibc_results_parts_missing(const ibc_record *parts, ibc_record *record, const char *key);
 

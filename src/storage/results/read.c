@@ -36,10 +36,12 @@ static ibc_status find_place(const ibc_results_file *file, ibc_results_section s
 {
     hid_t group = H5I_INVALID_HID;
     IBC_TRY(ibc_results_file_find(file, section, name, &group));
-    hid_t provenance = H5Gopen2(group, "provenance", H5P_DEFAULT);
+    hid_t provenance = H5I_INVALID_HID;
+    ibc_status status = ibc_results_file_open_group(file, group, "provenance", &provenance);
+    ibc_hdf5_close(group);
+    IBC_TRY(status);
     ibc_record *facts = ibc_record_create();
-    ibc_status status = ibc_record_status(facts);
-    if (status == IBC_OK && provenance > 0)
+    if (provenance > 0)
         status = ibc_hdf5_read_attribute(provenance, "campaign", facts);
     const char *campaign = ibc_record_text(facts, "campaign");
     if (status == IBC_OK && campaign) {
@@ -50,7 +52,6 @@ static ibc_status find_place(const ibc_results_file *file, ibc_results_section s
     }
     ibc_record_free(facts);
     ibc_hdf5_close(provenance);
-    ibc_hdf5_close(group);
     return status == IBC_OK ? ibc_record_status(anchors) : ibc_results_file_reading(file, status);
 }
 

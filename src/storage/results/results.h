@@ -41,19 +41,6 @@ ibc_status ibc_results_add(const char *path, const ibc_record *record,
 ibc_status ibc_results_add_all(const char *path, const ibc_record *const *records, int64_t count,
                                bool replace);
 
-/* For saving as a job goes. A record is written at once, unless saving has lately taken over a
- * twentieth of the time: then a copy waits for a later push or flush. Freeing does not flush. */
-typedef struct ibc_results_queue ibc_results_queue;
-ibc_status ibc_results_queue_create(const char *path, bool replace, ibc_results_queue **queue);
-ibc_status ibc_results_queue_push(ibc_results_queue *queue, const ibc_record *record);
-ibc_status ibc_results_queue_flush(ibc_results_queue *queue);
-void ibc_results_queue_free(ibc_results_queue *queue);
-
-/* Notes that the file holds part `part` (from 0) of `parts` of the campaign of this name: call it
- * when the part starts and again when it has finished. Merging names the parts not finished. */
-ibc_status ibc_results_mark_part(const char *path, const char *campaign, int64_t part,
-                                 int64_t parts, bool finished);
-
 /* ibc_results_merge, with its options spelt out. */
 ibc_status ibc_results_join(const char *const *paths, int64_t path_count, const char *output,
                             bool replace, ibc_record **summary);

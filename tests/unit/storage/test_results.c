@@ -1,6 +1,6 @@
 #include "base/numbers.h"
 #include "base/status.h"
-#include "storage/results/file.h"
+#include "storage/results/parts.h"
 #include "support/records.h"
 
 #include <glob.h>
@@ -142,20 +142,14 @@ static void a_campaign_is_read_in_its_own_order(void **state)
     (void)state;
     const char *const NAMES[] = {"third", "alone", "first", "second"};
     const int64_t POSITIONS[] = {2, -1, 0, 1};
-    ibc_results_queue *queue = NULL;
-    ASSERT_OK(ibc_results_queue_create(PATH, false, &queue));
     for (int i = 0; i < IBC_COUNT_OF(NAMES); i++) {
         ibc_record *task = task_named(NAMES[i]);
         ibc_record *provenance = ibc_record_nest(task, "provenance");
         ibc_record_set_text(provenance, "campaign", POSITIONS[i] < 0 ? NULL : "c.yaml");
         ibc_record_set_integer(provenance, "campaign_position", POSITIONS[i]);
-        ASSERT_OK(ibc_results_queue_push(queue, task));
+        ASSERT_OK(ibc_results_add(PATH, task, NULL, 0, false));
         ibc_record_free(task);
-        if (i == 0)
-            assert_string_equal(names_in(PATH), "third;");
     }
-    ASSERT_OK(ibc_results_queue_flush(queue));
-    ibc_results_queue_free(queue);
     assert_string_equal(names_in(PATH), "first;second;third;alone;");
 }
 
@@ -292,14 +286,24 @@ static void partial_files_are_removed_for_a_program_that_is_ending(void **state)
     assert_int_equal(ibc_atomic_end(&file, IBC_OK), IBC_ERROR_SYSTEM);
 }
 
+static ibc_status mark_part(const char *path, const char *campaign, int64_t part, int64_t parts,
+                            bool finished)
+{
+    ibc_results_file file;
+    ibc_status status = ibc_results_file_change(path, &file);
+    if (status == IBC_OK)
+        status = ibc_results_parts_mark(&file, campaign, part, parts, finished);
+    return ibc_results_file_close(&file, status);
+}
+
 static void parts_that_did_not_finish_are_named(void **state)
 {
     (void)state;
     const int64_t FINISHED[] = {0, 2, 6};
     for (int i = 0; i < IBC_COUNT_OF(FINISHED); i++)
-        ASSERT_OK(ibc_results_mark_part(i < 2 ? PATH : "b.h5", "c.yaml", FINISHED[i], 8, true));
-    ASSERT_OK(ibc_results_mark_part("b.h5", "c.yaml", 1, 8, false));
-    ASSERT_OK(ibc_results_mark_part("b.h5", "whole.yaml", 0, 1, true));
+        ASSERT_OK(mark_part(i < 2 ? PATH : "b.h5", "c.yaml", FINISHED[i], 8, true));
+    ASSERT_OK(mark_part("b.h5", "c.yaml", 1, 8, false));
+    ASSERT_OK(mark_part("b.h5", "whole.yaml", 0, 1, true));
     ibc_record *summary = NULL;
     ASSERT_OK(ibc_results_join((const char *[]){PATH, "b.h5"}, 2, "merged.h5", false, &summary));
     int64_t count = 0;

@@ -1,0 +1,41 @@
+/* Saving a job's results as it goes. Each change of the results file copies it, so results wait and
+ * are saved together, as often as keeps the copying to a twentieth of the time. All calls are
+ * Local. */
+#ifndef IBC_CAMPAIGN_SAVER_H
+#define IBC_CAMPAIGN_SAVER_H
+
+#include "base/spool.h"
+#include "campaign/divide.h"
+
+typedef struct {
+    int64_t place; /* in the spool */
+    int32_t position;
+    int32_t first_task; /* of its search; -1 if it has none, or that failed */
+    int32_t largest_k;  /* of its search */
+} ibc_unsaved_result;
+
+/* It starts as zeros but for its first four members. */
+typedef struct {
+    const char *output; /* NULL to save nothing, and only remove what searches leave */
+    const ibc_campaign *campaign;
+    const ibc_spool *spool;
+    ibc_campaign_part part; /* a count of 0 if the job is no part of an array */
+
+    ibc_unsaved_result *unsaved;
+    int64_t unsaved_count;
+    int64_t capacity;
+    int64_t file_bytes;
+    double next_save_seconds;
+} ibc_saver;
+
+ibc_status ibc_saver_add(ibc_saver *saver, ibc_unsaved_result result);
+
+bool ibc_saver_is_due(const ibc_saver *saver);
+
+/* Saves all that waits, marks the part, and then removes the files of the searches. */
+ibc_status ibc_saver_save(ibc_saver *saver, bool part_is_finished);
+
+/* Does not save. Checkpoints stay for results that are not saved. */
+void ibc_saver_free(ibc_saver *saver);
+
+#endif
