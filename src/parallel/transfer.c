@@ -69,17 +69,26 @@ void ibc_transfer_receive(ibc_transfer *transfer, const ibc_team *team, void *da
                   team->comm, &transfer->requests[i]);
 }
 
+/* A process on its own may not have started MPI. */
+static bool is_in_flight(const ibc_transfer *transfer)
+{
+    for (int i = 0; i < transfer->pieces; i++)
+        if (transfer->requests[i] != MPI_REQUEST_NULL)
+            return true;
+    return false;
+}
+
 void ibc_transfer_nudge(ibc_transfer *transfer)
 {
     int done = 0;
-    if (transfer->pieces > 0)
+    if (is_in_flight(transfer))
         MPI_Testall(transfer->pieces, transfer->requests, &done, MPI_STATUSES_IGNORE);
 }
 
 double ibc_transfer_wait(ibc_transfer *transfer)
 {
     double start = ibc_clock_seconds();
-    if (transfer->pieces > 0)
+    if (is_in_flight(transfer))
         MPI_Waitall(transfer->pieces, transfer->requests, MPI_STATUSES_IGNORE);
     return ibc_clock_seconds() - start;
 }
