@@ -89,6 +89,8 @@ static void put_object(ibc_buffer *out, const ibc_record *record, bool script)
             put_object(out, field.child, script);
         else if (field.type == IBC_VALUE_BYTE)
             put_bytes(out, field);
+        else if (field.axes == 0)
+            put_single(out, field, script);
         else
             put_array(out, field, 0, &next, script);
     }

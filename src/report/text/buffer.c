@@ -56,11 +56,6 @@ void ibc_buffer_bytes(ibc_buffer *buffer, const char *bytes, size_t count)
         memcpy(place, bytes, count);
 }
 
-void ibc_buffer_put(ibc_buffer *buffer, const char *text)
-{
-    ibc_buffer_bytes(buffer, text, strlen(text));
-}
-
 void ibc_buffer_repeat(ibc_buffer *buffer, char byte, int64_t count)
 {
     char *place = count > 0 ? extend(buffer, (size_t)count) : NULL;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Starts as {0}. */
 typedef struct {
@@ -22,9 +23,13 @@ const char *ibc_buffer_text(const ibc_buffer *buffer);
 
 /* For the program's own words. Users' text goes through escape.h. */
 void ibc_buffer_bytes(ibc_buffer *buffer, const char *bytes, size_t count);
-void ibc_buffer_put(ibc_buffer *buffer, const char *text);
 void ibc_buffer_repeat(ibc_buffer *buffer, char byte, int64_t count);
 void ibc_buffer_format(ibc_buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+static inline void ibc_buffer_put(ibc_buffer *buffer, const char *text)
+{
+    ibc_buffer_bytes(buffer, text, strlen(text));
+}
 
 #endif

@@ -1,112 +1,139 @@
-/* Numbers as text. The output is printf's %g, but printf would be most of the cost of a large
- * grid: so repeated values are remembered, and those of ordinary size are done in integers. */
+/* The output is printf's %g. But printf, with strtod to see whether its digits read back, would be
+ * most of the cost of a large grid. So digits come from one multiplication by a 75-bit power of
+ * ten, and printf decides only the few numbers that are too close to call at that precision. */
 #include "report/text/number.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { NUMBER_BYTES = 32, MEMO_BITS = 7, ROUNDED_DIGITS = 6, SAFE_DIGITS = 15, FULL_DIGITS = 17 };
+enum { NUMBER_BYTES = 32, ROUNDED_DIGITS = 6, SAFE_DIGITS = 15, FULL_DIGITS = 17 };
+enum { POWER_BITS = 75, WORKING_BITS = 124, MOST_POWER = 330 };
 
 __extension__ typedef unsigned __int128 wide;
 
-/* Writes whole / 10^decimals, without trailing zeros. */
-static void write_decimal(char *text, bool negative, uint64_t whole, int decimals)
-{
-    for (; decimals > 0 && whole % 10 == 0; decimals--)
-        whole /= 10;
-    char reversed[NUMBER_BYTES];
-    int length = 0;
-    for (int place = 0; whole > 0 || place <= decimals; place++, whole /= 10) {
-        if (place == decimals && place > 0)
-            reversed[length++] = '.';
-        reversed[length++] = (char)('0' + whole % 10);
-    }
-    if (negative)
-        *text++ = '-';
-    while (length > 0)
-        *text++ = reversed[--length];
-    *text = '\0';
-}
-
-void ibc_number_put_integer(ibc_buffer *buffer, int64_t value)
-{
-    char text[NUMBER_BYTES];
-    write_decimal(text, value < 0, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 0);
-    ibc_buffer_put(buffer, text);
-}
-
-/* For a size in [0.001, 1e5), where nothing overflows and %g uses no exponent. The size is
- * mantissa / 2^shift exactly, so text within half of 1 / 2^shift reads back as it. A power of two
- * has a closer neighbour below, but in this range it is written with no error at all. */
-static void write_ordinary(char *text, double value, int digits, bool exact)
-{
+/* bits * 2^exponent, which is too small by less than two units of `bits`. */
+typedef struct {
+    wide bits;
     int exponent;
-    uint64_t mantissa = (uint64_t)(frexp(fabs(value), &exponent) * 0x1p53);
-    int shift = 53 - exponent;
-    int decimals = digits + (fabs(value) < 0.1) + (fabs(value) < 0.01);
-    for (uint64_t whole = mantissa >> shift; whole > 0; whole /= 10)
-        decimals--;
-    wide power = 1;
-    for (int i = 0; i < decimals; i++)
-        power *= 10;
-    for (;; decimals++, power *= 10) {
-        wide scaled = mantissa * power;
-        wide half = (wide)1 << (shift - 1);
-        wide odd = scaled >> shift & 1;
-        wide rounded = (scaled + half - 1 + odd) >> shift; /* ties go to the even */
-        wide error =
-            rounded << shift > scaled ? (rounded << shift) - scaled : scaled - (rounded << shift);
-        if (!exact || 2 * error < power) {
-            write_decimal(text, value < 0, (uint64_t)rounded, decimals);
-            return;
+} power;
+
+static power powers_of_ten[2 * MOST_POWER + 1]; /* from 10^-MOST_POWER */
+
+static void fill_powers(void)
+{
+    for (int direction = -1; direction <= 1; direction += 2) {
+        power next = {(wide)1 << (WORKING_BITS - 1), 1 - WORKING_BITS};
+        for (int n = 0; n <= MOST_POWER; n++) {
+            int dropped = WORKING_BITS - POWER_BITS;
+            powers_of_ten[MOST_POWER + direction * n] =
+                (power){next.bits >> dropped, next.exponent + dropped};
+            next = direction > 0 ? (power){next.bits * 10, next.exponent}
+                                 : (power){(next.bits << 4) / 10, next.exponent - 4};
+            for (; next.bits >> WORKING_BITS; next.exponent++)
+                next.bits >>= 1;
         }
     }
 }
 
-static void write_real(char *text, double value, bool exact)
+/* Writes whole / 10^decimals, without trailing zeros. */
+static void put_decimal(ibc_buffer *out, bool negative, uint64_t whole, int decimals)
 {
-    int digits = exact ? SAFE_DIGITS : ROUNDED_DIGITS;
-    if (fabs(value) >= 0.001 && fabs(value) < 1e5) {
-        write_ordinary(text, value, digits, exact);
-        return;
-    }
-    do
-        (void)snprintf(text, NUMBER_BYTES, "%.*g", digits, value);
-    while (exact && digits++ < FULL_DIGITS && strtod(text, NULL) != value);
-}
-
-typedef struct {
-    uint64_t bits;
-    bool exact;
+    for (; decimals > 0 && whole % 10 == 0; decimals--)
+        whole /= 10;
     char text[NUMBER_BYTES];
-} memo;
+    int start = NUMBER_BYTES;
+    for (int place = 0; whole > 0 || place <= decimals; place++, whole /= 10) {
+        if (place == decimals && place > 0)
+            text[--start] = '.';
+        text[--start] = (char)('0' + whole % 10);
+    }
+    if (negative)
+        text[--start] = '-';
+    ibc_buffer_bytes(out, text + start, (size_t)(NUMBER_BYTES - start));
+}
 
-static void put_real(ibc_buffer *buffer, double value, bool exact)
+void ibc_number_put_integer(ibc_buffer *out, int64_t value)
 {
-    static _Thread_local memo memos[1 << MEMO_BITS];
-    if (value != 0 && fabs(value) < 1e15 && value == trunc(value)) {
-        ibc_number_put_integer(buffer, (int64_t)value);
+    put_decimal(out, value < 0, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 0);
+}
+
+/* `whole` has that many digits, and the first stands for 10^exponent. */
+static void put_digits(ibc_buffer *out, bool negative, uint64_t whole, int digits, int exponent)
+{
+    bool plain = exponent >= -4 && exponent < digits;
+    put_decimal(out, negative, whole, digits - 1 - (plain ? exponent : 0));
+    if (plain)
         return;
-    }
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    memo *slot = &memos[(bits * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - MEMO_BITS)];
-    if (slot->bits != bits || slot->exact != exact || !slot->text[0]) {
-        write_real(slot->text, value, exact);
-        slot->bits = bits;
-        slot->exact = exact;
-    }
-    ibc_buffer_put(buffer, slot->text);
+    ibc_buffer_put(out, exponent < 0 ? "e-" : "e+");
+    ibc_buffer_repeat(out, '0', abs(exponent) < 10);
+    ibc_number_put_integer(out, abs(exponent));
 }
 
-void ibc_number_put_exact(ibc_buffer *buffer, double value)
+static wide difference(wide a, wide b)
 {
-    put_real(buffer, value, true);
+    return a > b ? a - b : b - a;
 }
 
-void ibc_number_put_rounded(ibc_buffer *buffer, double value)
+/* For a normal number. False, with nothing written, if it is too close to call. */
+static bool put_quickly(ibc_buffer *out, double value, int digits, int most_digits)
 {
-    put_real(buffer, value, false);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_powers);
+    int binary;
+    uint64_t mantissa = (uint64_t)(frexp(fabs(value), &binary) * 0x1p53);
+    wide doubt = 4 * (wide)mantissa;
+    int exponent = (int)floor(binary * (M_LN2 / M_LN10)); /* or one less */
+    uint64_t least = 1;
+    for (int i = 1; i < digits; i++)
+        least *= 10;
+    for (;;) {
+        power ten = powers_of_ten[MOST_POWER + digits - 1 - exponent];
+        int shift = 53 - binary - ten.exponent;
+        wide scaled = mantissa * ten.bits;
+        if (scaled >> shift < least) {
+            exponent--;
+            continue;
+        }
+        wide half = (wide)1 << (shift - 1);
+        uint64_t whole = (uint64_t)((scaled >> (shift - 1)) + 1) >> 1;
+        wide error = difference(scaled & (2 * half - 1), scaled & half ? 2 * half : 0);
+        /* Text reads back if it is within half the gap to the next double, which below a power of
+         * two is half as wide. */
+        wide reach = ten.bits >> (mantissa == UINT64_C(1) << 52 && !(scaled & half) ? 2 : 1);
+        if (half - error < doubt || difference(error, reach) < doubt)
+            return false;
+        if (error < reach || digits == most_digits) {
+            bool carried = whole == 10 * least;
+            put_digits(out, value < 0, carried ? least : whole, digits, exponent + carried);
+            return true;
+        }
+        digits++;
+        least *= 10;
+    }
+}
+
+/* With the fewest digits that read back, within the limits. */
+static void put_real(ibc_buffer *out, double value, int digits, int most_digits)
+{
+    if (value != 0 && fabs(value) < 1e15 && value == trunc(value)) {
+        ibc_number_put_integer(out, (int64_t)value);
+    } else if (!isnormal(value) || !put_quickly(out, value, digits, most_digits)) {
+        char text[NUMBER_BYTES];
+        do
+            (void)snprintf(text, sizeof text, "%.*g", digits, value);
+        while (digits++ < most_digits && strtod(text, NULL) != value);
+        ibc_buffer_put(out, text);
+    }
+}
+
+void ibc_number_put_exact(ibc_buffer *out, double value)
+{
+    put_real(out, value, SAFE_DIGITS, FULL_DIGITS);
+}
+
+void ibc_number_put_rounded(ibc_buffer *out, double value)
+{
+    put_real(out, value, ROUNDED_DIGITS, ROUNDED_DIGITS);
 }

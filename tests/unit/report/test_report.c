@@ -122,9 +122,12 @@ static void numbers_are_printfs(void **state)
     for (int i = 0; i < 100000; i++) {
         uint64_t bits = next_random(&random);
         double kinds[] = {ldexp((double)(bits >> 11), -36 - (int)(bits % 30)),
-                          (double)(bits % 10000000) / pow(10, 2 + i % 9),
+                          ldexp((double)(bits >> 11), (int)(bits % 2080) - 1110),
+                          ldexp(1, (int)(bits % 2098) - 1074),
+                          (double)(bits % 10000000) / pow(10, 2 + i % 11),
                           -ldexp((double)(bits % 4096 + 1), -(i % 23)),
-                          nextafter(pow(10, i % 9 - 4), bits % 2 ? 0 : INFINITY)};
+                          pow(10, (double)(bits % 600) - 300),
+                          nextafter(pow(10, i % 600 - 300), bits % 2 ? 0 : INFINITY)};
         double value = kinds[i % IBC_COUNT_OF(kinds)];
         char expected[IBC_NUMBER_TEXT_BYTES];
         ibc_buffer_clear(&buffer);
@@ -132,7 +135,8 @@ static void numbers_are_printfs(void **state)
         assert_string_equal(ibc_buffer_text(&buffer), ibc_format_real(value, expected));
         ibc_buffer_clear(&buffer);
         ibc_number_put_rounded(&buffer, value);
-        (void)snprintf(expected, sizeof expected, "%.6g", value);
+        (void)snprintf(expected, sizeof expected,
+                       fabs(value) < 1e15 && value == trunc(value) ? "%.0f" : "%.6g", value);
         assert_string_equal(ibc_buffer_text(&buffer), expected);
     }
     ibc_buffer_free(&buffer);
