@@ -1,4 +1,5 @@
 /* Running a command, and all that it writes: results, notes, progress and its failure. */
+#include "cli/endings.h"
 #include "cli/launch.h"
 #include "cli/program.h"
 #include "cli/progress.h"
@@ -123,7 +124,8 @@ static ibc_status open_report(cli_printer *printer)
         return status;
     ibc_report_set_streaming(printer->report, printer->streams);
     ibc_report_set_timing(printer->report, ibc_options_flag(printer->options, "timing"));
-    return IBC_OK;
+    return ibc_report_set_columns(printer->report, ibc_options_text(printer->options, "columns"),
+                                  ibc_options_text(printer->options, "sort"));
 }
 
 /* Results that go to a file must not be lost with standard output. A reader that has seen enough,
@@ -166,6 +168,15 @@ static ibc_status close_printer(cli_printer *printer)
     return outlive_output(printer, ibc_report_close(report));
 }
 
+/* Every command but report writes HDF5. */
+static void warn_of_ending(const cli_command *command, const char *output)
+{
+    if (strcmp(command->name, "report") != 0 && cli_ending_misleads(output, "hdf5"))
+        cli_note("warning: %s will be an HDF5 file, and not what its ending promises. Tables, and "
+                 "the web page that has the figures, come from 'ibc report RESULTS.h5 -o FILE'",
+                 output);
+}
+
 ibc_status cli_run(const cli_request *request, bool speaks)
 {
     cli_printer printer = {
@@ -174,6 +185,7 @@ ibc_status cli_run(const cli_request *request, bool speaks)
     call.printer = &printer;
     own_message[0] = '\0';
     set_talkative(speaks && !ibc_options_flag(call.options, "quiet"));
+    warn_of_ending(request->command, ibc_options_text(call.options, "output"));
     ibc_status status = request->command->run(&call);
     if (status != IBC_OK)
         cli_fail(status, "%s", cli_message());

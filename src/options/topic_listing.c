@@ -4,7 +4,7 @@
 static const ibc_option ROWS[] = {
     {.name = "format",
      .type = IBC_OPTION_CHOICE,
-     .choices = "table csv json",
+     .choices = "table csv json latex markdown",
      .commands = "calc run",
      .role = IBC_ROLE_OUTPUT,
      .help = "what to print (default: table)"},

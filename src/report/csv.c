@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "report/text/escape.h"
 #include "report/text/number.h"
+#include "report/varied_options.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -52,7 +53,7 @@ static void put_cell(ibc_buffer *out, ibc_field cell)
     }
 }
 
-void ibc_csv_put_heading(ibc_buffer *out, const ibc_flat *flat)
+void ibc_csv_put_headings(ibc_buffer *out, const ibc_flat *flat)
 {
     for (int64_t i = 0; i < flat->columns; i++) {
         const char *name = flat->names[i];
@@ -62,15 +63,56 @@ void ibc_csv_put_heading(ibc_buffer *out, const ibc_flat *flat)
     ibc_buffer_put(out, "\n");
 }
 
-ibc_status ibc_csv_put_rows(ibc_buffer *out, ibc_flat *flat, const ibc_record *record)
+void ibc_csv_put_row(ibc_buffer *out, const ibc_flat *flat)
 {
-    for (int64_t row = 0, rows = ibc_flat_rows_of(record); row < rows; row++) {
-        IBC_TRY(ibc_flat_load(flat, record, row));
-        for (int64_t i = 0; i < flat->columns; i++) {
-            ibc_buffer_repeat(out, ',', i > 0);
-            put_cell(out, flat->cells[i]);
-        }
-        ibc_buffer_put(out, "\n");
+    for (int64_t i = 0; i < flat->columns; i++) {
+        ibc_buffer_repeat(out, ',', i > 0);
+        put_cell(out, flat->cells[i]);
     }
+    ibc_buffer_put(out, "\n");
+}
+
+/* Loads the row's own values unless `only_named`, and then those of the named columns. */
+static ibc_status load(ibc_flat *flat, const ibc_report_row *row, const ibc_names *named,
+                       bool only_named)
+{
+    IBC_TRY(ibc_flat_load(flat, only_named ? NULL : row->record, row->line));
+    for (int32_t c = 0; c < named->count; c++)
+        IBC_TRY(ibc_flat_fill(flat, named->names[c], ibc_report_row_value(row, named->names[c])));
     return IBC_OK;
+}
+
+/* `added` gets those that are no record's own. */
+static ibc_status find_all_columns(ibc_held *held, ibc_flat *flat, ibc_names *added)
+{
+    for (int64_t i = 0; i < held->count; i++)
+        IBC_TRY(ibc_flat_load(flat, ibc_held_get(held, i).record, held->rows[i].line));
+    IBC_TRY(ibc_find_varied_options(held, added));
+    int32_t number = 0;
+    return held->rows[0].file ? ibc_names_add(added, "file", &number) : IBC_OK;
+}
+
+ibc_status ibc_csv_put_held(ibc_text_output *output, ibc_held *held, const ibc_choice *choice)
+{
+    if (held->count == 0)
+        return IBC_OK;
+    bool chosen = choice->columns.count > 0;
+    ibc_flat flat = {0};
+    ibc_names added = {0};
+    const ibc_names *named = chosen ? &choice->columns : &added;
+    ibc_status status = chosen ? IBC_OK : find_all_columns(held, &flat, &added);
+    if (status == IBC_OK)
+        status = load(&flat, &(ibc_report_row){0}, named, true);
+    ibc_csv_put_headings(&output->text, &flat);
+    for (int64_t i = 0; i < held->count && status == IBC_OK; i++) {
+        if (chosen && !choice->shown[held->rows[i].kind])
+            continue;
+        ibc_report_row row = ibc_held_get(held, i);
+        status = load(&flat, &row, named, chosen);
+        ibc_csv_put_row(&output->text, &flat);
+        ibc_text_output_spill(output);
+    }
+    ibc_flat_free(&flat);
+    ibc_names_free(&added);
+    return status;
 }

@@ -1,10 +1,16 @@
-/* Tidy rows as CSV. */
+/* Flat rows as CSV. */
 #ifndef IBC_REPORT_CSV_H
 #define IBC_REPORT_CSV_H
 
+#include "report/choice.h"
 #include "report/flat.h"
+#include "report/text/output.h"
 
-void ibc_csv_put_heading(ibc_buffer *out, const ibc_flat *flat);
-ibc_status ibc_csv_put_rows(ibc_buffer *out, ibc_flat *flat, const ibc_record *record);
+/* The chosen columns; or all, then the options that differ, then the file. */
+ibc_status ibc_csv_put_held(ibc_text_output *output, ibc_held *held, const ibc_choice *choice);
+
+/* For a stream: the headings, or the row last loaded. */
+void ibc_csv_put_headings(ibc_buffer *out, const ibc_flat *flat);
+void ibc_csv_put_row(ibc_buffer *out, const ibc_flat *flat);
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/field.h"
 
 #include <math.h>
+#include <string.h>
 
 static ibc_field typed(ibc_record_view view)
 {
@@ -50,6 +51,21 @@ double ibc_field_real(ibc_field field)
     if (!ibc_field_is_number(field))
         return NAN;
     return field.type == IBC_VALUE_REAL ? field.reals[0] : (double)field.integers[0];
+}
+
+bool ibc_field_equal(ibc_field a, ibc_field b)
+{
+    if (a.count != b.count || (a.type == IBC_VALUE_TEXT) != (b.type == IBC_VALUE_TEXT))
+        return false;
+    for (int64_t i = 0; i < a.count; i++) {
+        if (a.type == IBC_VALUE_TEXT ? strcmp(a.texts[i], b.texts[i]) != 0
+            : a.type == IBC_VALUE_INTEGER && b.type == a.type
+                ? a.integers[i] != b.integers[i]
+                : ibc_field_real(ibc_field_element(a, i)) !=
+                      ibc_field_real(ibc_field_element(b, i)))
+            return false;
+    }
+    return true;
 }
 
 bool ibc_has_key(const ibc_record *record, const char *key)

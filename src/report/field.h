@@ -30,16 +30,13 @@ ibc_field ibc_field_element(ibc_field array, int64_t index);
 /* A single value, or NaN where it is not a number. */
 double ibc_field_real(ibc_field field);
 
+/* Whether both hold the same numbers or texts, or both are absent. */
+bool ibc_field_equal(ibc_field a, ibc_field b);
+
 bool ibc_field_is_number(ibc_field field);
 bool ibc_has_key(const ibc_record *record, const char *key);
 
 /* The length of the columns if the record is a table, and otherwise -1. */
 int64_t ibc_table_length(const ibc_record *record);
-
-/* Records that wait for the end of a report. */
-typedef struct {
-    ibc_record **items;
-    int64_t count;
-} ibc_records;
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "report/row.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -144,14 +145,6 @@ static ibc_status load_line(ibc_flat *flat, const ibc_record *table, int64_t lin
     return IBC_OK;
 }
 
-/* These hold at the task's target error, not at a model's. */
-static bool depends_on_target(const char *key)
-{
-    return strncmp(key, "log10_bits_", strlen("log10_bits_")) == 0 || strcmp(key, "note") == 0 ||
-           strncmp(key, "bits_", strlen("bits_")) == 0 ||
-           strncmp(key, "warning", strlen("warning")) == 0;
-}
-
 ibc_status ibc_flat_load(ibc_flat *flat, const ibc_record *record, int64_t row)
 {
     for (int64_t i = 0; i < flat->columns; i++)
@@ -161,7 +154,7 @@ ibc_status ibc_flat_load(ibc_flat *flat, const ibc_record *record, int64_t row)
     bool of_model = subject == IBC_SUBJECT_TASK && row > 0;
     for (int64_t i = 0, count = ibc_record_key_count(record); i < count; i++) {
         ibc_field field = ibc_field_at(record, i);
-        if (of_model && depends_on_target(field.key))
+        if (of_model && ibc_depends_on_target(field.key))
             continue;
         if (fits_a_cell(field))
             IBC_TRY(set_cell(flat, field.key, field));
@@ -177,19 +170,9 @@ ibc_status ibc_flat_load(ibc_flat *flat, const ibc_record *record, int64_t row)
     return load_line(flat, expanded_table(record, subject), row - of_model);
 }
 
-ibc_status ibc_flat_add_columns(ibc_flat *flat, ibc_records records)
-{
-    for (int64_t i = 0; i < records.count; i++)
-        for (int64_t row = 0, rows = ibc_flat_rows_of(records.items[i]); row < rows; row++)
-            IBC_TRY(ibc_flat_load(flat, records.items[i], row));
-    return IBC_OK;
-}
-
-ibc_status ibc_flat_fix(ibc_flat *flat, bool more_to_come)
+ibc_status ibc_flat_fill(ibc_flat *flat, const char *name, ibc_field value)
 {
     flat->next = flat->columns;
-    if (more_to_come)
-        IBC_TRY(set_cell(flat, "note", (ibc_field){0}));
-    flat->fixed = true;
-    return IBC_OK;
+    int64_t column = find_column(flat, name);
+    return column >= 0 && flat->cells[column].type ? IBC_OK : set_cell(flat, name, value);
 }

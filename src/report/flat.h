@@ -25,10 +25,7 @@ int64_t ibc_flat_rows_of(const ibc_record *record);
 /* Fills `cells` with one of the record's rows, adding any columns that it needs. */
 ibc_status ibc_flat_load(ibc_flat *flat, const ibc_record *record, int64_t row);
 
-/* Adds the columns of all the records' rows. */
-ibc_status ibc_flat_add_columns(ibc_flat *flat, ibc_records records);
-
-/* Settles the columns, with one for "note" if more records are to come. */
-ibc_status ibc_flat_fix(ibc_flat *flat, bool more_to_come);
+/* Sets a cell if it is empty. A new column goes last. */
+ibc_status ibc_flat_fill(ibc_flat *flat, const char *name, ibc_field value);
 
 #endif

@@ -1,7 +1,7 @@
 #include "report/html.h"
 
-#include "base/record.h"
 #include "report/json.h"
+#include "report/text/escape.h"
 
 /* page/page.html with its style and scripts in place, before and after the records. */
 static const unsigned char page_head[] = {
@@ -16,25 +16,22 @@ static const char *const subject_names[] = {[IBC_SUBJECT_OTHER] = "other",
                                             [IBC_SUBJECT_MODEL] = "model",
                                             [IBC_SUBJECT_DISTANCE] = "other"};
 
-static void start(ibc_buffer *page)
+/* The page reads each record as [subject, record, file]. */
+void ibc_html_put_page(ibc_text_output *output, ibc_held *held)
 {
+    ibc_buffer *page = &output->text;
     ibc_buffer_bytes(page, (const char *)page_head, sizeof page_head);
-}
-
-void ibc_html_put_record(ibc_buffer *page, const ibc_record *record)
-{
-    if (page->length == 0)
-        start(page);
-    else
-        ibc_buffer_put(page, ",\n");
-    ibc_buffer_format(page, "[\"%s\",", subject_names[ibc_record_subject(record)]);
-    ibc_json_put_script(page, record);
-    ibc_buffer_put(page, "]");
-}
-
-void ibc_html_finish(ibc_buffer *page)
-{
-    if (page->length == 0)
-        start(page);
+    for (int64_t i = 0; i < held->count; i++) {
+        if (held->rows[i].line > 0)
+            continue;
+        ibc_report_row row = ibc_held_get(held, i);
+        ibc_buffer_format(page, "%s[\"%s\",", i > 0 ? ",\n" : "",
+                          subject_names[ibc_record_subject(row.record)]);
+        ibc_json_put_script(page, row.record);
+        ibc_buffer_put(page, ",");
+        ibc_escape_json(page, row.file ? row.file : "");
+        ibc_buffer_put(page, "]");
+        ibc_text_output_spill(output);
+    }
     ibc_buffer_bytes(page, (const char *)page_tail, sizeof page_tail);
 }

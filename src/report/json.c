@@ -70,6 +70,24 @@ static void put_bytes(ibc_buffer *out, ibc_field array)
     ibc_buffer_put(out, "\"}");
 }
 
+/* A table as a list with an object for each line. */
+static void put_lines(ibc_buffer *out, const ibc_record *table)
+{
+    ibc_buffer_put(out, "[");
+    for (int64_t line = 0, lines = ibc_table_length(table); line < lines; line++) {
+        ibc_buffer_put(out, line > 0 ? ",{" : "{");
+        for (int64_t i = 0; i < ibc_record_key_count(table); i++) {
+            ibc_field column = ibc_field_at(table, i);
+            ibc_buffer_repeat(out, ',', i > 0);
+            ibc_escape_json(out, column.key);
+            ibc_buffer_put(out, ":");
+            put_single(out, ibc_field_element(column, line), false);
+        }
+        ibc_buffer_put(out, "}");
+    }
+    ibc_buffer_put(out, "]");
+}
+
 static void put_object(ibc_buffer *out, const ibc_record *record, bool script)
 {
     bool first = true;
@@ -85,7 +103,9 @@ static void put_object(ibc_buffer *out, const ibc_record *record, bool script)
         ibc_escape_json(out, field.key);
         ibc_buffer_put(out, ":");
         int64_t next = 0;
-        if (field.type == IBC_VALUE_RECORD)
+        if (field.type == IBC_VALUE_RECORD && !script && strcmp(field.key, "leaks") == 0)
+            put_lines(out, field.child);
+        else if (field.type == IBC_VALUE_RECORD)
             put_object(out, field.child, script);
         else if (field.type == IBC_VALUE_BYTE)
             put_bytes(out, field);

@@ -3,60 +3,120 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/record.h"
 #include "base/status.h"
 #include "report/csv.h"
 #include "report/html.h"
 #include "report/json.h"
-#include "report/terminal/terminal.h"
+#include "report/tables/series.h"
+#include "report/tables/tables.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A stream's first records wait, to settle its columns and their widths. */
-enum { LOOK_AHEAD_RECORDS = 1000, WRITE_BYTES = 1 << 16 };
+enum { LOOK_AHEAD_RECORDS = 1000, GRID_BYTES = 1 << 16 };
+
+typedef struct format_row format_row;
 
 struct ibc_report {
-    FILE *file;
-    ibc_report_format format;
+    const format_row *format;
+    ibc_text_output output;
+    locale_t locale; /* "C": a caller's decimal comma must not reach the output */
     bool streaming;
     bool timing;
-    locale_t locale; /* "C": a caller's decimal comma must not reach the output */
-    ibc_records held;
-    int64_t held_capacity;
-    ibc_flat flat;
+    ibc_choice choice;
+    ibc_names files;
+    const char *file; /* of the records now being added */
+    ibc_held held;
+    ibc_flat flat; /* of a stream; fixed once that has started */
     ibc_grid grid;
-    ibc_buffer out;
 };
 
-static const char *const format_names[] = {[IBC_REPORT_TABLE] = "table",
-                                           [IBC_REPORT_CSV] = "csv",
-                                           [IBC_REPORT_JSON] = "json",
-                                           [IBC_REPORT_HTML] = "html"};
+struct format_row {
+    const char *name;
+    /* Writes the held rows. NULL if each record is written as it comes. */
+    ibc_status (*finish)(ibc_report *report);
+    const ibc_markup *markup;
+    bool has_columns;
+    /* For a format that can stream: writes `flat`'s headings, or its row. */
+    void (*stream)(ibc_report *report, bool headings);
+};
+
+static bool has_choice(const ibc_report *report)
+{
+    return report->choice.columns.count > 0 || report->choice.sort.count > 0;
+}
+
+static ibc_status finish_tables(ibc_report *report)
+{
+    ibc_document document = {&report->output, report->format->markup};
+    ibc_held *held = &report->held;
+    IBC_TRY(ibc_choice_apply(&report->choice, held, true));
+    if (report->streaming && held->record_count > 1 && report->choice.columns.count == 0)
+        return ibc_series_put(&document, (ibc_held_run){held, 0, held->count});
+    return held->count > 0 ? ibc_tables_put(&document, held, &report->choice, report->timing)
+                           : IBC_OK;
+}
+
+static void stream_table(ibc_report *report, bool headings)
+{
+    if (headings)
+        ibc_series_put_headings(&report->grid, &report->flat);
+    else
+        ibc_series_put_row(&report->grid, &report->flat);
+}
+
+static ibc_status finish_csv(ibc_report *report)
+{
+    IBC_TRY(ibc_choice_apply(&report->choice, &report->held, false));
+    return ibc_csv_put_held(&report->output, &report->held, &report->choice);
+}
+
+static void stream_csv(ibc_report *report, bool headings)
+{
+    if (headings)
+        ibc_csv_put_headings(&report->output.text, &report->flat);
+    else
+        ibc_csv_put_row(&report->output.text, &report->flat);
+}
+
+static ibc_status finish_html(ibc_report *report)
+{
+    ibc_html_put_page(&report->output, &report->held);
+    return IBC_OK;
+}
+
+static const format_row FORMATS[] = {
+    [IBC_REPORT_TABLE] = {"table", finish_tables, NULL, true, stream_table},
+    [IBC_REPORT_CSV] = {"csv", finish_csv, NULL, true, stream_csv},
+    [IBC_REPORT_JSON] = {"json", NULL, NULL, false, NULL},
+    [IBC_REPORT_HTML] = {"html", finish_html, NULL, false, NULL},
+    [IBC_REPORT_LATEX] = {"latex", finish_tables, &ibc_markup_latex, true, NULL},
+    [IBC_REPORT_MARKDOWN] = {"markdown", finish_tables, &ibc_markup_markdown, true, NULL}};
 
 ibc_status ibc_report_format_from_name(const char *name, ibc_report_format *format)
 {
-    for (int i = 0; i < IBC_COUNT_OF(format_names); i++) {
-        if (strcmp(name, format_names[i]) == 0) {
+    for (int i = 0; i < IBC_COUNT_OF(FORMATS); i++) {
+        if (strcmp(name, FORMATS[i].name) == 0) {
             *format = (ibc_report_format)i;
             return IBC_OK;
         }
     }
-    return IBC_FAIL(IBC_ERROR_USAGE, "'%s' is not a format; use table, csv, json or html", name);
+    return IBC_FAIL(IBC_ERROR_USAGE,
+                    "'%s' is not a format; use table, csv, json, html, latex or markdown", name);
 }
 
 ibc_status ibc_report_open(FILE *file, ibc_report_format format, ibc_report **report)
 {
     *report = NULL;
-    if (!file || (unsigned)format >= (unsigned)IBC_COUNT_OF(format_names))
+    if (!file || (unsigned)format >= (unsigned)IBC_COUNT_OF(FORMATS))
         return IBC_FAIL(IBC_ERROR_USAGE, "a report needs an open file and a known format");
     ibc_report *made = ibc_allocate(1, sizeof *made);
     if (!made)
         return IBC_ERROR_MEMORY;
-    *made = (ibc_report){
-        .file = file, .format = format, .locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
+    *made = (ibc_report){.format = &FORMATS[format],
+                         .output.file = file,
+                         .locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
     if (!made->locale) {
         free(made);
         return IBC_FAIL(IBC_ERROR_MEMORY, "out of memory for a report");
@@ -75,85 +135,67 @@ void ibc_report_set_timing(ibc_report *report, bool shown)
     report->timing = shown;
 }
 
-static ibc_status write_out(ibc_report *report)
+ibc_status ibc_report_set_columns(ibc_report *report, const char *columns, const char *sort)
 {
-    ibc_buffer *out = &report->out;
-    if (out->failed)
-        return IBC_ERROR_MEMORY;
-    if (fwrite(ibc_buffer_text(out), 1, out->length, report->file) != out->length ||
-        fflush(report->file) != 0)
-        return IBC_FAIL(IBC_ERROR_SYSTEM, "cannot write the report: %s", strerror(errno));
-    ibc_buffer_clear(out);
+    if ((columns || sort) && !report->format->has_columns)
+        return IBC_FAIL(IBC_ERROR_USAGE,
+                        "--%s is for the formats table, csv, latex and markdown, and not for %s",
+                        columns ? "columns" : "sort", report->format->name);
+    IBC_TRY(ibc_choice_parse(columns ? columns : "", &report->choice.columns));
+    return ibc_choice_parse(sort ? sort : "", &report->choice.sort);
+}
+
+ibc_status ibc_report_set_file(ibc_report *report, const char *path)
+{
+    int32_t number = 0;
+    IBC_TRY(ibc_names_add(&report->files, path, &number));
+    report->file = report->files.names[number];
     return IBC_OK;
 }
 
-static ibc_status hold(ibc_report *report, const ibc_record *record)
+static ibc_status stream_row(ibc_report *report, const ibc_record *record, int64_t line)
 {
-    ibc_records *held = &report->held;
-    if (held->count == report->held_capacity) {
-        int64_t capacity = 2 * held->count + 16;
-        void *items = ibc_reallocate((void *)held->items, capacity, sizeof(ibc_record *));
-        if (!items)
-            return IBC_ERROR_MEMORY;
-        held->items = (ibc_record **)items;
-        report->held_capacity = capacity;
-    }
-    ibc_record *copy = ibc_record_copy(record);
-    if (ibc_record_status(copy) != IBC_OK) {
-        ibc_record_free(copy);
-        return IBC_ERROR_MEMORY;
-    }
-    held->items[held->count++] = copy;
+    IBC_TRY(ibc_flat_load(&report->flat, record, line));
+    report->format->stream(report, false);
     return IBC_OK;
 }
 
-static void release_held(ibc_report *report)
+/* Settles the columns by the held records, and writes those. */
+static ibc_status start_stream(ibc_report *report)
 {
-    while (report->held.count > 0)
-        ibc_record_free(report->held.items[--report->held.count]);
-}
-
-static ibc_status put_rows(ibc_report *report, const ibc_record *record)
-{
-    return report->format == IBC_REPORT_CSV
-               ? ibc_csv_put_rows(&report->out, &report->flat, record)
-               : ibc_terminal_stream_rows(&report->grid, &report->flat, record);
-}
-
-/* Writes the heading and the rows of the held records. */
-static ibc_status start_rows(ibc_report *report, bool more_to_come)
-{
-    IBC_TRY(ibc_flat_add_columns(&report->flat, report->held));
-    IBC_TRY(ibc_flat_fix(&report->flat, more_to_come));
-    if (report->format == IBC_REPORT_CSV)
-        ibc_csv_put_heading(&report->out, &report->flat);
-    else
-        ibc_terminal_stream_heading(&report->grid, &report->flat);
-    for (int64_t i = 0; i < report->held.count; i++)
-        IBC_TRY(put_rows(report, report->held.items[i]));
-    release_held(report);
+    ibc_held *held = &report->held;
+    for (int64_t i = 0; i < held->count; i++)
+        IBC_TRY(ibc_flat_load(&report->flat, ibc_held_get(held, i).record, held->rows[i].line));
+    IBC_TRY(ibc_flat_fill(&report->flat, "note", (ibc_field){0}));
+    report->flat.fixed = true;
+    report->format->stream(report, true);
+    for (int64_t i = 0; i < held->count; i++)
+        IBC_TRY(stream_row(report, ibc_held_get(held, i).record, held->rows[i].line));
+    IBC_TRY(held->status);
+    ibc_held_free(held);
     return IBC_OK;
 }
 
 static ibc_status add(ibc_report *report, const ibc_record *record)
 {
-    if (report->format == IBC_REPORT_JSON) {
-        ibc_json_put(&report->out, record);
-    } else if (report->format == IBC_REPORT_HTML) {
-        ibc_html_put_record(&report->out, record);
-        return report->out.failed ? IBC_ERROR_MEMORY : IBC_OK;
+    if (!report->format->finish) {
+        ibc_json_put(&report->output.text, record);
     } else if (report->flat.fixed) {
-        IBC_TRY(put_rows(report, record));
+        for (int64_t line = 0, lines = ibc_flat_rows_of(record); line < lines; line++)
+            IBC_TRY(stream_row(report, record, line));
     } else {
-        IBC_TRY(hold(report, record));
-        if (!report->streaming || report->held.count <= LOOK_AHEAD_RECORDS)
+        IBC_TRY(ibc_held_add(&report->held, record, report->file));
+        if (!report->streaming || !report->format->stream || has_choice(report) ||
+            report->held.record_count <= LOOK_AHEAD_RECORDS)
             return IBC_OK;
-        IBC_TRY(start_rows(report, true));
+        IBC_TRY(start_stream(report));
     }
-    if (report->grid.cells.length >= WRITE_BYTES || report->grid.cells.failed)
-        ibc_grid_flush(&report->out, &report->grid);
-    bool due = !report->streaming || report->out.length >= WRITE_BYTES || report->out.failed;
-    return due ? write_out(report) : IBC_OK;
+    if (report->grid.cells.length >= GRID_BYTES || report->grid.cells.failed)
+        ibc_grid_flush(&report->output.text, &report->grid);
+    if (!report->streaming || report->output.text.failed)
+        return ibc_text_output_flush(&report->output);
+    ibc_text_output_spill(&report->output);
+    return report->output.status;
 }
 
 ibc_status ibc_report_add(void *report, const ibc_record *record)
@@ -164,60 +206,14 @@ ibc_status ibc_report_add(void *report, const ibc_record *record)
     return status;
 }
 
-static void put_timings(ibc_buffer *out, ibc_records records)
-{
-    for (int64_t i = 0; i < records.count; i++) {
-        const ibc_record *task = records.items[i];
-        const ibc_record *timing = ibc_record_child(task, "timing");
-        if (ibc_record_subject(task) != IBC_SUBJECT_TASK || ibc_table_length(timing) <= 0)
-            continue;
-        ibc_layout_gap(out);
-        ibc_layout_phrase(out, task, "Time per phase of {task}, on the slowest rank:\n");
-        ibc_grid_put_table(out, timing, 2);
-    }
-}
-
-static ibc_status put_tables(ibc_report *report)
-{
-    ibc_buffer *out = &report->out;
-    ibc_records held = report->held;
-    if (report->streaming && held.count > 1)
-        return ibc_terminal_put_series(out, &report->flat, held);
-    int64_t tasks = 0;
-    const ibc_record *last_task = NULL;
-    for (int64_t i = 0; i < held.count; i++) {
-        if (ibc_record_subject(held.items[i]) == IBC_SUBJECT_TASK) {
-            last_task = held.items[i];
-            tasks++;
-        }
-    }
-    if (tasks == 1)
-        ibc_terminal_put_summary(out, last_task);
-    else
-        ibc_terminal_put_tasks(out, held);
-    if (report->timing)
-        put_timings(out, held);
-    ibc_terminal_put_models(out, held);
-    for (int64_t i = 0; i < held.count; i++) {
-        if (ibc_record_subject(held.items[i]) == IBC_SUBJECT_DISTANCE)
-            ibc_terminal_put_distance(out, held.items[i]);
-        else if (ibc_record_subject(held.items[i]) == IBC_SUBJECT_OTHER)
-            ibc_terminal_put_outline(out, held.items[i]);
-    }
-    return IBC_OK;
-}
-
 static ibc_status finish(ibc_report *report)
 {
-    if (report->format == IBC_REPORT_HTML)
-        ibc_html_finish(&report->out);
-    else if (report->format == IBC_REPORT_CSV && report->held.count > 0)
-        IBC_TRY(start_rows(report, false));
-    else if (report->format == IBC_REPORT_TABLE && report->flat.fixed)
-        ibc_grid_flush(&report->out, &report->grid);
-    else if (report->format == IBC_REPORT_TABLE)
-        IBC_TRY(put_tables(report));
-    return write_out(report);
+    if (report->flat.fixed)
+        ibc_grid_flush(&report->output.text, &report->grid);
+    else if (report->format->finish)
+        IBC_TRY(report->format->finish(report));
+    IBC_TRY(report->held.status);
+    return ibc_text_output_flush(&report->output);
 }
 
 ibc_status ibc_report_close(ibc_report *report)
@@ -235,11 +231,12 @@ void ibc_report_discard(ibc_report *report)
 {
     if (!report)
         return;
-    release_held(report);
-    free((void *)report->held.items);
+    ibc_held_free(&report->held);
+    ibc_choice_free(&report->choice);
+    ibc_names_free(&report->files);
     ibc_flat_free(&report->flat);
     ibc_grid_free(&report->grid);
-    ibc_buffer_free(&report->out);
+    ibc_buffer_free(&report->output.text);
     freelocale(report->locale);
     free(report);
 }

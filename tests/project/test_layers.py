@@ -25,8 +25,8 @@ MAY_USE = {
     "wasserstein": SEARCHING | {"load"},
     "measure": MEASURING,
     "campaign": {"base", "options", "formula", "parallel", "storage", "measure"},
-    "generality": {"base", "options", "estimate", "storage", "input"},
-    "report": {"base"},
+    "generality": {"base", "options", "formula", "estimate", "storage", "input"},
+    "report": {"base", "options", "formula"},
     "api": MEASURING | {"measure", "campaign", "generality", "report"},
     "cli": set(),
 }

@@ -52,7 +52,23 @@ static bool add_column(ibc_grid *grid)
     return true;
 }
 
-static bool measure_columns(ibc_grid *grid)
+void ibc_grid_convert(ibc_grid *grid, ibc_cell_converter *convert)
+{
+    ibc_buffer cells = {.failed = grid->cells.failed};
+    bool heading = true;
+    for (const char *cursor = ibc_buffer_text(&grid->cells); *cursor;) {
+        char marker = *cursor++;
+        size_t bytes = cell_bytes(cursor);
+        heading &= marker != ROW_END;
+        ibc_buffer_repeat(&cells, marker, 1);
+        convert(&cells, cursor, bytes, heading || marker == RIGHT_CELL);
+        cursor += bytes;
+    }
+    ibc_buffer_free(&grid->cells);
+    grid->cells = cells;
+}
+
+bool ibc_grid_measure(ibc_grid *grid)
 {
     bool heading = !grid->headed;
     int64_t index = 0;
@@ -74,42 +90,49 @@ static bool measure_columns(ibc_grid *grid)
         column->width = ibc_max(column->width, ibc_max(width, column->right * grid->least_width));
         cursor += bytes;
     }
-    return true;
+    return !grid->cells.failed;
 }
 
-static void put_rows(ibc_buffer *out, const ibc_grid *grid)
+/* Spaces wait in `*spaces` until some text follows, so that no line ends in them. */
+static void put_after_spaces(ibc_buffer *out, int64_t *spaces, const char *text, size_t bytes)
 {
-    int64_t index = 0;
+    if (bytes == 0)
+        return;
+    ibc_buffer_repeat(out, ' ', *spaces);
+    ibc_buffer_bytes(out, text, bytes);
+    *spaces = 0;
+}
+
+const char *ibc_grid_put_row(ibc_buffer *out, const ibc_grid *grid, const char *row,
+                             const ibc_grid_borders *borders)
+{
     int64_t spaces = grid->indent;
-    for (const char *cursor = ibc_buffer_text(&grid->cells); *cursor;) {
-        if (*cursor++ == ROW_END) {
-            ibc_buffer_put(out, "\n");
-            index = 0;
-            spaces = grid->indent;
-            continue;
-        }
-        const ibc_grid_column *column = &grid->columns[index++];
-        size_t bytes = cell_bytes(cursor);
+    const char *border = borders ? borders->before : "";
+    for (const ibc_grid_column *column = grid->columns; *row++ != ROW_END; column++) {
+        size_t bytes = cell_bytes(row);
         if (column->used) {
-            int64_t slack = ibc_max(column->width - ibc_display_width(cursor, bytes), 0);
+            int64_t slack = ibc_max(column->width - ibc_display_width(row, bytes), 0);
+            if (borders)
+                put_after_spaces(out, &spaces, border, strlen(border));
+            border = borders ? borders->between : "";
             spaces += column->right ? slack : 0;
-            if (bytes > 0) {
-                ibc_buffer_repeat(out, ' ', spaces);
-                ibc_buffer_bytes(out, cursor, bytes);
-                spaces = 0;
-            }
-            spaces += (column->right ? 0 : slack) + COLUMN_GAP;
+            put_after_spaces(out, &spaces, row, bytes);
+            spaces += (column->right ? 0 : slack) + (borders ? 0 : COLUMN_GAP);
         }
-        cursor += bytes;
+        row += bytes;
     }
+    if (borders)
+        put_after_spaces(out, &spaces, borders->after, strlen(borders->after));
+    ibc_buffer_put(out, "\n");
+    return row;
 }
 
 void ibc_grid_flush(ibc_buffer *out, ibc_grid *grid)
 {
-    if (!grid->cells.failed && measure_columns(grid))
-        put_rows(out, grid);
-    else
+    if (!ibc_grid_measure(grid))
         out->failed = true;
+    for (const char *row = ibc_buffer_text(&grid->cells); *row && !out->failed;)
+        row = ibc_grid_put_row(out, grid, row, NULL);
     grid->headed = true;
     ibc_buffer_clear(&grid->cells);
 }

@@ -1,0 +1,27 @@
+/* One row of a report, and its values by the names of their columns. */
+#ifndef IBC_REPORT_ROW_H
+#define IBC_REPORT_ROW_H
+
+#include "report/field.h"
+
+typedef struct {
+    const ibc_record *record;
+    const char *file; /* the results file, where a report has several; else NULL */
+    int64_t line;     /* of a task: 0 for itself, and from 1 for its models */
+} ibc_report_row;
+
+/* Whether the key holds at a task's target error, and so not at its models' errors. */
+bool ibc_depends_on_target(const char *key);
+
+/* The value of "file", of a key, or failing that of an option or a fact of the provenance, with _
+ * for -. NAME_option is the option even where a key has its name. `row` must outlive the value. */
+ibc_field ibc_report_row_value(const ibc_report_row *row, const char *name);
+
+/* The same, but for bits, which are texts, their logarithm; and for the columns range, mean and
+ * robust, which tables compose, their first number. */
+ibc_field ibc_report_row_order(const ibc_report_row *row, const char *name);
+
+/* The options that a record was made with, or NULL. */
+const ibc_record *ibc_recorded_options(const ibc_record *record);
+
+#endif
