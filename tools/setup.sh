@@ -47,6 +47,10 @@ more-test file                    has_program file
 more-test groff-base              has_program groff
 more-test time                    has_program time
 all-test  chromium                has_program chromium chromium-browser google-chrome
+all-test  firefox-esr             has_program firefox-esr firefox
+all-test  texlive-latex-recommended  has_booktabs
+all-test  poppler-utils           has_program pdftotext
+all-test  python3-markdown-it     has_markdown_it
 all-test  qemu-user               has_program qemu-aarch64
 all-test  gcc-aarch64-linux-gnu   has_program aarch64-linux-gnu-gcc
 all-test  libc6-dev-arm64-cross   has_header stdio.h aarch64-linux-gnu-gcc
@@ -111,6 +115,14 @@ has_library() {
 
 has_blas() {
     has_library openblas openblas_config.h || has_library flexiblas flexiblas/cblas.h
+}
+
+has_booktabs() {
+    has_program pdflatex && kpsewhich booktabs.sty
+}
+
+has_markdown_it() {
+    /usr/bin/python3 -c 'import markdown_it'
 }
 
 has_fashion_mnist() {

@@ -9,6 +9,18 @@
 
 #include <stdlib.h>
 
+static ibc_status correct_for_chance(ibc_scores *table, const ibc_score_settings *settings)
+{
+    if (settings->chance_source == IBC_CHANCE_GIVEN)
+        for (int32_t task = 0; task < table->task_names.count; task++)
+            table->tasks[task].facts[IBC_FACT_CHANCE] = settings->chance;
+    return ibc_scores_correct_for_chance(
+        table, settings->chance_source == IBC_CHANCE_TABLE
+                   ? "give every task one, in a row or column named chance"
+                   : "--difficulty gives no number of classes; add a row or column named chance to "
+                     "the scores, and use --chance table");
+}
+
 static ibc_status load_table(ibc_scores *table, ibc_generality_settings *settings)
 {
     const char *difficulty_path = settings->difficulty_path;
@@ -16,7 +28,9 @@ static ibc_status load_table(ibc_scores *table, ibc_generality_settings *setting
     IBC_TRY(ibc_record_status(table->warnings));
     IBC_TRY(ibc_scores_read(table, &settings->scores));
     if (difficulty_path)
-        IBC_TRY(ibc_scores_read_difficulties(table, difficulty_path, &settings->scores.text));
+        IBC_TRY(ibc_scores_read_difficulties(table, difficulty_path, &settings->scores));
+    if (settings->scores.chance_source != IBC_CHANCE_NONE)
+        IBC_TRY(correct_for_chance(table, &settings->scores));
     IBC_TRY(ibc_scores_arrange(table, difficulty_path));
     if (table->set.difficulties && settings->bins > 0)
         ibc_task_set_bin(&table->set, settings->bins);

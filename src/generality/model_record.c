@@ -165,7 +165,8 @@ static void compare(ibc_ranking *ranking, const ibc_ranked_model *self,
     static const ibc_statistic COMPARED[COMPARED_STATISTICS] = {IBC_MEAN_SCORE, IBC_CAPABILITY,
                                                                 IBC_MOMENT_SPREAD, IBC_STEP_SPREAD};
     ibc_statistic ranked_by = ranking->table->set.difficulties ? IBC_CAPABILITY : IBC_MEAN_SCORE;
-    bool testable = has_enough_tasks(ranking, self) && has_enough_tasks(ranking, other);
+    bool testable = self->ranked && other->ranked && has_enough_tasks(ranking, self) &&
+                    has_enough_tasks(ranking, other);
     for (int i = 0; i < COMPARED_STATISTICS; i++) {
         double own = self->statistics.of[COMPARED[i]];
         double difference = own - other->statistics.of[COMPARED[i]];
@@ -235,6 +236,11 @@ ibc_status ibc_model_record(ibc_ranking *ranking, int32_t place, ibc_record *rec
     ibc_record_set_subject(record, IBC_SUBJECT_MODEL);
     ibc_record_set_text(record, "model", ranked->name);
     ibc_record_set_integer(record, "rank", ranked->rank);
+    if (!ranked->ranked)
+        ibc_warn(warnings, "not-ranked",
+                 "not ranked: it has scores on %" PRId64
+                 " of the tasks, and --min-tasks is %" PRId64,
+                 model->count, ranking->least_tasks);
     record_missing(ranking->table, model, record, warnings);
     record_statistics(&ranked->statistics, record);
     if (model->count > 0)
@@ -247,6 +253,9 @@ ibc_status ibc_model_record(ibc_ranking *ranking, int32_t place, ibc_record *rec
         record_bootstrap(ranking, place, record, warnings);
 
     ibc_warnings_add(record, warnings, NULL);
+    ibc_record_set_integer(record, "ranked", ranked->ranked);
+    if (ranking->table->corrected)
+        ibc_record_set_integer(record, "chance_corrected", 1);
     ibc_status status = ibc_record_status(warnings);
     ibc_record_free(warnings);
     return status == IBC_OK ? ibc_record_status(record) : status;

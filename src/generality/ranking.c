@@ -1,6 +1,7 @@
 #include "generality/ranking.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/warning.h"
 
 #include <math.h>
@@ -35,6 +36,8 @@ static int compare_descending(double a, double b)
 
 static int compare_merit(const ibc_ranked_model *a, const ibc_ranked_model *b)
 {
+    if (!a->ranked || !b->ranked)
+        return b->ranked - a->ranked;
     const double *left = a->statistics.of;
     const double *right = b->statistics.of;
     int order = compare_descending(left[IBC_CAPABILITY], right[IBC_CAPABILITY]);
@@ -62,13 +65,22 @@ static ibc_status rank_models(ibc_ranking *ranking)
         models[model] = (ibc_ranked_model){
             .statistics = ibc_model_statistics(&table->models[model], &table->set, &ranking->curve),
             .name = table->model_names.names[model],
-            .model = model};
+            .model = model,
+            .ranked = table->models[model].count >= ranking->least_tasks};
     qsort(models, (size_t)ranking->count, sizeof *models, compare_models);
     for (int32_t place = 0; place < ranking->count; place++) {
         bool tied = place > 0 && compare_merit(&models[place - 1], &models[place]) == 0;
         models[place].rank = tied ? models[place - 1].rank : place + 1;
     }
     return IBC_OK;
+}
+
+static int64_t choose_least_tasks(const ibc_scores *table, int64_t asked)
+{
+    int64_t most = 0;
+    for (int32_t model = 0; model < table->model_names.count; model++)
+        most = ibc_max(most, table->models[model].count);
+    return asked > 0 ? asked : ibc_max((most + 1) / 2, ibc_min(most, 2));
 }
 
 static int64_t choose_resamples(const ibc_scores *table, int64_t asked)
@@ -89,6 +101,7 @@ ibc_status ibc_ranking_build(const ibc_scores *table, ibc_ranking_settings *sett
                              ibc_ranking *ranking)
 {
     *ranking = (ibc_ranking){.table = table,
+                             .least_tasks = choose_least_tasks(table, settings->least_tasks),
                              .confidence = settings->confidence,
                              .resamples = choose_resamples(table, settings->resamples)};
     IBC_TRY(ibc_record_status(table->warnings));

@@ -10,6 +10,7 @@ typedef struct {
     ibc_statistics statistics;
     const char *name;
     int32_t model;
+    bool ranked;  /* it has enough tasks; those that have not share the last place */
     int32_t rank; /* from 1; equal models share one */
 } ibc_ranked_model;
 
@@ -17,6 +18,7 @@ typedef struct {
     const ibc_scores *table; /* arranged */
     ibc_ranked_model *models;
     int32_t count;
+    int64_t least_tasks;
     double confidence;
     ibc_task_set subset;      /* the table's tasks, weighing 0 outside it; all zeros if none */
     int32_t subset_count;     /* of the tasks inside it */

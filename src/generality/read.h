@@ -9,8 +9,8 @@
 ibc_status ibc_scores_read(ibc_scores *table, ibc_score_settings *settings);
 
 /* Replaces every task's difficulty by that in a results file or a table, or by none.
- * A table shares the encoding and the decimal mark of `text`. */
+ * A table shares the encoding and the decimal mark of the scores. */
 ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path,
-                                        const ibc_import_settings *text);
+                                        const ibc_score_settings *settings);
 
 #endif

@@ -6,9 +6,26 @@
 #include "storage/results/results.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+static ibc_status add_task(ibc_scores *known, const char *name, int32_t *task)
+{
+    char *plain = ibc_text_copy(name);
+    if (!plain)
+        return IBC_ERROR_MEMORY;
+    ibc_plain_spaces(plain);
+    ibc_status status = ibc_scores_add_task(known, plain, task);
+    free(plain);
+    return status;
+}
+
+static double chance_among(double classes)
+{
+    return classes >= 2 ? 1 / classes : NAN;
+}
 
 static ibc_status take_result(void *user, const ibc_record *record)
 {
@@ -17,8 +34,11 @@ static ibc_status take_result(void *user, const ibc_record *record)
     if (!name)
         return IBC_OK;
     int32_t task = 0;
-    IBC_TRY(ibc_scores_add_task(known, name, &task));
+    IBC_TRY(add_task(known, name, &task));
     known->tasks[task].facts[IBC_FACT_DIFFICULTY] = ibc_record_real(record, "log10_bits", NAN);
+    known->tasks[task].facts[IBC_FACT_CHANCE] =
+        chance_among(ibc_record_real(record, "ways", ibc_record_real(record, "classes", NAN)));
+    known->tasks[task].conditions = ibc_conditions_of(record);
     return IBC_OK;
 }
 
@@ -36,11 +56,33 @@ static ibc_status read_log10_bits(const ibc_score_file *file, const int64_t *col
     return IBC_OK;
 }
 
+/* NaN unless the table has the column, and this row a number in it. */
+static double optional_number(const ibc_score_file *file, const char *heading)
+{
+    int64_t column = ibc_score_file_column(file, heading, strlen(heading));
+    double value = 0;
+    return column >= 0 && ibc_score_file_cell(file, column, &value) == IBC_CELL_NUMBER ? value
+                                                                                       : NAN;
+}
+
+/* What `ibc report` writes beside a difficulty. */
+static void read_conditions(const ibc_score_file *file, ibc_score_task *task)
+{
+    double ways = optional_number(file, "ways");
+    task->facts[IBC_FACT_CHANCE] =
+        chance_among(isnan(ways) ? optional_number(file, "classes") : ways);
+    task->conditions.rows = optional_number(file, "rows");
+    task->conditions.error = optional_number(file, "error");
+    int64_t column = ibc_score_file_column(file, "convention", strlen("convention"));
+    (void)snprintf(task->conditions.convention, sizeof task->conditions.convention, "%s",
+                   column < 0 ? "" : file->row.fields[column].text);
+}
+
 static ibc_status read_row(ibc_scores *known, const ibc_score_file *file, const int64_t *columns)
 {
     const ibc_csv_field *fields = file->row.fields;
     int32_t task = 0;
-    IBC_TRY(ibc_scores_add_task(known, fields[columns[IBC_HEADING_TASK]].text, &task));
+    IBC_TRY(add_task(known, fields[columns[IBC_HEADING_TASK]].text, &task));
     double difficulty = NAN;
     int64_t model = columns[IBC_HEADING_MODEL];
     /* In a report, a row that names a model gives that model's bits and not the task's. */
@@ -49,6 +91,8 @@ static ibc_status read_row(ibc_scores *known, const ibc_score_file *file, const 
                                     &difficulty));
     else if (model < 0 || fields[model].length == 0)
         IBC_TRY(read_log10_bits(file, columns, &difficulty));
+    if (!isnan(difficulty))
+        read_conditions(file, &known->tasks[task]);
     return ibc_score_file_assign(file, known, task, IBC_FACT_DIFFICULTY, difficulty);
 }
 
@@ -81,7 +125,7 @@ static ibc_status read_file(ibc_scores *known, ibc_import_settings dialect)
     if (ibc_results_recognize(known->path))
         return ibc_results_read(known->path, take_result, known);
     ibc_score_file file;
-    ibc_status status = ibc_score_file_open(&file, known->path, dialect);
+    ibc_status status = ibc_score_file_open(&file, known->path, dialect, false);
     if (status == IBC_OK)
         status = read_rows(known, &file);
     ibc_score_file_close(&file);
@@ -90,63 +134,83 @@ static ibc_status read_file(ibc_scores *known, ibc_import_settings dialect)
 
 typedef struct {
     const char *name;
-    double difficulty;
-} rating;
+    int32_t task;
+} numbered_name;
 
 static int compare_ignoring_case(const void *left, const void *right)
 {
-    return strcasecmp(((const rating *)left)->name, ((const rating *)right)->name);
+    return strcasecmp(((const numbered_name *)left)->name, ((const numbered_name *)right)->name);
 }
 
 /* A leaderboard's MNIST is a campaign's mnist, unless the campaign has an Mnist as well. */
-static double find_ignoring_case(const rating *sorted, int32_t count, const char *name)
+static int32_t find_ignoring_case(const numbered_name *sorted, int32_t count, const char *name)
 {
-    rating key = {name, NAN};
-    const rating *found = bsearch(&key, sorted, (size_t)count, sizeof key, compare_ignoring_case);
+    numbered_name key = {name, -1};
+    const numbered_name *found =
+        bsearch(&key, sorted, (size_t)count, sizeof key, compare_ignoring_case);
     if (!found || (found > sorted && compare_ignoring_case(found - 1, found) == 0) ||
         (found + 1 < sorted + count && compare_ignoring_case(found + 1, found) == 0))
-        return NAN;
-    return found->difficulty;
+        return -1;
+    return found->task;
 }
 
-static ibc_status match_tasks(ibc_scores *table, const ibc_scores *known)
+static ibc_status match_tasks(ibc_scores *table, const ibc_scores *known, bool with_chance)
 {
     int32_t count = known->task_names.count;
-    rating *sorted = ibc_allocate(count, sizeof *sorted);
+    numbered_name *sorted = ibc_allocate(count, sizeof *sorted);
     if (!sorted)
         return IBC_ERROR_MEMORY;
     for (int32_t i = 0; i < count; i++)
-        sorted[i] =
-            (rating){known->task_names.names[i], known->tasks[i].facts[IBC_FACT_DIFFICULTY]};
+        sorted[i] = (numbered_name){known->task_names.names[i], i};
     qsort(sorted, (size_t)count, sizeof *sorted, compare_ignoring_case);
-
-    ibc_name_list trivial = {0};
-    for (int32_t task = 0; task < table->task_names.count; task++) {
-        const char *name = table->task_names.names[task];
-        int32_t same = ibc_names_find(&known->task_names, name);
-        double difficulty = same >= 0 ? known->tasks[same].facts[IBC_FACT_DIFFICULTY]
-                                      : find_ignoring_case(sorted, count, name);
-        if (difficulty < 0) {
-            ibc_name_list_add(&trivial, name);
-            difficulty = 0;
-        }
-        table->tasks[task].facts[IBC_FACT_DIFFICULTY] = difficulty;
+    for (int32_t number = 0; number < table->task_names.count; number++) {
+        ibc_score_task *task = &table->tasks[number];
+        int32_t same = ibc_names_find(&known->task_names, table->task_names.names[number]);
+        if (same < 0)
+            same = find_ignoring_case(sorted, count, table->task_names.names[number]);
+        task->facts[IBC_FACT_DIFFICULTY] =
+            same < 0 ? NAN : known->tasks[same].facts[IBC_FACT_DIFFICULTY];
+        if (same >= 0)
+            task->conditions = known->tasks[same].conditions;
+        if (same >= 0 && with_chance)
+            task->facts[IBC_FACT_CHANCE] = known->tasks[same].facts[IBC_FACT_CHANCE];
     }
     free(sorted);
-    if (trivial.count > 0)
-        ibc_warn(table->warnings, "trivial-tasks",
-                 "taken as difficulty 0, for needing under one bit: %s", trivial.text);
     return IBC_OK;
 }
 
-ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path,
-                                        const ibc_import_settings *text)
+static void review_difficulties(ibc_scores *table)
 {
-    ibc_import_settings dialect = {.encoding = text->encoding, .decimal = text->decimal};
+    ibc_name_list trivial = {0};
+    ibc_condition_range conditions = {0};
+    for (int32_t number = 0; number < table->task_names.count; number++) {
+        ibc_score_task *task = &table->tasks[number];
+        if (task->facts[IBC_FACT_DIFFICULTY] < 0) {
+            ibc_name_list_add(&trivial, table->task_names.names[number]);
+            task->facts[IBC_FACT_DIFFICULTY] = 0;
+        }
+        if (ibc_score_task_is_used(task))
+            ibc_condition_range_add(&conditions, task->conditions);
+    }
+    if (trivial.count > 0)
+        ibc_warn(table->warnings, "trivial-tasks",
+                 "taken as difficulty 0, for needing under one bit: %s", trivial.text);
+    char warning[IBC_CONDITION_WARNING_BYTES];
+    if (ibc_condition_range_warning(&conditions, warning))
+        ibc_warn(table->warnings, "unlike-tasks", "%s", warning);
+}
+
+ibc_status ibc_scores_read_difficulties(ibc_scores *table, const char *path,
+                                        const ibc_score_settings *settings)
+{
+    ibc_import_settings dialect = {.encoding = settings->text.encoding,
+                                   .decimal = settings->text.decimal};
     ibc_scores known = {.path = path, .warnings = table->warnings};
     ibc_status status = read_file(&known, dialect);
     if (status == IBC_OK)
-        status = match_tasks(table, &known);
+        status = match_tasks(table, &known, settings->chance_source == IBC_CHANCE_CLASSES);
+    if (status == IBC_OK)
+        review_difficulties(table);
     known.warnings = NULL;
     ibc_scores_free(&known);
     return status;

@@ -2,12 +2,14 @@
  * column for each task, or the other way round. */
 #include "base/memory.h"
 #include "base/warning.h"
+#include "generality/model_names.h"
 #include "generality/read.h"
-#include "generality/score_file.h"
+#include "input/text/utf8.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A column of a wide table. One that holds only text, such as a licence, is passed over. */
 typedef struct {
@@ -23,6 +25,8 @@ typedef struct {
     bool percent;
     int64_t columns[IBC_HEADING_SCORE + 1]; /* of each kind, or -1 */
     ibc_name_list left_out;
+    ibc_name_columns names; /* of models, where each has its rows */
+    char *name;             /* the one last read */
 
     /* Wide tables. */
     bool tasks_in_rows;
@@ -39,11 +43,18 @@ static bool is_fact(ibc_heading_kind kind)
     return (int)kind < IBC_FACT_COUNT;
 }
 
-static ibc_status read_name(const reader *from, int64_t column, const char **name)
+static ibc_status read_name(reader *from, int64_t column, const char **name)
 {
     *name = from->file.row.fields[column].text;
     if (**name == '\0')
         return ibc_score_file_refuse(&from->file, column, "is empty; every row needs its name");
+    if (ibc_is_ascii(*name, from->file.row.fields[column].length))
+        return IBC_OK;
+    free(from->name);
+    *name = from->name = ibc_text_copy(*name);
+    if (!from->name)
+        return IBC_ERROR_MEMORY;
+    ibc_plain_spaces(from->name);
     return IBC_OK;
 }
 
@@ -93,10 +104,18 @@ static ibc_status add_task(reader *from, const char *name, int32_t *task)
     return IBC_OK;
 }
 
-static ibc_status read_fact(reader *from, int64_t column, int32_t task, ibc_task_fact fact)
+/* A chance level is a score, and a percentage wherever scores are. */
+static ibc_status read_fact(reader *from, int64_t column, int32_t task, ibc_task_fact fact,
+                            bool percent)
 {
     double value = NAN;
-    IBC_TRY(ibc_score_file_fact(&from->file, column, fact, &value));
+    if (fact == IBC_FACT_CHANCE && column >= 0)
+        IBC_TRY(read_score(from, column, percent, &value));
+    else
+        IBC_TRY(ibc_score_file_fact(&from->file, column, fact, &value));
+    if (fact == IBC_FACT_CHANCE && value == 1)
+        return ibc_score_file_refuse(&from->file, column,
+                                     "is not a chance level, which is below a perfect score");
     return ibc_score_file_assign(&from->file, from->table, task, fact, value);
 }
 
@@ -107,7 +126,7 @@ static ibc_status read_long_row(reader *from)
     int32_t model = 0;
     int32_t task = 0;
     IBC_TRY(read_name(from, columns[IBC_HEADING_MODEL], &name));
-    IBC_TRY(ibc_scores_add_model(from->table, name, &model));
+    IBC_TRY(ibc_model_names_add(from->table, &from->file, &from->names, name, &model));
     IBC_TRY(read_name(from, columns[IBC_HEADING_TASK], &name));
     IBC_TRY(add_task(from, name, &task));
     if (from->table->tasks[task].excluded)
@@ -115,8 +134,9 @@ static ibc_status read_long_row(reader *from)
     double score = NAN;
     double samples = NAN;
     IBC_TRY(read_score(from, columns[IBC_HEADING_SCORE], false, &score));
-    IBC_TRY(read_fact(from, columns[IBC_HEADING_DIFFICULTY], task, IBC_FACT_DIFFICULTY));
-    IBC_TRY(read_fact(from, columns[IBC_HEADING_WEIGHT], task, IBC_FACT_WEIGHT));
+    IBC_TRY(read_fact(from, columns[IBC_HEADING_DIFFICULTY], task, IBC_FACT_DIFFICULTY, false));
+    IBC_TRY(read_fact(from, columns[IBC_HEADING_CHANCE], task, IBC_FACT_CHANCE, false));
+    IBC_TRY(read_fact(from, columns[IBC_HEADING_WEIGHT], task, IBC_FACT_WEIGHT, false));
     if (!isnan(score))
         IBC_TRY(ibc_score_file_fact(&from->file, columns[IBC_HEADING_SAMPLES], IBC_FACT_SAMPLES,
                                     &samples));
@@ -126,16 +146,19 @@ static ibc_status read_long_row(reader *from)
 static ibc_status read_long(reader *from)
 {
     ibc_score_file *file = &from->file;
+    IBC_TRY(ibc_csv_next(file->csv, &file->row));
+    from->names.first = from->columns[IBC_HEADING_MODEL];
+    if (file->row.count > 0 && !from->names.chosen)
+        ibc_name_columns_find_second(file, false, &from->names);
     for (int64_t column = 0; column < file->width; column++)
         if (file->headings[column].kind > IBC_HEADING_SCORE &&
-            file->headings[column].kind < IBC_HEADING_BLANK)
+            file->headings[column].kind < IBC_HEADING_BLANK && column != from->names.second)
             ibc_name_list_add(&from->left_out, file->headings[column].text);
-    for (;;) {
-        IBC_TRY(ibc_csv_next(file->csv, &file->row));
-        if (file->row.count == 0)
-            return IBC_OK;
+    while (file->row.count > 0) {
         IBC_TRY(read_long_row(from));
+        IBC_TRY(ibc_csv_next(file->csv, &file->row));
     }
+    return IBC_OK;
 }
 
 /* `cell` lies between a row and a column, of which one is a task and the other is a model or a
@@ -145,9 +168,9 @@ static ibc_status read_wide_cell(reader *from, const ibc_heading *row, int32_t o
     const ibc_heading *heading = &from->file.headings[column];
     wide_column *state = &from->wide[column];
     if (from->tasks_in_rows && is_fact(heading->kind))
-        return read_fact(from, column, own, (ibc_task_fact)heading->kind);
+        return read_fact(from, column, own, (ibc_task_fact)heading->kind, false);
     if (!from->tasks_in_rows && is_fact(row->kind))
-        return read_fact(from, column, state->number, (ibc_task_fact)row->kind);
+        return read_fact(from, column, state->number, (ibc_task_fact)row->kind, row->percent);
 
     double score = NAN;
     ibc_cell cell = ibc_score_file_cell(&from->file, column, &score);
@@ -187,7 +210,7 @@ static ibc_status read_wide_cells(reader *from, const ibc_heading *row)
         if (from->table->tasks[own].excluded)
             return IBC_OK;
     } else if (!is_fact(row->kind)) {
-        IBC_TRY(ibc_scores_add_model(from->table, row->name, &own));
+        IBC_TRY(ibc_model_names_add(from->table, &from->file, &from->names, row->name, &own));
     }
     for (int64_t column = 0; column < from->file.width; column++) {
         double value = 0;
@@ -207,7 +230,7 @@ static ibc_status read_wide_row(reader *from)
     const char *name = NULL;
     IBC_TRY(read_name(from, from->name_column, &name));
     ibc_heading row;
-    ibc_status status = ibc_heading_parse(name, &row);
+    ibc_status status = ibc_heading_parse(&from->file, name, &row);
     if (status == IBC_OK)
         status = read_wide_cells(from, &row);
     ibc_heading_free(&row);
@@ -267,6 +290,9 @@ static ibc_status read_wide(reader *from)
     if (file->row.count == 0)
         return IBC_OK;
     IBC_TRY(find_name_column(from));
+    from->names.first = from->name_column;
+    if (!from->tasks_in_rows && !from->names.chosen)
+        ibc_name_columns_find_second(file, true, &from->names);
     IBC_TRY(start_wide_columns(from));
     while (file->row.count > 0) {
         IBC_TRY(read_wide_row(from));
@@ -291,6 +317,12 @@ static ibc_status read_rows(reader *from)
     }
     for (int kind = 0; kind <= IBC_HEADING_SCORE; kind++)
         IBC_TRY(ibc_score_file_find(file, (ibc_heading_kind)kind, &from->columns[kind]));
+    if (from->columns[IBC_HEADING_MODEL] < 0 && from->columns[IBC_HEADING_SCORE] >= 0) {
+        int64_t column = ibc_score_file_column(file, "architecture", strlen("architecture"));
+        from->columns[IBC_HEADING_MODEL] = column;
+        if (column >= 0)
+            file->headings[column].kind = IBC_HEADING_MODEL;
+    }
     bool model = from->columns[IBC_HEADING_MODEL] >= 0;
     bool task = from->columns[IBC_HEADING_TASK] >= 0;
     bool score = from->columns[IBC_HEADING_SCORE] >= 0;
@@ -301,12 +333,45 @@ static ibc_status read_rows(reader *from)
     return read_wide(from);
 }
 
+static ibc_status settle_names(reader *from)
+{
+    bool joined = false;
+    int64_t second = from->names.second;
+    IBC_TRY(ibc_model_names_settle(from->table, &from->names, &joined));
+    if (second < 0 || from->names.chosen)
+        return IBC_OK;
+    const char *heading = from->file.headings[second].text;
+    if (!joined && !from->wide)
+        ibc_name_list_add(&from->left_out, heading);
+    if (joined && from->wide && from->wide[second].has_numbers)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: models' names repeat, and column \"%s\" holds numbers; "
+                        "say which columns name a model with --name-columns A,B",
+                        from->file.path, heading);
+    if (joined && from->wide)
+        from->table->tasks[from->wide[second].number].excluded = true;
+    if (joined)
+        ibc_warn(
+            from->table->warnings, "joined-names",
+            "names repeat, so models are named by column \"%s\" too; --name-columns chooses others",
+            heading);
+    return IBC_OK;
+}
+
 ibc_status ibc_scores_read(ibc_scores *table, ibc_score_settings *settings)
 {
-    reader from = {.table = table, .excluded = &settings->excluded, .percent = settings->percent};
-    ibc_status status = ibc_score_file_open(&from.file, table->path, settings->text);
+    reader from = {.table = table,
+                   .excluded = &settings->excluded,
+                   .percent = settings->percent,
+                   .names.second = -1};
+    ibc_status status = ibc_score_file_open(&from.file, table->path, settings->text,
+                                            settings->chance_source == IBC_CHANCE_TABLE);
+    if (status == IBC_OK && settings->name_columns)
+        status = ibc_name_columns_choose(&from.file, settings->name_columns, &from.names);
     if (status == IBC_OK)
         status = read_rows(&from);
+    if (status == IBC_OK)
+        status = settle_names(&from);
     if (status == IBC_OK)
         status = ibc_name_filter_check(from.excluded, table->path,
                                        (const char *const *)table->task_names.names,
@@ -315,6 +380,7 @@ ibc_status ibc_scores_read(ibc_scores *table, ibc_score_settings *settings)
         ibc_warn(table->warnings, "unused-columns", "not used, as they are not scores on tasks: %s",
                  from.left_out.text);
     free(from.wide);
+    free(from.name);
     ibc_score_file_close(&from.file);
     return status;
 }

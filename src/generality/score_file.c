@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "input/limits.h"
+#include "input/text/decimal.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,10 +11,13 @@
 #include <string.h>
 #include <strings.h>
 
+enum { LONGEST_NUMBER_BYTES = 64 };
+
 /* Its cube must fit in a double. */
 static const double GREATEST_DIFFICULTY = 1e100;
 
-static const char *const FACT_NAMES[IBC_FACT_COUNT] = {"difficulty", "weight", "samples"};
+static const char *const FACT_NAMES[IBC_FACT_COUNT] = {"difficulty", "weight", "samples",
+                                                       "chance level"};
 
 static ibc_heading_kind kind_of(const char *name)
 {
@@ -24,6 +28,7 @@ static ibc_heading_kind kind_of(const char *name)
         {"difficulty", IBC_HEADING_DIFFICULTY},
         {"weight", IBC_HEADING_WEIGHT},
         {"samples", IBC_HEADING_SAMPLES},
+        {"chance", IBC_HEADING_CHANCE},
         {"model", IBC_HEADING_MODEL},
         {"model name", IBC_HEADING_MODEL},
         {"model_name", IBC_HEADING_MODEL},
@@ -77,13 +82,30 @@ static bool cut_percent_mark(char *name)
     return false;
 }
 
-ibc_status ibc_heading_parse(const char *text, ibc_heading *heading)
+void ibc_plain_spaces(char *text)
+{
+    char *out = text;
+    for (const char *next = text; *next;) {
+        size_t bytes = strncmp(next, "\u00a0", 2) == 0   ? 2
+                       : strncmp(next, "\u202f", 3) == 0 ? 3
+                                                         : 0;
+        *out++ = (char)(bytes ? ' ' : *next);
+        next += bytes ? bytes : 1;
+    }
+    *out = '\0';
+}
+
+ibc_status ibc_heading_parse(const ibc_score_file *file, const char *text, ibc_heading *heading)
 {
     *heading = (ibc_heading){.text = ibc_text_copy(text), .name = ibc_text_copy(text)};
     if (!heading->text || !heading->name)
         return IBC_ERROR_MEMORY;
+    ibc_plain_spaces(heading->text);
+    ibc_plain_spaces(heading->name);
     heading->percent = cut_percent_mark(heading->name);
     heading->kind = kind_of(heading->name);
+    if (heading->kind == IBC_HEADING_CHANCE && !file->has_chance)
+        heading->kind = IBC_HEADING_OTHER;
     return IBC_OK;
 }
 
@@ -93,9 +115,10 @@ void ibc_heading_free(ibc_heading *heading)
     free(heading->name);
 }
 
-ibc_status ibc_score_file_open(ibc_score_file *file, const char *path, ibc_import_settings settings)
+ibc_status ibc_score_file_open(ibc_score_file *file, const char *path, ibc_import_settings settings,
+                               bool has_chance)
 {
-    *file = (ibc_score_file){.path = path};
+    *file = (ibc_score_file){.path = path, .has_chance = has_chance};
     settings.max_unpacked_bytes = IBC_LIMIT_UNPACKED_BYTES;
     IBC_TRY(ibc_csv_open_origin(&(ibc_stream_origin){.name = path, .path = path}, &settings,
                                 &file->csv));
@@ -107,7 +130,7 @@ ibc_status ibc_score_file_open(ibc_score_file *file, const char *path, ibc_impor
         return IBC_ERROR_MEMORY;
     file->width = file->row.count;
     for (int64_t column = 0; column < file->width; column++)
-        IBC_TRY(ibc_heading_parse(file->row.fields[column].text, &file->headings[column]));
+        IBC_TRY(ibc_heading_parse(file, file->row.fields[column].text, &file->headings[column]));
     return IBC_OK;
 }
 
@@ -135,6 +158,16 @@ ibc_status ibc_score_file_find(const ibc_score_file *file, ibc_heading_kind kind
     return IBC_OK;
 }
 
+int64_t ibc_score_file_column(const ibc_score_file *file, const char *heading, size_t bytes)
+{
+    for (int64_t column = 0; column < file->width; column++) {
+        const char *text = file->headings[column].text;
+        if (strlen(text) == bytes && strncasecmp(text, heading, bytes) == 0)
+            return column;
+    }
+    return -1;
+}
+
 ibc_status ibc_score_file_lacks(const ibc_score_file *file, const char *name, const char *remedy)
 {
     ibc_name_list columns = {0};
@@ -149,6 +182,13 @@ ibc_cell ibc_score_file_cell(const ibc_score_file *file, int64_t column, double 
     static const char *const DASHES[] = {"-", "--", "\u2013", "\u2014"};
     ibc_csv_field field = file->row.fields[column];
     ibc_cell cell = ibc_csv_number(file->csv, field, value);
+    char plain[LONGEST_NUMBER_BYTES];
+    if (cell == IBC_CELL_TEXT && field.length < LONGEST_NUMBER_BYTES && strchr(field.text, '%')) {
+        memcpy(plain, field.text, (size_t)field.length + 1);
+        ibc_plain_spaces(plain);
+        return ibc_csv_number(
+            file->csv, (ibc_csv_field){.text = plain, .length = (int64_t)strlen(plain)}, value);
+    }
     for (int i = 0; cell == IBC_CELL_TEXT && i < IBC_COUNT_OF(DASHES); i++)
         if (strcmp(field.text, DASHES[i]) == 0)
             return IBC_CELL_MISSING;
@@ -162,18 +202,38 @@ ibc_status ibc_score_file_refuse(const ibc_score_file *file, int64_t column, con
                     file->row.fields[column].text, fault);
 }
 
+/* A count has no decimals, so in 1,000 the comma sets off thousands, whatever the file's decimal
+ * mark. A point does so only where that is a comma: programs write 100 as 100.000. */
+static bool read_thousands(const ibc_score_file *file, int64_t column, double *value)
+{
+    ibc_csv_field field = file->row.fields[column];
+    bool commas = ibc_csv_dialect_of(file->csv)->decimal_mark == ',';
+    for (const char *mark = commas ? ",. " : ", "; *mark; mark++) {
+        double count = 0;
+        if (strchr(field.text, *mark) &&
+            ibc_decimal_parse_typeset(field.text, field.length, *mark == '.' ? ',' : '.', *mark,
+                                      &count)) {
+            *value = count;
+            return true;
+        }
+    }
+    return false;
+}
+
 ibc_status ibc_score_file_fact(const ibc_score_file *file, int64_t column, ibc_task_fact fact,
                                double *value)
 {
     static const char *const FAULTS[IBC_FACT_COUNT] = {
         "is not a difficulty; give a number from 0 to 1e100, such as log10_bits",
         "is not a weight; give a number, 0 or more",
-        "is not a count of test items; give a whole number, 1 or more, in plain digits"};
+        "is not a count of test items; give a whole number, 1 or more"};
     ibc_cell cell = column < 0 ? IBC_CELL_MISSING : ibc_score_file_cell(file, column, value);
     if (cell == IBC_CELL_MISSING) {
         *value = NAN;
         return IBC_OK;
     }
+    if (fact == IBC_FACT_SAMPLES && read_thousands(file, column, value))
+        cell = IBC_CELL_NUMBER;
     if (cell == IBC_CELL_PERCENT && fact != IBC_FACT_SAMPLES) {
         *value /= 100;
         cell = IBC_CELL_NUMBER;

@@ -9,6 +9,7 @@ typedef enum {
     IBC_HEADING_DIFFICULTY = IBC_FACT_DIFFICULTY,
     IBC_HEADING_WEIGHT = IBC_FACT_WEIGHT,
     IBC_HEADING_SAMPLES = IBC_FACT_SAMPLES,
+    IBC_HEADING_CHANCE = IBC_FACT_CHANCE,
     IBC_HEADING_MODEL,
     IBC_HEADING_TASK,
     IBC_HEADING_SCORE,
@@ -31,20 +32,27 @@ typedef struct {
 typedef struct {
     const char *path;
     ibc_csv *csv;
+    bool has_chance; /* otherwise chance is a name like any other, such as a baseline's */
     ibc_heading *headings;
     int64_t width;
     ibc_csv_record row; /* the present one: at first, the header */
 } ibc_score_file;
 
+/* Puts a plain space for each no-break one, which looks the same. */
+void ibc_plain_spaces(char *text);
+
 /* Both leave what they made for the matching call to free, even on failure. */
-ibc_status ibc_heading_parse(const char *text, ibc_heading *heading);
-ibc_status ibc_score_file_open(ibc_score_file *file, const char *path,
-                               ibc_import_settings settings);
+ibc_status ibc_heading_parse(const ibc_score_file *file, const char *text, ibc_heading *heading);
+ibc_status ibc_score_file_open(ibc_score_file *file, const char *path, ibc_import_settings settings,
+                               bool has_chance);
 void ibc_heading_free(ibc_heading *heading);
 void ibc_score_file_close(ibc_score_file *file);
 
 /* The column of that kind, or -1. Two are an error. */
 ibc_status ibc_score_file_find(const ibc_score_file *file, ibc_heading_kind kind, int64_t *column);
+
+/* The column with this heading, in any letter case, or -1. */
+int64_t ibc_score_file_column(const ibc_score_file *file, const char *heading, size_t bytes);
 
 /* Fails for lack of a column, listing those that there are. */
 ibc_status ibc_score_file_lacks(const ibc_score_file *file, const char *name, const char *remedy);
@@ -55,7 +63,8 @@ ibc_cell ibc_score_file_cell(const ibc_score_file *file, int64_t column, double 
 /* Fails with the cell's place and text, followed by `fault`. */
 ibc_status ibc_score_file_refuse(const ibc_score_file *file, int64_t column, const char *fault);
 
-/* A checked fact, or NaN if the cell is missing or the column is -1. */
+/* A checked difficulty, weight or count of samples, or NaN if the cell is missing or the column is
+ * -1. */
 ibc_status ibc_score_file_fact(const ibc_score_file *file, int64_t column, ibc_task_fact fact,
                                double *value);
 

@@ -55,7 +55,7 @@ ibc_status ibc_scores_add_task(ibc_scores *table, const char *name, int32_t *tas
     if (!tasks)
         return IBC_ERROR_MEMORY;
     table->tasks = tasks;
-    tasks[count] = (ibc_score_task){.facts = {NAN, NAN, NAN}};
+    tasks[count] = (ibc_score_task){.facts = {NAN, NAN, NAN, NAN}, .conditions = {NAN, NAN, ""}};
     return ibc_names_add(&table->task_names, name, task);
 }
 
@@ -71,7 +71,7 @@ ibc_status ibc_scores_add(ibc_scores *table, int32_t model, ibc_score score)
     return IBC_OK;
 }
 
-static bool is_in_use(const ibc_score_task *task)
+bool ibc_score_task_is_used(const ibc_score_task *task)
 {
     return task->scored && !task->excluded && task->facts[IBC_FACT_WEIGHT] != 0;
 }
@@ -81,7 +81,7 @@ static int32_t count_with_fact(const ibc_scores *table, ibc_task_fact fact, ibc_
 {
     int32_t count = 0;
     for (int32_t task = 0; task < table->task_names.count; task++) {
-        if (!is_in_use(&table->tasks[task]))
+        if (!ibc_score_task_is_used(&table->tasks[task]))
             continue;
         if (isnan(table->tasks[task].facts[fact]))
             ibc_name_list_add(lacking, table->task_names.names[task]);
@@ -89,6 +89,28 @@ static int32_t count_with_fact(const ibc_scores *table, ibc_task_fact fact, ibc_
             count++;
     }
     return count;
+}
+
+ibc_status ibc_scores_correct_for_chance(ibc_scores *table, const char *remedy)
+{
+    ibc_name_list lacking = {0};
+    count_with_fact(table, IBC_FACT_CHANCE, &lacking);
+    if (lacking.count > 0)
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s: there is no chance level for %s; %s", table->path,
+                        lacking.text, remedy);
+    for (int32_t model = 0; model < table->model_names.count; model++) {
+        for (int64_t i = 0; i < table->models[model].count; i++) {
+            ibc_score *score = &table->models[model].scores[i];
+            const double *facts = table->tasks[score->task].facts;
+            double room = 1 - facts[IBC_FACT_CHANCE];
+            score->score = fmax(score->score - facts[IBC_FACT_CHANCE], 0) / room;
+            /* An item now moves the score by 1 / room, as if there were fewer of them. */
+            score->samples =
+                room * room * (isnan(score->samples) ? facts[IBC_FACT_SAMPLES] : score->samples);
+        }
+    }
+    table->corrected = true;
+    return IBC_OK;
 }
 
 /* A weight or a difficulty is given for all tasks or for none. Counts the tasks in use. */
@@ -162,7 +184,7 @@ static void order_tasks(ibc_scores *table, ranked_task *ranked, int32_t *places)
     for (int32_t number = 0; number < table->task_names.count; number++) {
         const double *facts = table->tasks[number].facts;
         places[number] = -1;
-        if (!is_in_use(&table->tasks[number]))
+        if (!ibc_score_task_is_used(&table->tasks[number]))
             continue;
         double weight = isnan(facts[IBC_FACT_WEIGHT]) ? 1 : facts[IBC_FACT_WEIGHT];
         heaviest = fmax(heaviest, weight);
@@ -222,7 +244,8 @@ static ibc_status order_scores(ibc_scores *table, int32_t model, const int32_t *
             return IBC_FAIL(
                 IBC_ERROR_INPUT,
                 "%s, line %d: model \"%s\" already has a score for task \"%s\", on line "
-                "%d; keep one, average them, or give them different names",
+                "%d; keep one, average them, or tell them apart by a second column with "
+                "--name-columns A,B",
                 table->path, scores[i].line, table->model_names.names[model],
                 table->set_names[scores[i].task], scores[i - 1].line);
     return IBC_OK;

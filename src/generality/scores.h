@@ -6,17 +6,20 @@
 #include "base/names.h"
 #include "base/record.h"
 #include "estimate/generality.h"
+#include "formula/conditions.h"
 
 typedef enum {
     IBC_FACT_DIFFICULTY,
     IBC_FACT_WEIGHT,
     IBC_FACT_SAMPLES, /* for the scores that do not state their own */
+    IBC_FACT_CHANCE,
     IBC_FACT_COUNT
 } ibc_task_fact;
 
 typedef struct {
     double facts[IBC_FACT_COUNT]; /* NaN until given */
     int64_t lines[IBC_FACT_COUNT];
+    ibc_conditions conditions; /* of its difficulty, in a file of difficulties */
     bool scored;
     bool excluded;
 } ibc_score_task;
@@ -24,6 +27,7 @@ typedef struct {
 typedef struct {
     const char *path;     /* borrowed */
     ibc_record *warnings; /* those that concern every model */
+    bool corrected;       /* for chance */
     ibc_names model_names;
     ibc_model_scores *models; /* by the names' numbers */
     ibc_names task_names;
@@ -38,6 +42,12 @@ typedef struct {
 ibc_status ibc_scores_add_model(ibc_scores *table, const char *name, int32_t *model);
 ibc_status ibc_scores_add_task(ibc_scores *table, const char *name, int32_t *task);
 ibc_status ibc_scores_add(ibc_scores *table, int32_t model, ibc_score score);
+
+bool ibc_score_task_is_used(const ibc_score_task *task);
+
+/* Maps each task's chance level to 0, and lower scores too. `remedy` ends the message if some
+ * task has no such level. */
+ibc_status ibc_scores_correct_for_chance(ibc_scores *table, const char *remedy);
 
 /* Checks the table as a whole, and puts it in an order that does not depend on the file's.
  * `difficulty_path` is for messages, and may be NULL. */

@@ -7,15 +7,27 @@
 
 enum { IBC_RESAMPLES_AUTO = -1 };
 
+/* Where the score of a model that guesses comes from. */
+typedef enum {
+    IBC_CHANCE_NONE,
+    IBC_CHANCE_GIVEN,
+    IBC_CHANCE_CLASSES,
+    IBC_CHANCE_TABLE
+} ibc_chance_source;
+
 typedef struct {
     ibc_import_settings text;
     bool percent;
     ibc_name_filter excluded;
+    const char *name_columns; /* one or two headings, with a comma between; may be NULL */
+    ibc_chance_source chance_source;
+    double chance; /* if given */
 } ibc_score_settings;
 
 typedef struct {
     bool has_subset;
     ibc_name_filter subset;
+    int64_t least_tasks; /* of a model that is ranked; 0 for the default */
     double confidence;
     int64_t resamples; /* or IBC_RESAMPLES_AUTO */
     int64_t seed;

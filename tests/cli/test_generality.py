@@ -1,5 +1,6 @@
 """What `ibc generality` computes, against published values and numerical integration."""
 
+import json
 import csv
 import io
 import math
@@ -258,3 +259,59 @@ def test_example_goes_from_a_campaign_to_a_ranking(ibc, root):
     assert found["steady"]["mean_score"] == pytest.approx(found["patchy"]["mean_score"], abs=0.005)
     assert found["steady"]["step_generality"] > 2 * found["patchy"]["step_generality"]
     assert len(ibc.records("report", "r.h5")) == len(tasks) + len(found)
+
+
+def test_only_models_with_enough_tasks_are_ranked(ibc):
+    rows = ["model,a,b,c,d", "difficulty,1,2,3,9", "lucky,,,,1", "good,1,1,.5,0", "half,1,.5,,"]
+    Path("s.csv").write_text("\n".join(rows))
+
+    def ranking(*options):
+        records = ibc.records("generality", "s.csv", *options)
+        return [(record["model"], record["rank"], record["ranked"]) for record in records]
+
+    assert ranking() == [("good", 1, 1), ("half", 2, 1), ("lucky", 3, 0)]
+    assert ranking("--min-tasks", 3) == [("good", 1, 1), ("half", 2, 0), ("lucky", 2, 0)]
+    assert ranking("--min-tasks", 1)[0] == ("lucky", 1, 1)
+    table = " ".join(ibc("generality", "s.csv").stdout.split())
+    assert "lucky - 9.0000" in table
+    assert "lucky: not ranked" in table
+    assert "moment spread moment generality step spread step generality" in table
+
+
+def test_scores_can_be_corrected_for_chance(ibc):
+    shape = {"rows": 1000, "dimension": 5, "radius": 9, "margin": 1}
+    tasks = [{"name": "a", **shape, "classes": 2}, {"name": "b", **shape, "classes": 10}]
+    Path("c.yaml").write_text(json.dumps({"tasks": tasks}))
+    ibc("run", "c.yaml", "-o", "r.h5")
+    ibc("report", "r.h5", "-o", "r.csv")
+    Path("s.csv").write_text("model,a,b\nsamples,100,100\nchance,50%,0.1\nx,0.75,0.05\n")
+
+    def model(*options):
+        return by_model(ibc, "s.csv", "--chance", *options)["x"]
+
+    for record in (
+        model("table"),
+        *(model("classes", "--difficulty", f) for f in ("r.h5", "r.csv")),
+    ):
+        assert record["mean_score"] == (0.5 + 0) / 2
+        squared_ranges = 1 / (100 * 0.5**2) + 1 / (100 * 0.9**2)
+        assert record["bound_these_tasks"] == pytest.approx(
+            np.sqrt(np.log(40) * squared_ranges / 8)
+        )
+    assert model("0.25")["mean_score"] == pytest.approx(1 / 3)
+    assert set(by_model(ibc, "s.csv")) == {"x", "chance"}
+    Path("s.csv").write_text("model,a,b\nchance,0.5,\nx,0.75,0.05\n")
+    assert 'no chance level for "b"' in ibc.fails("generality", "s.csv", "--chance", "table")
+
+
+def test_difficulties_that_are_not_like_for_like_are_warned_of(ibc):
+    shape = {"rows": 1000, "dimension": 5, "radius": 9, "margin": 1, "classes": 2}
+    tasks = [{"name": "a", **shape}, {"name": "b", **shape}, {"name": "c", **shape, "error": 0.1}]
+    Path("c.yaml").write_text(json.dumps({"tasks": tasks}))
+    ibc("run", "c.yaml", "-o", "r.h5")
+    ibc("report", "r.h5", "-o", "r.csv")
+    Path("s.csv").write_text("model,a,b,c\nx,1,1,0\n")
+    for file in ("r.h5", "r.csv"):
+        command = ("generality", "s.csv", "--difficulty", file)
+        assert "differ in target error (0.01 to 0.1)" in str(ibc.record(*command)["warnings"])
+        assert "unlike-tasks" not in ibc.record(*command, "--exclude", "c")["warning_codes"]

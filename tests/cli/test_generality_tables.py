@@ -1,5 +1,6 @@
 """The tables that `ibc generality` reads, and those it refuses."""
 
+import math
 from pathlib import Path
 
 import pytest
@@ -147,3 +148,60 @@ def test_faults_in_the_difficulties_and_the_options(ibc):
     assert "none.csv" in ibc.fails("generality", "s.csv", "--difficulty", "none.csv")
     assert '"zzz"' in ibc.fails("generality", "s.csv", "--exclude", "zzz")
     assert "--bins" in ibc.fails("generality", "s.csv", "--bins", 0, status=2)
+
+
+TWO_NAMES = {
+    "wide": ("Architecture,Weights,a,b\nnet,v1,1,0.5\nnet,v2,0.25,0\n",),
+    "any headings": ("Rank,arch,tag,a,b\n1,net,v1,1,0.5\n2,net,v2,0.25,0\n",),
+    "apart": ("model,licence,a,b,pretrained\nnet,MIT,1,0.5,v1\nnet,MIT,0.25,0,v2\n",),
+    "long": (
+        "architecture,weights,task,score\nnet,v1,a,1\nnet,v1,b,.5\nnet,v2,a,.25\nnet,v2,b,0\n",
+    ),
+    "chosen": (
+        "model,owner,run,a,b\nnet,us,v1,1,0.5\nnet,us,v2,0.25,0\n",
+        "--name-columns",
+        "Model, run",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", TWO_NAMES)
+def test_two_columns_may_name_a_model(ibc, case):
+    text, *args = TWO_NAMES[case]
+    Path("s.csv").write_text(text)
+    records = ibc.records("generality", "s.csv", *args)
+    assert [(r["model"], r["mean_score"], r["missing_tasks"]) for r in records] == [
+        ("net (v1)", 0.75, 0),
+        ("net (v2)", 0.125, 0),
+    ]
+    assert ("joined-names" in records[0]["warning_codes"]) == (not args)
+    assert "has no column" in ibc.fails("generality", "s.csv", "--name-columns", "nothing")
+
+
+COUNTS = {
+    "commas": 'model,a,b\nsamples,"1,000","12,500"\nx,0.5,0.25\n',
+    "tabs": "model\ta (%)\tb (%)\nsamples\t1,000\t12,500\nx\t50\t25\n",
+    "points": "model;a;b\nsamples;1.000;12.500\nx;0,5;0,25\n",
+    "spaces": "model;a;b\nsamples;1 000;12\u00a0500\nx;50\u00a0%;25\u202f%\n",
+    "long": 'model,task,score,samples\nx,a,0.5,"1,000"\nx,b,0.25,"12,500"\n',
+    "unused": 'model,Params,a,b\nsamples,,1000,12500\nx,"1,000",0.5,0.25\n',
+}
+
+
+@pytest.mark.parametrize("case", COUNTS)
+def test_counts_may_have_their_thousands_set_off(ibc, case):
+    Path("s.csv").write_text(COUNTS[case])
+    options = {"unused": ["--exclude", "Params"], "tabs": ["--decimal", "point"]}.get(case, [])
+    record = ibc.record("generality", "s.csv", *options)
+    assert record["mean_score"] == 0.375
+    hoeffding = math.sqrt(math.log(2 / 0.05) * (1 / 1000 + 1 / 12500) / 8)
+    assert record["bound_these_tasks"] == pytest.approx(hoeffding)
+
+
+def test_a_no_break_space_is_a_space(ibc):
+    scores = "model_name,task,Score (%)\nbig_net,task_a,100_%\nbig net,task b,50\n"
+    Path("s.csv").write_text(scores.replace("_", "\u00a0").replace(" (", "\u00a0("))
+    Path("d.csv").write_text("task,difficulty\ntask a,2\ntask\u00a0b,4\n")
+    record = ibc.record("generality", "s.csv", "--difficulty", "d.csv")
+    assert record["model"] == "big net"
+    assert record["curve"] == {"difficulty": [2, 4], "score": [1, 0.5]}

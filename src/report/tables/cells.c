@@ -58,6 +58,15 @@ static void put_robust(ibc_buffer *cell, const ibc_report_row *row, int decimals
                  number(row, "robust_log10_bits_sd"), decimals);
 }
 
+static void put_rank(ibc_buffer *cell, const ibc_report_row *row, int decimals)
+{
+    (void)decimals;
+    if (number(row, "ranked") == 0)
+        ibc_buffer_put(cell, "-");
+    else
+        ibc_layout_value(cell, ibc_report_row_value(row, "rank"));
+}
+
 typedef struct {
     const char *name;
     const char *heading;
@@ -70,7 +79,8 @@ static const composed_column *find_composed(const char *name)
                                               {"log10_bits", "log10 bits", put_logarithm},
                                               {"range", "range (log10)", put_range},
                                               {"mean", "mean \u00b1 sd (log10)", put_mean},
-                                              {"robust", "robust (log10)", put_robust}};
+                                              {"robust", "robust (log10)", put_robust},
+                                              {"rank", "rank", put_rank}};
     for (int i = 0; i < IBC_COUNT_OF(columns); i++)
         if (strcmp(columns[i].name, name) == 0)
             return &columns[i];

@@ -1,6 +1,7 @@
 #include "report/tables/models.h"
 
 #include "base/numbers.h"
+#include "report/tables/cells.h"
 #include "report/terminal/layout.h"
 #include "report/text/number.h"
 
@@ -61,12 +62,13 @@ static void put_cell(ibc_grid *grid, const ibc_record *model, const column *spec
 static void put_block(ibc_document *document, ibc_held_run models, const char *title,
                       const column *columns)
 {
-    static const char *const names[] = {"model", "file", "rank"};
+    static const char *const names[] = {"model", "file"};
     if (!find_model(models, columns[0].key))
         return;
     ibc_grid grid = {0};
     for (int n = 0; n < IBC_COUNT_OF(names); n++)
         ibc_grid_heading(&grid, names[n]);
+    ibc_cells_heading(&grid, "rank");
     for (const column *spec = columns; spec->key; spec++)
         ibc_grid_heading(&grid, spec->heading);
     ibc_grid_end_row(&grid);
@@ -74,6 +76,7 @@ static void put_block(ibc_document *document, ibc_held_run models, const char *t
         ibc_report_row row = ibc_held_get(models.held, i);
         for (int n = 0; n < IBC_COUNT_OF(names); n++)
             ibc_grid_value(&grid, ibc_report_row_value(&row, names[n]));
+        ibc_cells_put(&grid, &row, "rank", false);
         for (const column *spec = columns; spec->key; spec++)
             put_cell(&grid, row.record, spec);
         ibc_grid_end_row(&grid);
@@ -106,7 +109,7 @@ static void put_leads(ibc_document *document, ibc_held_run models)
 
 void ibc_models_put_tables(ibc_document *document, ibc_held_run models)
 {
-    bool corrected = find_model(models, "chance");
+    bool corrected = find_model(models, "chance_corrected");
     put_block(document, models, "Capability and generality (1 / spread)", curves);
     put_block(document, models,
               corrected ? "Scores corrected for chance, with bounds at confidence {confidence}"
