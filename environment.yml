@@ -19,3 +19,6 @@ dependencies:
   - libpng
   - libjpeg-turbo
   - liblzf
+  - leptonica
+  - zstd
+  - jansson

@@ -30,6 +30,9 @@ optional  libarchive-dev          has_header archive.h
 optional  libpng-dev              has_header png.h
 optional  libjpeg-dev             has_header jpeglib.h
 optional  liblzf-dev              has_library liblzf lzf.h
+optional  libleptonica-dev        has_header leptonica/allheaders.h
+optional  libzstd-dev             has_header zstd.h
+optional  libjansson-dev          has_header jansson.h
 data      dataset-fashion-mnist   has_fashion_mnist
 test      libcmocka-dev           has_header cmocka.h
 test      libjansson-dev          has_header jansson.h

@@ -59,8 +59,14 @@ static void describe_libraries(ibc_record *build)
 #ifdef IBC_HAVE_LZF
     ibc_record_append_text(build, "optional_libraries", "liblzf");
 #endif
-#ifdef IBC_HAVE_MATIO
-    ibc_record_append_text(build, "optional_libraries", "matio");
+#ifdef IBC_HAVE_LEPTONICA
+    ibc_record_append_text(build, "optional_libraries", "leptonica");
+#endif
+#ifdef IBC_HAVE_ZSTD
+    ibc_record_append_text(build, "optional_libraries", "libzstd");
+#endif
+#ifdef IBC_HAVE_JANSSON
+    ibc_record_append_text(build, "optional_libraries", "jansson");
 #endif
 }
 

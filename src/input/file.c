@@ -91,7 +91,8 @@ static ibc_status is_packed(const ibc_stream_origin *origin, bool *packed)
     return status;
 }
 
-/* Only gzip is undone as a file is read. A tar is left as it is, for the reader of images. */
+/* Only gzip and zstd are undone as a file is read. A tar is left as it is, for the reader of
+ * images. */
 static ibc_status undo_other_packing(ibc_file *file, const ibc_import_settings *settings)
 {
     bool packed = false;
@@ -111,7 +112,7 @@ static ibc_status undo_other_packing(ibc_file *file, const ibc_import_settings *
     return status;
 }
 
-static ibc_status undo_gzip(ibc_file *file, const ibc_import_settings *settings)
+static ibc_status unpack_to_file(ibc_file *file, const ibc_import_settings *settings)
 {
     ibc_stream_origin watched = ibc_origin_watched(&file->origin, settings->progress, "unpacking");
     ibc_stream *stream = NULL;
@@ -143,7 +144,7 @@ ibc_status ibc_file_open(const char *path, const char *format_name,
     else
         IBC_TRY(ibc_format_recognise(&file->origin, settings, &file->format));
     if (file->format->seeks)
-        IBC_TRY(undo_gzip(file, settings));
+        IBC_TRY(unpack_to_file(file, settings));
     return ibc_file_list(file, file->format->list, settings);
 }
 
@@ -170,9 +171,10 @@ ibc_status ibc_file_read_rows(const ibc_file *file, const ibc_catalog *labels_fi
 {
     if (file->format->read)
         return file->format->read(&file->origin, settings, rows);
-    if (ibc_episodes_found(&file->catalog, settings))
-        return ibc_episodes_read(&file->catalog, settings, rows);
-    return ibc_catalog_read_rows(&file->catalog, labels_file, settings, rows);
+    if (!ibc_episodes_found(&file->catalog, settings))
+        return ibc_catalog_read_rows(&file->catalog, labels_file, settings, rows);
+    ibc_warn_unused(rows->notes, file->origin.name, labels_file, "labels-file", "classes");
+    return ibc_episodes_read(&file->catalog, settings, rows);
 }
 
 bool ibc_file_names_rows(const ibc_file *file, const ibc_import_settings *settings)

@@ -15,9 +15,17 @@ ibc_status ibc_refuse_split(const char *name, const ibc_import_settings *setting
                     name, settings->split);
 }
 
-static bool is_chosen(const char *value)
+bool ibc_is_chosen(const char *value)
 {
     return value && strcmp(value, "auto") != 0;
+}
+
+void ibc_warn_unused(ibc_record *notes, const char *name, bool is_given, const char *option,
+                     const char *purpose)
+{
+    if (is_given)
+        ibc_warn(notes, "unused-option", "--%s is for %s, and is not applied to %s", option,
+                 purpose, name);
 }
 
 /* These are no errors, since a campaign's defaults may serve files of several formats. */
@@ -31,18 +39,17 @@ static void warn_of_unused(unsigned uses, const char *name, const ibc_import_set
     } options[] = {
         {settings->exclude, IBC_USES_EXCLUDE, "exclude", "tables"},
         {settings->encoding, IBC_USES_ENCODING, "encoding", "text"},
-        {is_chosen(settings->delimiter), IBC_USES_DIALECT, "delimiter", "tables"},
-        {is_chosen(settings->header), IBC_USES_DIALECT, "header", "tables"},
-        {is_chosen(settings->decimal), IBC_USES_DIALECT, "decimal", "tables"},
+        {ibc_is_chosen(settings->delimiter), IBC_USES_DIALECT, "delimiter", "tables"},
+        {ibc_is_chosen(settings->header), IBC_USES_DIALECT, "header", "tables"},
+        {ibc_is_chosen(settings->decimal), IBC_USES_DIALECT, "decimal", "tables"},
         {settings->skip_lines > 0, IBC_USES_DIALECT, "skip-lines", "tables"},
         {settings->resize, IBC_USES_RESIZE, "resize", "image files"},
-        {is_chosen(settings->folders), IBC_USES_FOLDERS, "folders", "image files"},
-        {is_chosen(settings->row_axis), IBC_USES_ROW_AXIS, "row-axis", "arrays"},
+        {ibc_is_chosen(settings->folders), IBC_USES_FOLDERS, "folders", "image files"},
+        {ibc_is_chosen(settings->row_axis), IBC_USES_ROW_AXIS, "row-axis", "arrays"},
     };
     for (int i = 0; i < IBC_COUNT_OF(options); i++)
-        if (options[i].is_given && !(uses & options[i].use))
-            ibc_warn(notes, "unused-option", "--%s is for %s, and is not applied to %s",
-                     options[i].option, options[i].purpose, name);
+        ibc_warn_unused(notes, name, options[i].is_given && !(uses & options[i].use),
+                        options[i].option, options[i].purpose);
 }
 
 ibc_status ibc_format_check_options(const ibc_format *format, const char *name,

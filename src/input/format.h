@@ -30,7 +30,8 @@ struct ibc_row_sink {
 enum {
     IBC_PRIORITY_FALLBACK = 10,  /* any text */
     IBC_PRIORITY_GUESS = 20,     /* a pattern, with no signature */
-    IBC_PRIORITY_SIGNATURE = 30, /* magic bytes, or a directory */
+    IBC_PRIORITY_CONTAINER = 25, /* any folder or archive */
+    IBC_PRIORITY_SIGNATURE = 30, /* magic bytes */
     IBC_PRIORITY_SPECIAL = 40    /* a special case of another format, as .npz is of zip */
 };
 
@@ -38,7 +39,7 @@ enum { IBC_HEAD_BYTES = 1 << 16 };
 
 typedef struct {
     const ibc_stream_origin *origin;
-    const uint8_t *bytes; /* the first bytes, with gzip undone; none for a directory */
+    const uint8_t *bytes; /* the first bytes, unpacked; none for a directory */
     int64_t count;        /* below IBC_HEAD_BYTES only if that is the whole file */
 } ibc_file_head;
 
@@ -68,7 +69,7 @@ typedef struct {
     int priority;
     unsigned uses;
     bool reads_directories; /* if not, it is never shown one */
-    bool seeks;             /* it needs the bytes in place, so gzip is undone into a file first */
+    bool seeks; /* it needs the bytes in place, so they are unpacked into a file first */
     bool (*recognise)(const ibc_file_head *head);
     bool (*recognise_special)(const ibc_file_head *head); /* or NULL; has IBC_PRIORITY_SPECIAL */
 
@@ -87,5 +88,12 @@ ibc_status ibc_format_check_options(const ibc_format *format, const char *name,
 
 /* For a source that has no splits: fails if the settings ask for one. */
 ibc_status ibc_refuse_split(const char *name, const ibc_import_settings *settings);
+
+/* If the option was given, warns that it is for another purpose than the source `name`. */
+void ibc_warn_unused(ibc_record *notes, const char *name, bool is_given, const char *option,
+                     const char *purpose);
+
+/* Whether an option was given a value other than auto. */
+bool ibc_is_chosen(const char *value);
 
 #endif

@@ -1,6 +1,7 @@
 #include "input/formats.h"
 
 #include "base/numbers.h"
+#include "input/unread.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,22 +11,6 @@ static const ibc_format *const FORMATS[] = {
 #include "formats.inc"
 };
 #undef IBC_ENTRY
-
-/* Files that people will try, with what to do about each. */
-static const struct {
-    const char *magic;
-    const char *advice;
-} UNREAD[] = {
-    {"PAR1", "is a Parquet file; save it as CSV, .npz or HDF5"},
-    {"ARROW1", "is an Arrow file; save it as CSV, .npz or HDF5"},
-    {"\x80\x02", "is a Python pickle, which only Python can read; save it with numpy.savez"},
-    {"\x80\x03", "is a Python pickle, which only Python can read; save it with numpy.savez"},
-    {"\x80\x04", "is a Python pickle, which only Python can read; save it with numpy.savez"},
-    {"\x80\x05", "is a Python pickle, which only Python can read; save it with numpy.savez"},
-    {"\xd0\xcf\x11\xe0", "is an Excel workbook; save the sheet as CSV"},
-    {"\x89PNG", "is one image; name the folder that holds a folder of images for each class"},
-    {"\xff\xd8\xff", "is one image; name the folder that holds a folder of images for each class"},
-};
 
 static const char *format_names(char *text, size_t capacity)
 {
@@ -52,13 +37,10 @@ static ibc_status choose_format(const ibc_file_head *head, const ibc_format **fo
             *format = candidate;
         }
     }
+    if (best < IBC_PRIORITY_SIGNATURE)
+        IBC_TRY(ibc_refuse_unread(head));
     if (*format)
         return IBC_OK;
-    for (int i = 0; i < IBC_COUNT_OF(UNREAD); i++) {
-        size_t length = strlen(UNREAD[i].magic);
-        if (head->count >= (int64_t)length && memcmp(head->bytes, UNREAD[i].magic, length) == 0)
-            return IBC_FAIL(IBC_ERROR_INPUT, "%s: %s", head->origin->name, UNREAD[i].advice);
-    }
     char names[256];
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "%s: is in none of the formats that ibc reads (%s); convert it to one, or name "

@@ -11,6 +11,7 @@
 #define IBC_LIMIT_TEXT_BYTES INT64_C(4096)
 #define IBC_LIMIT_LINE_BYTES (INT64_C(1) << 26)
 #define IBC_LIMIT_ARRAYS (INT64_C(1) << 22) /* in one file */
+#define IBC_LIMIT_CELL_ARRAYS INT64_C(256)  /* in one cell array of MATLAB's */
 
 /* Compressed input may unpack to this many bytes, unless --max-unpacked says otherwise. */
 #define IBC_LIMIT_UNPACKED_BYTES (INT64_C(1) << 40)

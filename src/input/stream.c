@@ -10,14 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
-enum {
-    BUFFER_BYTES = 1 << 18,
-    PACKED_BUFFER_BYTES = 1 << 16,
-    LARGEST_PIECE_BYTES = 1 << 30,
-    ZLIB_OR_GZIP_WINDOW = MAX_WBITS + 32
-};
+enum { BUFFER_BYTES = 1 << 18, LARGEST_PIECE_BYTES = 1 << 30 };
 
 struct ibc_stream {
     char *name;
@@ -39,11 +33,7 @@ struct ibc_stream {
     int64_t stored_position;
     ibc_progress progress;
     const char *action;
-
-    /* For compressed input. */
-    uint8_t *packed;
-    z_stream zlib;
-    bool between_members;
+    bool is_compressed;
 };
 
 static ibc_status read_origin(void *state, void *out, int64_t capacity, int64_t *got)
@@ -78,68 +68,14 @@ ibc_status ibc_stream_refuse_size(const char *name, int64_t max_unpacked_bytes)
                     name, max_unpacked_bytes);
 }
 
-static ibc_status refill_packed(ibc_stream *stream)
-{
-    int64_t got = 0;
-    IBC_TRY(stream->reader.read(stream->reader.state, stream->packed, PACKED_BUFFER_BYTES, &got));
-    stream->zlib.next_in = stream->packed;
-    stream->zlib.avail_in = (uInt)got;
-    return IBC_OK;
-}
-
-static ibc_status unpack(ibc_stream *stream, void *out, int64_t capacity, int64_t *got)
-{
-    z_stream *zlib = &stream->zlib;
-    zlib->next_out = out;
-    zlib->avail_out = (uInt)capacity;
-    while (zlib->avail_out == capacity) {
-        if (zlib->avail_in == 0)
-            IBC_TRY(refill_packed(stream));
-        bool starved = zlib->avail_in == 0;
-        if (stream->between_members) {
-            if (starved)
-                break;
-            if (*zlib->next_in == 0) { /* padding, as tapes and some tools add */
-                zlib->next_in++;
-                zlib->avail_in--;
-                continue;
-            }
-            inflateReset(zlib);
-        }
-        int result = inflate(zlib, Z_NO_FLUSH);
-        stream->between_members = result == Z_STREAM_END;
-        if (result == Z_MEM_ERROR)
-            return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory while unpacking", stream->name);
-        if (result == Z_BUF_ERROR && starved)
-            return cut_short(stream);
-        if (result != Z_OK && result != Z_STREAM_END)
-            return IBC_FAIL(IBC_ERROR_INPUT,
-                            "%s: the compressed data are damaged (%s); copy or download it again",
-                            stream->name, zlib->msg ? zlib->msg : "no reason given");
-    }
-    *got = capacity - zlib->avail_out;
-    return IBC_OK;
-}
-
 static ibc_status fetch(ibc_stream *stream, void *out, int64_t capacity, int64_t *got)
 {
     capacity = ibc_min(capacity, LARGEST_PIECE_BYTES);
-    IBC_TRY(stream->packed ? unpack(stream, out, capacity, got)
-                           : stream->reader.read(stream->reader.state, out, capacity, got));
+    IBC_TRY(stream->reader.read(stream->reader.state, out, capacity, got));
     stream->ended = *got == 0;
     stream->fetched_bytes += *got;
     if (stream->fetched_bytes > stream->max_unpacked_bytes)
         return ibc_stream_refuse_size(stream->name, stream->max_unpacked_bytes);
-    return IBC_OK;
-}
-
-static ibc_status start_inflating(ibc_stream *stream)
-{
-    stream->packed = ibc_allocate_bulk(PACKED_BUFFER_BYTES, 1);
-    if (!stream->packed)
-        return IBC_ERROR_MEMORY;
-    if (inflateInit2(&stream->zlib, ZLIB_OR_GZIP_WINDOW) != Z_OK)
-        return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory while unpacking", stream->name);
     return IBC_OK;
 }
 
@@ -158,8 +94,9 @@ ibc_status ibc_stream_wrap(const char *name, ibc_byte_reader reader, bool inflat
     made->most_bytes = made->max_unpacked_bytes = max_unpacked_bytes;
     made->name = ibc_text_copy(name);
     ibc_status status = made->name ? IBC_OK : IBC_ERROR_MEMORY;
+    made->is_compressed = inflate;
     if (status == IBC_OK && inflate)
-        status = start_inflating(made);
+        status = ibc_unpack(made->name, IBC_PACKED_GZIP, &made->reader);
     if (status == IBC_OK)
         *stream = made;
     else
@@ -178,21 +115,23 @@ static ibc_status attach_origin(ibc_stream *stream, const ibc_stream_origin *ori
             return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot open: %s", stream->name, strerror(errno));
         stream->stored_bytes = lseek(stream->descriptor, 0, SEEK_END);
     }
-    static const uint8_t GZIP_MAGIC[] = {0x1f, 0x8b, 0x08};
-    uint8_t magic[sizeof GZIP_MAGIC];
+    uint8_t magic[IBC_PACKING_MAGIC_BYTES];
     int64_t got = 0;
     IBC_TRY(read_origin(stream, magic, sizeof magic, &got));
     stream->stored_position = 0;
     stream->progress = origin->progress;
     stream->action = origin->action;
-    if (got < (int64_t)sizeof magic || memcmp(magic, GZIP_MAGIC, sizeof magic) != 0) {
+    ibc_packing packing = ibc_packing_of(magic, got);
+    stream->is_compressed = packing != IBC_NOT_PACKED;
+    if (!stream->is_compressed) {
         stream->most_bytes = stream->stored_bytes;
         stream->max_unpacked_bytes = INT64_MAX;
         return IBC_OK;
     }
-    if (stream->stored_bytes < stream->most_bytes / IBC_DEFLATE_BEST_RATIO)
+    if (packing == IBC_PACKED_GZIP &&
+        stream->stored_bytes < stream->most_bytes / IBC_DEFLATE_BEST_RATIO)
         stream->most_bytes = stream->stored_bytes * IBC_DEFLATE_BEST_RATIO;
-    return start_inflating(stream);
+    return ibc_unpack(stream->name, packing, &stream->reader);
 }
 
 ibc_status ibc_stream_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
@@ -215,9 +154,7 @@ void ibc_stream_close(ibc_stream *stream)
         stream->reader.close(stream->reader.state);
     if (stream->descriptor >= 0)
         close(stream->descriptor);
-    if (stream->packed)
-        inflateEnd(&stream->zlib);
-    free(stream->packed);
+
     free(stream->buffer);
     free(stream->name);
     free(stream);
@@ -293,7 +230,7 @@ ibc_status ibc_stream_read(ibc_stream *stream, void *out, int64_t count)
 
 ibc_status ibc_stream_skip(ibc_stream *stream, int64_t count)
 {
-    bool can_seek = stream->reader.read == read_origin && !stream->packed;
+    bool can_seek = stream->reader.read == read_origin;
     while (count > 0) {
         if (can_seek && stream->start == stream->end) {
             if (count > stream->stored_bytes - stream->stored_position)
@@ -326,7 +263,7 @@ int64_t ibc_stream_position(const ibc_stream *stream)
 
 bool ibc_stream_is_compressed(const ibc_stream *stream)
 {
-    return stream->packed != NULL;
+    return stream->is_compressed;
 }
 
 int64_t ibc_stream_most_bytes(const ibc_stream *stream)

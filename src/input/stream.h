@@ -1,9 +1,11 @@
-/* Buffered bytes from a file, from memory or from another reader, with gzip undone. All Local. */
+/* Buffered bytes from a file, from memory or from another reader, with gzip and zstd undone. All
+ * Local. */
 #ifndef IBC_INPUT_STREAM_H
 #define IBC_INPUT_STREAM_H
 
 #include "base/status.h"
 #include "input/progress.h"
+#include "input/unpack.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,17 +35,10 @@ enum { IBC_DEFLATE_BEST_RATIO = 1032 }; /* of unpacked to packed bytes */
 
 typedef struct ibc_stream ibc_stream;
 
-/* An origin can be opened any number of times, as for a second pass. Reading fails once gzip has
- * given more than `max_unpacked_bytes`, and if the gzip stream is cut short or damaged. */
+/* An origin can be opened any number of times, as for a second pass. Reading fails once unpacking
+ * has given more than `max_unpacked_bytes`, and if the packed stream is cut short or damaged. */
 ibc_status ibc_stream_open(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
                            ibc_stream **stream);
-
-/* Another reader's bytes. `read` gives 0 bytes only at the end. */
-typedef struct {
-    ibc_status (*read)(void *state, void *out, int64_t capacity, int64_t *got);
-    void (*close)(void *state); /* may be NULL; also called if wrapping fails */
-    void *state;
-} ibc_byte_reader;
 
 /* With `inflate`, the reader's bytes are a zlib or gzip stream. `name` is copied. */
 ibc_status ibc_stream_wrap(const char *name, ibc_byte_reader reader, bool inflate,

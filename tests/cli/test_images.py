@@ -115,6 +115,34 @@ def test_all_forms_mixed_are_colour(ibc):
     assert_as_pillow(imported(ibc, folder(GREY | COLOUR)), GREY | COLOUR)
 
 
+@pytest.mark.needs("LEPTONICA")
+def test_bmp_tiff_gif_and_webp(ibc):
+    modes = {"bmp": ["1", "L"], "tiff": ["1", "L"], "gif": ["L"]}
+    grey = {f"{k}/{m}.{k}": encoded(noise(1), m, k) for k in modes for m in modes[k]}
+    grey["tiff/fax.tif"] = encoded(noise(2), "1", "tiff", compression="group4")
+    grey["tiff/alpha.tif"] = encoded(noise(2), "LA", "tiff")
+    assert_as_pillow(imported(ibc, folder(grey)), grey, "L")
+
+    palette = noise(3).convert("RGB").quantize(200)
+    colour = {f"{k}/palette.{k}": encoded(palette, "P", k) for k in modes}
+    for kind in ("bmp", "tiff", "webp"):
+        colour |= {f"{kind}/{m}.{kind}": encoded(noise(4), m, kind) for m in ("RGB", "RGBA")}
+    colour["webp/lossless"] = encoded(noise(5), "RGB", "webp", lossless=True)
+    for packing in ("tiff_lzw", "tiff_adobe_deflate", "packbits"):
+        colour[f"tiff/{packing}.tif"] = encoded(noise(6), "RGB", "tiff", compression=packing)
+    assert_as_pillow(imported(ibc, archive(grey | colour, "w")), grey | colour)
+
+
+@pytest.mark.needs("LEPTONICA")
+def test_a_deep_tiff_is_exact_or_refused(ibc):
+    deep = np.random.default_rng(0).integers(0, 65536, (9, 13), np.uint16)
+    for name, values in {"little.tif": deep, "big.tif": deep.astype(">u2")}.items():
+        Image.fromarray(values).save(Path(folder({name: b""}), name))
+    np.testing.assert_array_equal(imported(ibc, "pictures").features, [deep, deep])
+    Image.fromarray(deep.astype("f4")).save("pictures/real.tif")
+    assert "real.tif" in refused(ibc, "pictures")
+
+
 def test_sixteen_bits_are_kept_and_eight_are_widened(ibc):
     deep = np.random.default_rng(0).integers(0, 65536, (9, 13, 4), np.uint16)
     files = {f"a/{n}.png": raw_png(deep[:, :, :n], interlaced=n == 3) for n in (1, 2, 3, 4)}
@@ -204,11 +232,83 @@ def test_train_and_test_are_not_groups(ibc):
     assert "--split" in refused(ibc, source, "--split", "val")
 
 
+@pytest.mark.parametrize(
+    ("train", "test", "inner", "labels"),
+    [
+        ("train/", "test/", ["", ""], None),
+        ("training_set/", "test_set/", ["a/", "b/"], ["a", "b"]),
+        ("seg_train/seg_train/", "seg_test/seg_test/", ["a/", "b/"], ["a", "b"]),
+        ("Train/", "Test/", ["a/", "b/"], ["a", "b"]),
+        ("images_background/", "images_evaluation/", ["x/a/", "y/b/"], ["x/a", "y/b"]),
+    ],
+)
+def test_splits_are_neither_classes_nor_groups(ibc, train, test, inner, labels):
+    names = {
+        top: [f"set/{top}{rest}{i}.png" for i, rest in enumerate(inner)] for top in (train, test)
+    }
+    source = folder(dict.fromkeys(names[train] + names[test], GREY["png/8.png"]))
+    data = imported(ibc, source)
+    assert (data.names, data.labels) == (names[train], labels)
+    assert data.summary["warning_codes"] == ["split-chosen"]
+    data = imported(ibc, source, "--split", "test")
+    assert (data.names, data.labels) == (names[test], labels)
+    assert imported(ibc, source, "--split", "all").labels == (labels and 2 * labels)
+
+
+def test_splits_inside_classes(ibc):
+    names = [f"{kind}/{split}/0.png" for kind in "ab" for split in ("test", "train")]
+    data = imported(ibc, folder(dict.fromkeys(names, GREY["png/8.png"])))
+    assert (data.names, data.labels, data.groups) == (names[1::2], ["a", "b"], None)
+
+
+@pytest.mark.parametrize("classes", [["bus", "train"], ["bullet_train", "car", "test_tube"]])
+def test_a_class_may_be_a_train(ibc, classes):
+    files = {f"{name}/0.png": GREY["png/8.png"] for name in classes}
+    assert imported(ibc, folder(files)).labels == classes
+
+
+@pytest.mark.parametrize("kind", ["w", "w:gz"])
+def test_imagenets_tar_of_a_tar_for_each_class(ibc, kind):
+    classes = {f"n0{c}": {f"{i}.png": encoded(noise([c, i])) for i in range(3)} for c in (1, 2)}
+    tars = {f"{name}.tar": Path(archive(own, "w")).read_bytes() for name, own in classes.items()}
+    data = imported(ibc, archive(tars, kind))
+    assert_as_pillow(data, {f"{c}/{n}": classes[c][n] for c in classes for n in classes[c]})
+    assert data.labels == 3 * ["n01"] + 3 * ["n02"]
+
+
+@pytest.mark.parametrize(
+    "line", ["{path},{label}", "{label},./pictures/{path}", "{stem}\t{label}"], ids=str
+)
+def test_a_table_of_labels_is_joined_by_name(ibc, line):
+    paths = [f"train/img{i}.png" for i in range(6)]
+    labels = ["cat", "cat", "cat", "dog", "emu", "dog"]
+    lines = [line.format(path=p, stem=Path(p).stem, label=y) for p, y in zip(paths, labels)]
+    lines = [line.format(path="file_name", stem="id", label="label"), *reversed(lines)]
+    lines[0] = lines[0].replace("./pictures/", "")
+    both = [folder(dict.fromkeys(paths, GREY["png/8.png"])), "--labels-file", "labels.csv"]
+    Path("labels.csv").write_text("\n".join(lines))
+    assert imported(ibc, *both).labels == labels
+    for absent in (0, 3):
+        Path("labels.csv").write_text("\n".join(x for x in lines if f"img{absent}" not in x))
+        assert f"has no line for {paths[absent]}" in refused(ibc, *both)
+
+
+def test_names_that_are_numbers_or_are_given_twice(ibc):
+    files = dict.fromkeys(["1.png", "10.png", "2.png"], GREY["png/8.png"])
+    both = [folder(files), "--labels-file", "labels.csv"]
+    Path("labels.csv").write_text("id,label\n1,cat\n2,dog\n10,emu\n")
+    assert imported(ibc, *both).labels == ["cat", "emu", "dog"]
+    Path("labels.csv").write_text("file,label\n1.png,cat\n2.png,dog\n10.png,emu\n2.png,cat\n")
+    assert "gives 2.png more than one label" in refused(ibc, *both)
+    Path("labels.csv").write_text("cat\ndog\ncat\n")
+    assert "taken in order" in imported(ibc, *both).notes
+
+
 JPEG = encoded(noise(0), "RGB", "jpeg", quality=100)
 DOT = np.zeros((1, 1, 1), np.uint8)
 UNREADABLE = {
-    "empty.png": (b"", "neither a PNG nor a JPEG"),
-    "other.gif": (encoded(noise(0), "P", "gif"), "neither a PNG nor a JPEG"),
+    "empty.png": (b"", "not a PNG, JPEG"),
+    "other.ppm": (encoded(noise(0), "RGB", "ppm"), "not a PNG, JPEG"),
     "cut.png": (encoded(noise(0))[:-60], "truncated"),
     "cut.jpg": (JPEG[:-60], "JPEG"),
     "vast.png": (raw_png(DOT, size=(90000, 90000)), "limit of 134217728 pixels"),

@@ -1,7 +1,9 @@
-"""NumPy, MATLAB v5, IDX and CIFAR files, and what is common to all imports."""
+"""NumPy, safetensors, MATLAB v5, IDX and CIFAR files, and what is common to all imports."""
 
 import gzip
 import io
+import pickle
+import re
 import resource
 import signal
 import struct
@@ -14,7 +16,7 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-from array_files import big_endian_matlab_bytes, cifar_bytes, idx_bytes
+from array_files import big_endian_matlab_bytes, cifar_bytes, idx_bytes, safetensors_bytes
 from imported import assert_same, imported, refused
 
 X = np.random.default_rng(2).integers(0, 100, (30, 4, 3))
@@ -79,7 +81,7 @@ def test_npz_as_zip64(ibc, monkeypatch):
     monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)
     np.savez("a.npz", x_train=X, y_train=Y, x_test=X[:5], y_test=Y[5:0:-1])
     assert b"PK\6\6" in Path("a.npz").read_bytes()
-    assert "x_test" in refused(ibc, "a.npz")
+    assert_same(imported(ibc, "a.npz").features, X)
     assert imported(ibc, "a.npz", "--features", "x_test").labels == list(Y[5:0:-1])
 
 
@@ -135,6 +137,109 @@ def test_big_endian_matlab_and_the_row_axis(ibc):
     assert_same(scipy.io.loadmat("a.mat")["X"], FLAT[:12])
     assert_same(imported(ibc, "a.mat").features, FLAT[:12])
     assert_same(imported(ibc, "a.mat", "--row-axis", "last").features, FLAT[:12].T)
+
+
+def test_a_matlab_cell_of_views(ibc):
+    views = np.empty((1, 2), object)
+    views[0, 0], views[0, 1] = FLAT, FLAT[:, :5].T
+    scipy.io.savemat("a.mat", {"X": views, "Y": Y[:, None]}, do_compression=True)
+    assert all(words in refused(ibc, "a.mat") for words in ("X{1} (30 x 12", "--features"))
+    data = imported(ibc, "a.mat", "--features", "X{2}")
+    assert_same(data.features, FLAT[:, :5])
+    assert data.labels == list(Y)
+
+
+@pytest.mark.needs("JANSSON")
+def test_safetensors(ibc):
+    bits = np.arange(1 << 16, dtype="<u2").reshape(-1, 16)
+    labels = np.arange(len(bits)) % 3
+    whole = safetensors_bytes(
+        labels=("I64", labels),
+        embeddings=("BF16", bits),
+        half=("F16", bits),
+        odd=("F8_E4M3", labels),
+    )
+    data = imported(ibc, save("a", whole))
+    assert_same(data.features, (bits.astype("u4") << 16).view("f4"))
+    assert data.labels == list(labels)
+    assert_same(imported(ibc, "a", "--features", "half").features, bits.view("f2").astype("f4"))
+    assert ".float()" in refused(ibc, "a", "--features", "odd")
+    assert "promises" in refused(ibc, save("a", whole[:100000]))
+    assert "header is damaged" in refused(ibc, save("a", whole.replace(b"16]", b"15]", 1)))
+
+
+@needs_archive
+def test_medmnist_takes_its_training_arrays(ibc):
+    parts = {"train": slice(0, 20), "val": slice(20, 24), "test": slice(24, 30)}
+    arrays = {f"{name}_images": X[rows] for name, rows in parts.items()}
+    np.savez("a.npz", **arrays, **{f"{name}_labels": Y[rows, None] for name, rows in parts.items()})
+    data = imported(ibc, "a.npz")
+    assert_same(data.features, X[:20])
+    assert "only the split 'train'" in data.warnings
+    assert imported(ibc, "a.npz", "--split", "val").labels == list(Y[20:24])
+    assert_same(imported(ibc, "a.npz", "--split", "all").features, X)
+
+
+def zstd_frame(content, window_bits):
+    """Stores the bytes as they are, in one block."""
+    block = struct.pack("<I", len(content) << 3 | 1)[:3]
+    return b"\x28\xb5\x2f\xfd\0" + bytes([window_bits - 10 << 3]) + block + content
+
+
+@pytest.mark.needs("ZSTD")
+def test_zstd_from_pzstd_and_with_a_long_window(ibc):
+    whole = npy_bytes(X)
+    frames = [zstd_frame(part, 20) for part in (whole[:999], whole[999:])]
+    parallel = b"".join(struct.pack("<3I", 0x184D2A50, 4, len(frame)) + frame for frame in frames)
+    for packed in (parallel, zstd_frame(whole, 30)):
+        assert_same(imported(ibc, save("a", packed)).features, X)
+    assert "truncated" in refused(ibc, save("a", parallel[:-5]))
+
+
+def test_a_matrix_of_distances_gets_a_warning(ibc):
+    distances = np.linalg.norm(FLAT[:, None] - FLAT, axis=2)
+    np.savetxt("a.csv", distances, delimiter=",")
+    for path, warned in {
+        "a.csv": True,
+        save("float.npy", npy_bytes(distances.astype("f4"))): True,
+        save("diagonal.npy", npy_bytes(distances + 1)): False,
+        save("skew.npy", npy_bytes(distances + np.eye(30, k=4))): False,
+    }.items():
+        result = ibc.record("measure", path, "--labels-file", save("y", npy_bytes(Y)))
+        assert ("distance-matrix" in result["warning_codes"]) == warned, path
+
+
+def test_a_file_after_labels_is_pointed_to_its_option(ibc):
+    both = [save("x.npy", npy_bytes(X)), "--labels", save("y.npy", npy_bytes(Y))]
+    assert "--labels-file y.npy" in ibc.fails("measure", *both)
+    assert "--labels-file y.npy" in refused(ibc, *both)
+
+
+@pytest.mark.parametrize("kind", ["pickle", "bfloat16"])
+def test_the_line_that_a_refusal_gives_converts_the_file(ibc, kind):
+    halves = (FLAT.astype("f4").view("u4") >> 16).astype("u2").view("V2")
+    message = refused(ibc, save("a", pickle.dumps(FLAT) if kind == "pickle" else npy_bytes(halves)))
+    assert kind in message
+    line = re.search(r"numpy\.save\(.*?\)\)(\)|(?=$))", message.strip())[0]
+    eval(
+        line,
+        {
+            "numpy": np,
+            "pickle": pickle,
+            "FILE": "a",
+            "open": lambda *_: io.BytesIO(Path("a").read_bytes()),
+        },
+    )
+    assert_same(imported(ibc, "out.npy").features, FLAT)
+
+
+def test_pytorch_and_zarr_are_named(ibc):
+    with zipfile.ZipFile("a.pt", "w") as archive:
+        archive.writestr("a/data.pkl", pickle.dumps({}))
+    assert "torch.load" in refused(ibc, "a.pt")
+    Path("a.zarr").mkdir()
+    save("a.zarr/.zarray", b"{}")
+    assert "zarr.open" in refused(ibc, "a.zarr")
 
 
 def test_unusable_matlab(ibc):
@@ -331,7 +436,6 @@ BAD_FILES = {
     "objects": (npy_bytes(np.array([{}, {}])), "object array"),
     "records": (npy_bytes(np.zeros(3, "f4,i4")), "structured"),
     "header": (npy_bytes(X).replace(b"shape", b"shope"), "header"),
-    "pickle": (b"\x80\x04\x95\0\0\0\0\0\0\0\0.", "pickle"),
     "unknown": (bytes(range(256)) * 4, "--input-format"),
 }
 

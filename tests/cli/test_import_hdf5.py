@@ -68,8 +68,11 @@ def test_several_candidates_are_listed_and_can_be_picked(ibc, write_h5):
     write_h5(
         "a.h5", **{"train/data": X, "train/target": Y, "test/data": X[:9], "test/target": Y[9:0:-1]}
     )
-    message = refused(ibc, "a.h5")
-    assert all(word in message for word in ("train/data", "test/data", "9 x 4 x 3", "--features"))
+    data = imported(ibc, "a.h5")
+    assert (data.labels, data.summary["warning_codes"]) == (list(Y), ["split-chosen"])
+    assert imported(ibc, "a.h5", "--split", "all").labels == [*Y, *Y[9:0:-1]]
+    message = refused(ibc, write_h5("b.h5", **{"left/data": X, "right/data": X[:9]}))
+    assert all(word in message for word in ("left/data", "right/data", "9 x 4 x 3", "--features"))
     for choice in (["--features", "/test/data"], ["--features", "test"], ["--split", "test"]):
         assert imported(ibc, "a.h5", *choice).labels == list(Y[9:0:-1])
 
@@ -111,7 +114,8 @@ def test_label_forms(ibc, write_h5, form):
         ({"x": X, "y": Y[:29]}, ["different lengths", "29", "30"]),
         ({"x": X, "y": Y + 0.5}, ["row 0", "0.5", "--kind general"]),
         ({"x": X, "y": np.where(np.arange(30) == 4, np.nan, Y)}, ["row 4", "--drop-missing"]),
-        ({"x": X, "y": np.ones((30, 3))}, ["one-hot"]),
+        ({"x": X, "y": np.ones((30, 3))}, ["multi-label", "numpy.unique"]),
+        ({"x": X, "y": np.full((30, 3), 2)}, ["one-hot"]),
         ({"x": X[:0], "y": Y[:0]}, ["empty"]),
         ({"x": X.astype("c8"), "y": Y}, ["complex"]),
         ({"x": np.array([b"a"] * 30)}, ["texts"]),
@@ -143,14 +147,47 @@ def test_unwritten_data_are_not_read_as_zeros(ibc, chunks):
     assert "never written" in refused(ibc, "a.h5")
 
 
-def test_a_virtual_dataset_needs_its_sources(ibc, write_h5):
+def save_virtual(path, source):
     layout = h5py.VirtualLayout(X.shape, X.dtype)
-    layout[:] = h5py.VirtualSource("part.h5", "x", X.shape)
-    with h5py.File("a.h5", "w") as file:
+    layout[:] = source
+    with h5py.File(path, "w") as file:
         file.create_virtual_dataset("x", layout)
-    assert "part.h5" in refused(ibc, "a.h5")
-    write_h5("part.h5", x=X)
+
+
+@pytest.mark.parametrize("part", [..., slice(2, 32)], ids=["whole", "slice"])
+def test_a_virtual_dataset_needs_its_sources(ibc, write_h5, part):
+    held = X if part is ... else np.concatenate([X[:2], X])
+    save_virtual("a.h5", h5py.VirtualSource("part.h5", "x", held.shape)[part])
+    assert "part.h5 is missing" in refused(ibc, "a.h5")
+    write_h5("part.h5", other=held)
+    assert "part.h5, 'x': is not in that file" in refused(ibc, "a.h5")
+    write_h5("part.h5", x=held[:-1])
+    assert "part.h5, 'x': is shorter" in refused(ibc, "a.h5")
+    with h5py.File("part.h5", "w") as file:
+        file.create_dataset("x", held.shape, X.dtype, chunks=(8, 4, 3))[:16] = held[:16]
+    assert all(words in refused(ibc, "a.h5") for words in ("part.h5", "never written"))
+    write_h5("part.h5", x=held)
     assert_same(imported(ibc, "a.h5").features, X)
+
+
+@pytest.mark.needs("LZF")
+def test_a_packed_virtual_source_beside_the_target_of_a_link(ibc):
+    Path("store").mkdir()
+    with h5py.File("store/part.h5", "w") as file:
+        file.create_dataset("x", data=X, compression="lzf")
+    save_virtual("store/a.h5", h5py.VirtualSource("part.h5", "x", X.shape))
+    Path("link.h5").symlink_to("store/a.h5")
+    assert_same(imported(ibc, "link.h5").features, X)
+
+
+def test_links_to_groups_are_followed_but_not_round_a_circle(ibc, write_h5):
+    write_h5("other.h5", **{"set/x": X, "set/y": Y, "set/back": h5py.ExternalLink("a.h5", "/")})
+    data = imported(ibc, write_h5("a.h5", far=h5py.ExternalLink("other.h5", "set")))
+    assert_same(data.features, X)
+    links = {"latest": h5py.SoftLink("/v2"), "v2/top": h5py.SoftLink("/")}
+    write_h5("b.h5", **{"v2/x": X, "v2/y": Y}, **links)
+    for choice in ([], ["--features", "latest"], ["--features", "latest/x"]):
+        assert imported(ibc, "b.h5", *choice).labels == list(Y)
 
 
 def test_a_virtual_dataset_with_a_hole(ibc, write_h5):
@@ -204,6 +241,9 @@ def test_fuel_splits(ibc, write_h5):
     assert imported(ibc, "a.h5", "--row-range", "15:25").labels == list(Y[15:25])
     assert_same(imported(ibc, "a.h5", "--split", "all").features, X)
     assert "train, test" in refused(ibc, "a.h5", "--split", "valid")
+    with h5py.File("a.h5", "a") as file:
+        file.attrs["split"] = np.array([("all", s[1], 0, 30, *s[4:]) for s in splits[:2]], fields)
+    assert_same(imported(ibc, "a.h5").features, X)
 
 
 @pytest.mark.parametrize("form", [np.array, scipy.sparse.csr_matrix, scipy.sparse.csc_matrix])
@@ -229,6 +269,40 @@ def test_anndata_embeddings_missing_categories_and_older_files(ibc):
     assert_same(data.features, FLAT[1:, :2])
     assert data.summary["dropped_rows"] == 1
     assert imported(ibc, "a.h5ad", "--labels", "old").labels == WORDS
+
+
+def test_anndata_names_its_index(ibc):
+    save_anndata("a.h5ad", FLAT, kind=WORDS)
+    with h5py.File("a.h5ad", "a") as file:
+        file.move("obs/_index", "obs/barcode")
+        file["obs"].attrs["_index"] = "barcode"
+    assert imported(ibc, "a.h5ad", "--labels", "kind").names[29] == "cell29"
+
+
+def test_the_oldest_anndata_keeps_its_tables_as_records(ibc, write_h5):
+    cells = np.array([(f"cell{i}", y) for i, y in enumerate(Y)], [("index", "S8"), ("kind", "i1")])
+    views = np.array(
+        [(row[:2], row[2:5]) for row in FLAT], [("X_umap", "f8", 2), ("X_pca", "f4", 3)]
+    )
+    names = {"uns/kind_categories": [word.encode() for word in WORDS[:3]]}
+    write_h5("a.h5ad", X=FLAT, obs=cells, obsm=views, **names)
+    data = imported(ibc, "a.h5ad", "--features", "obsm/X_pca", "--labels", "obs/kind")
+    assert_same(data.features, FLAT[:, 2:5])
+    assert (data.labels, data.names[29]) == (WORDS, "cell29")
+
+
+@pytest.mark.parametrize("group", ["matrix", "GRCh38"])
+def test_10x_has_cells_as_columns_and_labels_by_barcode(ibc, write_h5, group):
+    genes = scipy.sparse.csc_matrix(FLAT.T.astype("i4"))
+    barcodes = [f"ACGT{i}-1" for i in range(30)]
+    parts = {name: getattr(genes, name) for name in ("data", "indices", "indptr", "shape")}
+    parts |= {"barcodes": np.bytes_(barcodes), "features/name": np.bytes_(list("abcdefghijkl"))}
+    write_h5("a.h5", **{f"{group}/{name}": part for name, part in parts.items()})
+    lines = [f"{barcode},{y}" for barcode, y in zip(barcodes, Y)]
+    Path("clusters.csv").write_text("\n".join(["Barcode,Cluster", *sorted(lines)]))
+    data = imported(ibc, "a.h5", "--labels-file", "clusters.csv", "--labels", "Cluster")
+    assert_same(data.features, FLAT)
+    assert (data.labels, data.names) == (list(Y), barcodes)
 
 
 def test_anndata_columns_that_may_have_gaps(ibc):
@@ -275,6 +349,19 @@ def test_matlab_73(ibc, variables, features, labels):
     data = imported(ibc, "a.mat")
     assert_same(data.features, features)
     assert data.labels == labels
+
+
+def test_early_matlab_73_and_a_cell_of_views(ibc):
+    save_matlab73(
+        "a.mat", X=[FLAT, FLAT[:, :5], scipy.sparse.csc_matrix(FLAT[:, 5:])], Y=Y[:, None]
+    )
+    with open("a.mat", "r+b") as file:
+        file.write(b"MATLAB 7.0")
+    assert all(words in refused(ibc, "a.mat") for words in ("X{1} (30 x 12", "--features"))
+    assert_same(imported(ibc, "a.mat", "--features", "X{3}").features, FLAT[:, 5:])
+    data = imported(ibc, "a.mat", "--features", "X{2}")
+    assert_same(data.features, FLAT[:, :5])
+    assert data.labels == list(Y)
 
 
 def test_gzipped_hdf5(ibc, write_h5):

@@ -15,7 +15,15 @@ add_executable(measure_rows ${{ibc_SOURCE_DIR}}/examples/measure_rows.c)
 target_link_libraries(measure_rows PRIVATE ibc::ibc m)
 """
 SHIPPED = ["include", "src", "tools", "examples", "inputs", "jobs", "docs"]
-OPTIONAL = {"ARCHIVE": "libarchive", "PNG": "libpng", "JPEG": "libjpeg", "LZF": "liblzf"}
+OPTIONAL = {
+    "ARCHIVE": "libarchive",
+    "PNG": "libpng",
+    "JPEG": "libjpeg",
+    "LZF": "liblzf",
+    "LEPTONICA": "leptonica",
+    "ZSTD": "libzstd",
+    "JANSSON": "jansson",
+}
 
 
 @pytest.fixture

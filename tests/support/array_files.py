@@ -1,5 +1,6 @@
 """Writes arrays in the formats that NumPy and SciPy do not."""
 
+import json
 import struct
 
 import h5py
@@ -22,10 +23,21 @@ def cifar_bytes(pictures, *labels):
     return np.column_stack([*labels, planes]).astype("u1").tobytes()
 
 
+def safetensors_bytes(**tensors):
+    """Each tensor is its type's name and its values."""
+    header, values = {"__metadata__": {"format": "pt"}}, b""
+    for name, (kind, array) in tensors.items():
+        offsets = [len(values), len(values) + array.nbytes]
+        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": offsets}
+        values += array.tobytes()
+    text = json.dumps(header).encode()
+    return struct.pack("<Q", len(text)) + text + values
+
+
 def _matlab73_value(group, name, value):
     if isinstance(value, list):
         cells = group.file.require_group("#refs#")
-        references = [_matlab73_value(cells, f"c{len(cells)}", text).ref for text in value]
+        references = [_matlab73_value(cells, f"c{len(cells)}", cell).ref for cell in value]
         item = group.create_dataset(name, data=[references], dtype=h5py.ref_dtype)
         kind = "cell"
     elif isinstance(value, str | tuple):
@@ -46,7 +58,7 @@ def _matlab73_value(group, name, value):
 
 
 def save_matlab73(path, **variables):
-    """A list is a cell array of texts, and a tuple of equally long texts a character array."""
+    """A list is a cell array, and a tuple of equally long texts a character array."""
     with h5py.File(path, "w", userblock_size=512) as file:
         for name, value in variables.items():
             _matlab73_value(file, name, value)

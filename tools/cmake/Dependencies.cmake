@@ -100,3 +100,7 @@ ibc_optional_library(ARCHIVE libarchive archive.h archive "tar, zip and .npz fil
 ibc_optional_library(PNG libpng png.h png "PNG images")
 ibc_optional_library(JPEG libjpeg jpeglib.h jpeg "JPEG images")
 ibc_optional_library(LZF liblzf lzf.h lzf "LZF-compressed HDF5")
+ibc_optional_library(LEPTONICA lept leptonica/allheaders.h leptonica
+  "BMP, TIFF, GIF and WebP images")
+ibc_optional_library(ZSTD libzstd zstd.h zstd "zstd with a long window")
+ibc_optional_library(JANSSON jansson jansson.h jansson "safetensors")

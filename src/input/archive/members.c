@@ -49,6 +49,8 @@ typedef struct {
     ibc_stream *stream;       /* what libarchive reads; NULL for a zip, which it reads for itself */
     ibc_status stream_status; /* of a failed callback, which has set the message */
     bool in_place;            /* a plain tar in a file */
+    int64_t start;            /* where it starts in that file */
+    bool is_inner;            /* a member of another archive, whose stream it borrows */
 
 } reader;
 
@@ -86,7 +88,8 @@ static void close_reader(void *state)
 {
     reader *self = state;
     archive_read_free(self->archive);
-    ibc_stream_close(self->stream);
+    if (!self->is_inner)
+        ibc_stream_close(self->stream);
     if (self->utf8)
         freelocale(self->utf8);
     free(self);
@@ -112,12 +115,13 @@ static ibc_status start_reader(reader *self, const ibc_stream_origin *origin, bo
     self->archive = archive_read_new();
     if (!self->archive)
         return IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory in libarchive", origin->name);
-    IBC_TRY(ibc_stream_open(origin, max_unpacked_bytes, &self->stream));
+    if (!self->is_inner)
+        IBC_TRY(ibc_stream_open(origin, max_unpacked_bytes, &self->stream));
     const uint8_t *head = NULL;
     int64_t count = 0;
     IBC_TRY(ibc_stream_peek(self->stream, IBC_TAR_BLOCK_BYTES, &head, &count));
     bool stored = !ibc_stream_is_compressed(self->stream);
-    if (stored && ibc_starts_as_zip(head, count))
+    if (stored && !self->is_inner && ibc_starts_as_zip(head, count))
         return open_zip(self) == ARCHIVE_OK ? IBC_OK : damaged(self);
     (packed ? archive_read_support_format_raw : archive_read_support_format_tar)(self->archive);
     if (!ibc_starts_as_tar(head, count)) {
@@ -125,7 +129,7 @@ static ibc_status start_reader(reader *self, const ibc_stream_origin *origin, bo
         archive_read_support_filter_xz(self->archive);
         archive_read_support_filter_zstd(self->archive);
     }
-    self->in_place = stored && !origin->bytes && ibc_starts_as_tar(head, count);
+    self->in_place = stored && self->start >= 0 && !origin->bytes && ibc_starts_as_tar(head, count);
     int result = archive_read_open2(self->archive, self, NULL, read_stream, skip_stream, NULL);
     return result == ARCHIVE_OK ? IBC_OK : damaged(self);
 }
@@ -165,7 +169,7 @@ static void locate_member(const reader *self, ibc_member *member)
         member->most_bytes = ibc_min(self->stream ? INT64_MAX : member->most_bytes,
                                      ibc_max(0, archive_entry_size(self->entry)));
     member->has_holes = archive_entry_sparse_count(self->entry) > 0;
-    member->offset = self->in_place ? archive_filter_bytes(self->archive, 0) : -1;
+    member->offset = self->in_place ? self->start + archive_filter_bytes(self->archive, 0) : -1;
 }
 
 /* Gzip's checksum comes last, after the end of the tar. */
@@ -203,17 +207,31 @@ static ibc_status visit_members(reader *self, int64_t max_unpacked_bytes, ibc_me
     }
 }
 
-ibc_status ibc_members_visit(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
-                             ibc_member_visitor visit, void *user)
+static ibc_status visit_archive(reader start, const ibc_stream_origin *origin,
+                                int64_t max_unpacked_bytes, ibc_member_visitor visit, void *user)
 {
     reader *self = ibc_allocate(1, sizeof *self);
     if (!self)
         return IBC_ERROR_MEMORY;
+    *self = start;
     ibc_status status = start_reader(self, origin, false, max_unpacked_bytes);
     if (status == IBC_OK)
         status = visit_members(self, max_unpacked_bytes, visit, user);
     close_reader(self);
     return status;
+}
+
+ibc_status ibc_members_visit(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
+                             ibc_member_visitor visit, void *user)
+{
+    return visit_archive((reader){0}, origin, max_unpacked_bytes, visit, user);
+}
+
+ibc_status ibc_members_visit_inner(const ibc_stream_origin *origin, const ibc_member *tar,
+                                   ibc_stream *stream, ibc_member_visitor visit, void *user)
+{
+    reader inner = {.stream = stream, .start = tar->has_holes ? -1 : tar->offset, .is_inner = true};
+    return visit_archive(inner, origin, tar->most_bytes, visit, user);
 }
 
 static ibc_status open_member(const ibc_stream_origin *origin, bool packed, int64_t index,
@@ -250,6 +268,13 @@ ibc_status ibc_members_visit(const ibc_stream_origin *origin, int64_t max_unpack
                              ibc_member_visitor visit, void *user)
 {
     (void)max_unpacked_bytes, (void)visit, (void)user;
+    return refuse(origin);
+}
+
+ibc_status ibc_members_visit_inner(const ibc_stream_origin *origin, const ibc_member *tar,
+                                   ibc_stream *stream, ibc_member_visitor visit, void *user)
+{
+    (void)tar, (void)stream, (void)visit, (void)user;
     return refuse(origin);
 }
 

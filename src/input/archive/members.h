@@ -32,6 +32,10 @@ typedef ibc_status (*ibc_member_visitor)(void *user, const ibc_member *member, i
 ibc_status ibc_members_visit(const ibc_stream_origin *origin, int64_t max_unpacked_bytes,
                              ibc_member_visitor visit, void *user);
 
+/* From a visitor: the same for its member, which is a plain tar. */
+ibc_status ibc_members_visit_inner(const ibc_stream_origin *origin, const ibc_member *tar,
+                                   ibc_stream *stream, ibc_member_visitor visit, void *user);
+
 ibc_status ibc_member_open(const ibc_stream_origin *origin, int64_t index,
                            int64_t max_unpacked_bytes, ibc_stream **stream);
 

@@ -29,7 +29,8 @@ struct ibc_array {
     int64_t chunk_rows;
     ibc_value_names value_names;
 
-    /* Numbers: a run of the first axis, or of the last. `out` has the shape of the part read. */
+    /* Numbers: a run of the first axis, or of the last, which not all can give. `out` has the shape
+     * of the part read. */
     ibc_status (*read)(ibc_array *array, int64_t first, int64_t count, void *out);
     ibc_status (*read_columns)(ibc_array *array, int64_t first, int64_t count, void *out);
     /* Beside `read`, for a sparse matrix of at most `entries` values. */

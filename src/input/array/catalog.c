@@ -25,12 +25,15 @@ ibc_status ibc_catalog_add(ibc_catalog *catalog, const char *name, const ibc_cat
     ibc_catalog_entry *added = &catalog->entries[catalog->count];
     *added = *entry;
     added->name = ibc_text_copy(name);
-    if (!added->name)
+    added->path = entry->path ? ibc_text_copy(entry->path) : NULL;
+    catalog->count++;
+    if (!added->name || (entry->path && !added->path))
         return IBC_ERROR_MEMORY;
     if (!added->type[0])
         snprintf(added->type, sizeof added->type, "%s",
-                 entry->encoding.half ? "float16" : ibc_element_name(entry->element));
-    catalog->count++;
+                 entry->encoding.half    ? "float16"
+                 : entry->encoding.brain ? "bfloat16"
+                                         : ibc_element_name(entry->element));
     return IBC_OK;
 }
 
@@ -49,8 +52,10 @@ void ibc_catalog_free(ibc_catalog *catalog)
 {
     if (catalog->release)
         catalog->release(catalog->state);
-    for (int64_t i = 0; i < catalog->count; i++)
+    for (int64_t i = 0; i < catalog->count; i++) {
         free(catalog->entries[i].name);
+        free(catalog->entries[i].path);
+    }
     free(catalog->entries);
     free(catalog->splits);
     *catalog = (ibc_catalog){0};

@@ -23,6 +23,7 @@ typedef struct {
     const char *problem;            /* why it cannot be read, and the remedy; or NULL */
     ibc_holding holds;
     bool is_part;    /* of another entry, and so not for users to choose */
+    bool is_alias;   /* reached through a link, and listed under its own name too */
     bool names_rows; /* as the index of AnnData's obs does */
     ibc_element element;
     int axes;
@@ -31,6 +32,7 @@ typedef struct {
     bool reversed;                     /* stored with the first axis fastest */
 
     /* For the format's own use. */
+    char *path; /* NULL, or where it is kept, if that is not under its name */
     ibc_value_layout encoding;
     int64_t member;
     int64_t member_bytes;

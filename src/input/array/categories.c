@@ -48,6 +48,14 @@ static ibc_status find_hot_column(const ibc_array *array, int64_t row, const cha
     }
     if (plain && ones == 1)
         return IBC_OK;
+    if (plain)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: holds multi-label targets, not one-hot rows (row %" PRId64
+                        " has %" PRId64
+                        " labels), but a task has one class a row; save one label as y[:, 0], or "
+                        "each combination as a class with numpy.unique(y, axis=0, "
+                        "return_inverse=True)[1], or predict them all with --kind general",
+                        array->place, row, ones);
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "%s: has %" PRId64 " values a row, but row %" PRId64 " is not one-hot; give "
                     "one class a row, or use --kind general if these are values to predict",

@@ -25,7 +25,7 @@ typedef struct {
 
 /* Lower is better. UNFIT rules an entry out. */
 typedef int (*ranking)(const array_query *query, const ibc_catalog_entry *entry);
-enum { UNFIT = INT_MAX };
+enum { OTHER_SPLIT = 1 << 20, UNFIT = INT_MAX };
 
 static const char *list_entries(const array_query *query, ranking rank, int best,
                                 char text[LIST_BYTES])
@@ -102,6 +102,20 @@ static ibc_status choose_best(const array_query *query, ranking rank,
     return refuse_several(query, rank, best);
 }
 
+/* Between equals, an array is preferred to its alias, and the training set to the other splits. */
+static int refine(int rank, const ibc_catalog_entry *entry)
+{
+    const char *split = ibc_name_split(entry->name);
+    return rank == UNFIT
+               ? UNFIT
+               : 4 * rank + 2 * (split[0] && strcmp(split, "train") != 0) + entry->is_alias;
+}
+
+static bool is_in_split(const array_query *query, const ibc_catalog_entry *entry)
+{
+    return !query->split[0] || strcmp(ibc_name_split(entry->name), query->split) == 0;
+}
+
 /* The whole path, or failing that its last level, nearest to the features. */
 static int rank_by_name(const array_query *query, const ibc_catalog_entry *entry)
 {
@@ -112,7 +126,9 @@ static int rank_by_name(const array_query *query, const ibc_catalog_entry *entry
         return UNFIT;
     if (query->features && ibc_names_are_siblings(entry->name, query->features->name))
         return 1;
-    return 2 + ibc_name_depth(entry->name);
+    int rank = 1 + ibc_name_depth(entry->name);
+    return query->features ? 4 * rank + entry->is_alias
+                           : refine(is_in_split(query, entry) ? rank : OTHER_SPLIT, entry);
 }
 
 const ibc_catalog_entry *ibc_choose_sibling(const ibc_catalog *catalog,
@@ -125,11 +141,11 @@ const ibc_catalog_entry *ibc_choose_sibling(const ibc_catalog *catalog,
 }
 
 /* Usual names first, and of those the least deep; then any matrix that is not named as labels. */
-static int rank_features(const array_query *query, const ibc_catalog_entry *entry)
+static int rank_matrix(const array_query *query, const ibc_catalog_entry *entry)
 {
     enum { USUAL_VECTOR = 1 << 20, OTHER_MATRIX = 1 << 21, UNREADABLE = 1 << 22 };
     if (entry->is_part || !ibc_name_is_inside(entry->name, query->scope) ||
-        (query->split[0] && strcmp(ibc_name_split(entry->name), query->split) != 0))
+        !is_in_split(query, entry))
         return UNFIT;
     bool usual = ibc_name_suits(entry->name, query->use);
     bool matrix = !ibc_entry_is_vector(entry);
@@ -149,18 +165,24 @@ static int rank_features(const array_query *query, const ibc_catalog_entry *entr
     return usual && !ibc_choose_sibling(query->catalog, entry, "indptr") ? OTHER_MATRIX : UNFIT;
 }
 
+static int rank_features(const array_query *query, const ibc_catalog_entry *entry)
+{
+    return refine(rank_matrix(query, entry), entry);
+}
+
 ibc_status ibc_choose_features(const ibc_catalog *catalog, ibc_array_use use, const char *name,
                                const char *split, const ibc_catalog_entry **chosen)
 {
     array_query query = {.catalog = catalog, .use = use, .name = name, .scope = "", .split = ""};
+    if (split)
+        query.split = ibc_name_split(split)[0] ? ibc_name_split(split) : split;
     if (name) {
         IBC_TRY(choose_best(&query, rank_by_name, chosen));
         if (*chosen)
             return IBC_OK;
         query.scope = name + strspn(name, "/");
     }
-    if (split)
-        query.split = ibc_name_split(split)[0] ? ibc_name_split(split) : split;
+
     IBC_TRY(choose_best(&query, rank_features, chosen));
     return *chosen ? IBC_OK : refuse_none(&query);
 }
@@ -189,15 +211,15 @@ static int rank_usual_companion(const array_query *query, const ibc_catalog_entr
     if (entry->is_part || entry == query->features || !ibc_name_suits(entry->name, query->use))
         return UNFIT;
     if (!query->features)
-        return 0;
+        return entry->is_alias;
     if (strcmp(ibc_name_split(entry->name), ibc_name_split(query->features->name)) != 0)
         return UNFIT;
     bool beside = ibc_names_are_siblings(entry->name, query->features->name);
     if (query->use == IBC_ARRAY_GROUPS)
         return beside && could_fit(query, entry) ? 0 : UNFIT;
     if (could_fit(query, entry))
-        return beside ? 0 : 1;
-    return beside ? 2 : UNFIT;
+        return beside ? 0 : 1 + entry->is_alias;
+    return beside ? 3 : UNFIT;
 }
 
 /* A list that could hold labels, though its name does not say so. */
@@ -208,7 +230,7 @@ static int rank_other_labels(const array_query *query, const ibc_catalog_entry *
                     query->catalog->from_matlab || query->catalog->count == 2;
     bool near = ibc_names_are_siblings(entry->name, query->features->name) ||
                 ibc_name_is_inside(entry->name, "obs");
-    bool names_rows = !strcmp(last, "row_names") || !strcmp(last, "index") ||
+    bool names_rows = entry->names_rows || !strcmp(last, "row_names") || !strcmp(last, "index") ||
                       !strcmp(last, "_index") || ibc_name_suits(last, IBC_ARRAY_GROUPS);
     bool possible = !entry->is_part && !entry->problem && entry != query->features && discrete &&
                     near && !names_rows && ibc_entry_is_vector(entry) && could_fit(query, entry);

@@ -12,7 +12,7 @@ enum { PIECE_VALUES = 512 };
 
 int64_t ibc_stored_bytes(ibc_element element, ibc_value_layout encoding)
 {
-    return encoding.half ? 2 : (int64_t)ibc_element_bytes(element);
+    return encoding.half || encoding.brain ? 2 : (int64_t)ibc_element_bytes(element);
 }
 
 static void swap_bytes(void *values, int64_t value_bytes, int64_t count)
@@ -44,12 +44,14 @@ void ibc_decode_values(ibc_element element, ibc_value_layout encoding, void *val
 {
     if (encoding.swapped)
         swap_bytes(values, ibc_stored_bytes(element, encoding), count);
-    for (int64_t end = count; encoding.half && end > 0; end -= PIECE_VALUES) {
+    for (int64_t end = count; (encoding.half || encoding.brain) && end > 0; end -= PIECE_VALUES) {
         int64_t start = ibc_max(0, end - PIECE_VALUES);
         uint16_t halves[PIECE_VALUES];
         memcpy(halves, (uint16_t *)values + start, (size_t)(end - start) * sizeof *halves);
-        for (int64_t i = start; i < end; i++)
+        for (int64_t i = start; encoding.half && i < end; i++)
             ((float *)values)[i] = half_to_float(halves[i - start]);
+        for (int64_t i = start; encoding.brain && i < end; i++)
+            ((uint32_t *)values)[i] = (uint32_t)halves[i - start] << 16;
     }
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     bool swapped; /* in the other byte order than this machine's */
     bool half;    /* float16, which is read as float32 */
+    bool brain;   /* bfloat16, likewise */
 } ibc_value_layout;
 
 int64_t ibc_stored_bytes(ibc_element element, ibc_value_layout encoding);

@@ -4,11 +4,15 @@
 #include "input/array/episodes.h"
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/numbers.h"
+#include "base/warning.h"
 #include "input/array/convert.h"
+#include "input/array/names.h"
 #include "input/array/selection.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,8 +77,9 @@ bool ibc_episodes_found(const ibc_catalog *catalog, const ibc_import_settings *s
         unsigned long long number = 0;
         const char *name = catalog->entries[i].name;
         size_t prefix = episode_prefix(name, settings->control, &number);
-        if (prefix > 0 && (is_listed(name + prefix, action_names(settings)) ||
-                           is_listed(name + prefix, "actions")))
+        if (prefix > 0 && !catalog->entries[i].is_alias &&
+            (is_listed(name + prefix, action_names(settings)) ||
+             is_listed(name + prefix, "actions")))
             return true;
     }
     return false;
@@ -96,7 +101,7 @@ static int64_t find_episodes(const ibc_catalog *catalog, bool any_word, episode 
         const char *name = catalog->entries[i].name;
         episode found = {.first = i++};
         found.prefix = episode_prefix(name, any_word, &found.number);
-        if (found.prefix == 0)
+        if (found.prefix == 0 || catalog->entries[found.first].is_alias)
             continue;
         while (i < catalog->count && strncmp(catalog->entries[i].name, name, found.prefix) == 0)
             i++;
@@ -105,6 +110,75 @@ static int64_t find_episodes(const ibc_catalog *catalog, bool any_word, episode 
     }
     qsort(episodes, (size_t)count, sizeof *episodes, compare_episodes);
     return count;
+}
+
+/* robomimic lists the episodes of each split in mask/SPLIT. */
+static const ibc_catalog_entry *find_mask(const ibc_catalog *catalog, const char *split,
+                                          char *names, size_t capacity)
+{
+    const ibc_catalog_entry *found = NULL;
+    for (int64_t i = 0; i < catalog->count; i++) {
+        const ibc_catalog_entry *entry = &catalog->entries[i];
+        if (!ibc_name_is_inside(entry->name, "mask"))
+            continue;
+        const char *name = ibc_name_last_level(entry->name);
+        if (strcmp(name, split) == 0 || (!found && strcmp(name, ibc_name_split(split)) == 0))
+            found = entry;
+        snprintf(names + strlen(names), capacity - strlen(names), "%s, ", name);
+    }
+    return found;
+}
+
+static ibc_status keep_listed(const ibc_catalog *catalog, ibc_array *mask, ibc_names *listed,
+                              episode *episodes, int64_t *count)
+{
+    char name[IBC_TEXT_CAPACITY];
+    for (int64_t row = 0; mask->read_text && row < mask->shape[0]; row++) {
+        IBC_TRY(mask->read_text(mask, row, name));
+        IBC_TRY(ibc_names_add(listed, name, &(int32_t){0}));
+    }
+    int64_t kept = 0;
+    for (int64_t i = 0; i < *count; i++) {
+        snprintf(name, sizeof name, "%.*s", (int)episodes[i].prefix - 1,
+                 catalog->entries[episodes[i].first].name);
+        if (ibc_names_find(listed, ibc_name_last_level(name)) >= 0)
+            episodes[kept++] = episodes[i];
+    }
+    *count = kept;
+    if (kept > 0 && kept >= listed->count)
+        return IBC_OK;
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: names %d episodes, of which the file holds %" PRId64
+                    "; mend it, or give --split all",
+                    mask->place, listed->count, kept);
+}
+
+static ibc_status keep_split(const ibc_catalog *catalog, const char *split, ibc_record *notes,
+                             episode *episodes, int64_t *count)
+{
+    char names[IBC_MESSAGE_BYTES / 4] = "";
+    const ibc_catalog_entry *entry = find_mask(catalog, split ? split : "all", names, sizeof names);
+    if (!split && names[0])
+        ibc_record_append_text(notes, "input_notes",
+                               "every episode is used; --split takes %sor all", names);
+    if (!split || strcmp(split, "all") == 0)
+        return IBC_OK;
+    if (!names[0]) {
+        ibc_warn(notes, "unused-option",
+                 "--split is not applied to %s, whose episodes have no mask/ to divide them",
+                 catalog->file_name);
+        return IBC_OK;
+    }
+    if (!entry)
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s: has no split '%s'; give --split as %sor all",
+                        catalog->file_name, split, names);
+    ibc_array *mask = NULL;
+    ibc_names listed = {0};
+    IBC_TRY(ibc_catalog_open(catalog, entry, false, &mask));
+    ibc_status status = keep_listed(catalog, mask, &listed, episodes, count);
+    ibc_names_free(&listed);
+    ibc_array_close(mask);
+    return status;
 }
 
 static void close_columns(columns *set)
@@ -261,9 +335,13 @@ ibc_status ibc_episodes_read(const ibc_catalog *catalog, const ibc_import_settin
     if (!episodes)
         return IBC_ERROR_MEMORY;
     int64_t count = find_episodes(catalog, settings->control, episodes);
+    ibc_status status = keep_split(catalog, settings->split, rows->notes, episodes, &count);
     ibc_record_append_text(rows->notes, "input_notes", "episodes: %" PRId64, count);
+    ibc_warn_unused(rows->notes, catalog->file_name, settings->labels, "labels", "classes");
+    ibc_warn_unused(rows->notes, catalog->file_name, settings->groups, "groups", "classes");
+    ibc_warn_unused(rows->notes, catalog->file_name, ibc_is_chosen(settings->row_axis), "row-axis",
+                    "arrays outside episodes");
     ibc_row_layout layout = {0};
-    ibc_status status = IBC_OK;
     for (int64_t i = 0; status == IBC_OK && i < count; i++) {
         columns sets[2] = {0};
         status = give_episode(catalog, &episodes[i], settings, sets, &layout, rows);

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "input/array/matlab_elements.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -127,6 +128,32 @@ static ibc_status list_fields(const lister *self, const ibc_mat_matrix *matrix, 
     return IBC_OK;
 }
 
+/* A few matrices, such as the views of one data set, are each an array. Other cells are texts. */
+static ibc_status list_cells(const lister *self, const ibc_mat_matrix *matrix, const char *path,
+                             int depth, ibc_catalog_entry *entry)
+{
+    int64_t count = ibc_shape_product(entry->shape, entry->axes);
+    ibc_entry_set_type(entry, "cell");
+    entry->holds = IBC_HOLDS_TEXTS;
+    entry->offset = ibc_stream_position(self->reader.stream);
+    if (count > (matrix->end - entry->offset) / TAG_BYTES)
+        return ibc_mat_damaged(&self->reader);
+    if (count > IBC_LIMIT_CELL_ARRAYS || depth >= MOST_DEPTH)
+        return ibc_catalog_add(self->catalog, path, entry);
+    for (int64_t i = 0, next = entry->offset; i < count; i++) {
+        IBC_TRY(ibc_mat_skip_to(&self->reader, next));
+        ibc_mat_matrix cell;
+        IBC_TRY(ibc_mat_read_matrix(&self->reader, matrix->end, &cell));
+        if (i == 0 && (cell.class == IBC_MAT_CHAR || ibc_shape_product(cell.shape, 2) <= 1))
+            return ibc_catalog_add(self->catalog, path, entry);
+        char name[PATH_BYTES];
+        snprintf(name, sizeof name, "%s{%" PRId64 "}", path, i + 1);
+        IBC_TRY(list_matrix(self, &cell, name, depth + 1));
+        next = cell.end;
+    }
+    return IBC_OK;
+}
+
 static ibc_status list_matrix(const lister *self, const ibc_mat_matrix *matrix, const char *path,
                               int depth)
 {
@@ -150,11 +177,7 @@ static ibc_status list_matrix(const lister *self, const ibc_mat_matrix *matrix, 
     } else if (class == IBC_MAT_STRUCT && count == 1 && depth < MOST_DEPTH) {
         return list_fields(self, matrix, path, depth);
     } else if (class == IBC_MAT_CELL) {
-        ibc_entry_set_type(&entry, "cell");
-        entry.holds = IBC_HOLDS_TEXTS;
-        entry.offset = ibc_stream_position(self->reader.stream);
-        if (count > (matrix->end - entry.offset) / TAG_BYTES)
-            return ibc_mat_damaged(&self->reader);
+        return list_cells(self, matrix, path, depth, &entry);
     } else {
         ibc_entry_set_type(&entry, class == IBC_MAT_STRUCT ? "struct" : "object");
         entry.problem = "is a MATLAB object or an array of structs; save it through double, "

@@ -32,7 +32,7 @@ static const struct {
 static const char *reduce(const char *level, char stem[NAME_BYTES])
 {
     size_t length = 0;
-    for (; *level && *level != '/' && length < NAME_BYTES - 1; level++)
+    for (; *level && *level != '/' && *level != '{' && length < NAME_BYTES - 1; level++)
         if (!strchr("_-. ", *level))
             stem[length++] = (char)(*level >= 'A' && *level <= 'Z' ? *level - 'A' + 'a' : *level);
     stem[length] = '\0';
@@ -105,5 +105,6 @@ bool ibc_name_is_inside(const char *name, const char *group)
     size_t length = strlen(group);
     while (length > 0 && group[length - 1] == '/')
         length--;
-    return length == 0 || (strncmp(name, group, length) == 0 && name[length] == '/');
+    return length == 0 ||
+           (strncmp(name, group, length) == 0 && (name[length] == '/' || name[length] == '{'));
 }

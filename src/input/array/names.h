@@ -1,4 +1,5 @@
-/* What the name of an array says about its use. Names are paths, with / between the levels. */
+/* What the name of an array says about its use. Names are paths, with / between the levels,
+ * and MATLAB's cells are NAME{1}, NAME{2} and so on. */
 #ifndef IBC_INPUT_ARRAY_NAMES_H
 #define IBC_INPUT_ARRAY_NAMES_H
 

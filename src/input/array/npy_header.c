@@ -111,7 +111,12 @@ static bool parse_type(const char *text, ibc_catalog_entry *entry)
             return true;
         }
     }
-    if (*text == 'O')
+    if (strncmp(text, "V2", 2) == 0 && is_quote(text[2]))
+        set_type(entry, "bfloat16",
+                 "holds two raw bytes a value, which is how NumPy saves bfloat16; if it is that, "
+                 "convert it with numpy.save('out.npy', (numpy.load(FILE).view('u2').astype('u4') "
+                 "<< 16).view('f4'))");
+    else if (*text == 'O')
         set_type(entry, "object",
                  "is an object array, which is a pickle that only Python can read; save it with "
                  ".astype(float) or .astype(str)");

@@ -149,7 +149,7 @@ ibc_status ibc_raw_array_open(const ibc_catalog *catalog, const ibc_catalog_entr
                   .value_bytes = ibc_stored_bytes(entry->element, entry->encoding),
                   .end = entry->offset + stored_bytes(entry),
                   .descriptor = -1};
-    self->entry.name = NULL;
+    self->entry.name = self->entry.path = NULL;
     (*array)->release = release_raw;
     (*array)->read = read_rows;
     (*array)->read_columns = read_columns;

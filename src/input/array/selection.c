@@ -204,17 +204,23 @@ static ibc_status take_split(const ibc_catalog *catalog, const char *wanted, ibc
     if (is_word(wanted, "all"))
         return IBC_OK;
     const ibc_split *split = NULL;
+    const ibc_split *last = NULL;
+    int count = 0;
     char names[IBC_MESSAGE_BYTES / 4] = "";
     for (int64_t i = 0; i < catalog->split_count; i++) {
         if (strcmp(catalog->splits[i].array, selection->features_entry->name) != 0)
             continue;
         if (is_word(wanted ? wanted : "train", catalog->splits[i].name))
             split = &catalog->splits[i];
+        last = &catalog->splits[i];
+        count++;
         size_t length = strlen(names);
         snprintf(names + length, sizeof names - length, "%s, ", catalog->splits[i].name);
     }
-    if (!names[0])
+    if (count == 0)
         return IBC_OK;
+    if (count == 1 && !wanted)
+        split = last;
     if (!split)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: has no split '%s'; give --split as %sor all",
                         catalog->file_name, wanted ? wanted : "train", names);
@@ -260,6 +266,32 @@ static void note_choices(const ibc_catalog *catalog, bool labels_file, bool rows
             rows_last ? "last" : "first", ibc_entry_shape_text(selection->features_entry, shape));
 }
 
+/* For splits that are arrays of their own, such as x_train and x_test. */
+static void note_split(const ibc_catalog *catalog, const ibc_import_settings *settings,
+                       const ibc_catalog_entry *features, ibc_record *notes)
+{
+    const char *own = ibc_name_split(features->name);
+    if (catalog->split_count > 0 || is_word(settings->split, "all"))
+        return;
+    if (settings->split && (!own[0] || !is_word(own, ibc_name_split(settings->split))))
+        ibc_warn(notes, "unused-option", "--split is not applied, as --features names '%s'",
+                 features->name);
+    if (settings->split || is_word(settings->features, features->name))
+        return;
+    static const char *const OTHERS[] = {"test", "valid"};
+    ibc_import_settings other = *settings;
+    for (int i = 0; i < IBC_COUNT_OF(OTHERS); i++) {
+        other.split = OTHERS[i];
+        const ibc_catalog_entry *found = ibc_find_features(catalog, &other);
+        if (found && found != features && !ibc_entry_is_vector(found)) {
+            ibc_warn(notes, "split-chosen",
+                     "only the split 'train' is used, which is '%s'; --split takes %s or all",
+                     features->name, other.split);
+            return;
+        }
+    }
+}
+
 static void note_missing_targets(const ibc_import_settings *settings,
                                  const ibc_selection *selection, ibc_record *notes)
 {
@@ -292,6 +324,7 @@ ibc_status ibc_selection_open(const ibc_catalog *catalog, const ibc_catalog *lab
         IBC_TRY(ibc_provenance_open(catalog, selection->features, &selection->provenance));
     note_choices(catalog, labels_file != NULL, rows_last, selection, notes);
     note_missing_targets(settings, selection, notes);
+    note_split(catalog, settings, selection->features_entry, notes);
     return take_split(catalog, !settings->split && settings->ranged ? "all" : settings->split,
                       notes, selection);
 }

@@ -138,6 +138,10 @@ static ibc_status orient(ibc_array **array, bool rows_last, bool reverse_row)
     reverse_row = reverse_row && row_axes > 1;
     if (!rows_last && !reverse_row)
         return IBC_OK;
+    if (rows_last && !inner->read_columns)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: its rows can lie only along the first axis; drop --row-axis",
+                        inner->place);
 
     IBC_TRY(wrap(array));
     ibc_array *outer = *array;

@@ -8,6 +8,8 @@
 /* Fills a catalog whose `file_name` and `from_matlab` are set. */
 ibc_status ibc_hdf5_list(const char *path, ibc_catalog *catalog);
 
+/* Its two steps. */
+ibc_status ibc_hdf5_list_objects(hid_t file, ibc_catalog *catalog);
 ibc_status ibc_hdf5_list_splits(hid_t file, ibc_catalog *catalog);
 
 #endif

@@ -1,93 +1,44 @@
-/* What HDF5 would pass over in silence or report too late: absent filters and absent data. */
+/* What HDF5 would pass over in silence or report too late: data that are absent. */
 #include "input/hdf5/dataset.h"
 
 #include "base/numbers.h"
+#include "input/hdf5/compression.h"
 
-#include <errno.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#ifdef IBC_HAVE_LZF
-#include <lzf.h>
-#endif
+enum { MOST_NESTED_SOURCES = 8 };
 
-enum { LZF_FILTER = 32000, FILTER_NAME_BYTES = 64 };
+/* The box that a virtual dataset takes from a source, ends included. */
+typedef struct {
+    hsize_t first[H5S_MAX_RANK];
+    hsize_t last[H5S_MAX_RANK];
+} box;
 
-static const struct {
-    H5Z_filter_t id;
-    const char *name;
-} KNOWN_FILTERS[] = {
-    {H5Z_FILTER_SZIP, "SZIP"}, {305, "LZO"},   {307, "bzip2"},        {LZF_FILTER, "LZF"},
-    {32001, "Blosc"},          {32004, "LZ4"}, {32008, "bitshuffle"}, {32013, "ZFP"},
-    {32015, "Zstandard"},      {32017, "SZ"},  {32026, "Blosc2"}};
+static ibc_status check_dataset(hid_t dataset, const box *part, const char *place, int depth);
 
-#ifdef IBC_HAVE_LZF
-/* h5py's filter. Its third parameter, where present, is the size of a chunk. */
-static size_t unpack_lzf(unsigned flags, size_t parameter_count, const unsigned parameters[],
-                         size_t packed_bytes, size_t *buffer_bytes, void **buffer)
+static bool is_written(hid_t dataset, int axes, const hsize_t *chunk, const box *part)
 {
-    if (!(flags & H5Z_FLAG_REVERSE))
-        return 0;
-    size_t capacity = parameter_count >= 3 && parameters[2] > 0 ? parameters[2] : *buffer_bytes;
-    for (; capacity > 0 && capacity <= UINT_MAX; capacity *= 2) {
-        void *unpacked = H5allocate_memory(capacity, false);
-        if (!unpacked)
-            return 0;
-        errno = 0;
-        size_t bytes =
-            lzf_decompress(*buffer, (unsigned)packed_bytes, unpacked, (unsigned)capacity);
-        bool too_small = bytes == 0 && errno == E2BIG;
-        H5free_memory(bytes > 0 ? *buffer : unpacked);
-        if (bytes > 0) {
-            *buffer = unpacked;
-            *buffer_bytes = capacity;
-        }
-        if (!too_small)
-            return bytes;
+    hsize_t at[H5S_MAX_RANK];
+    for (int axis = 0; axis < axes; axis++)
+        at[axis] = part->first[axis] - part->first[axis] % chunk[axis];
+    for (int axis = 0; axis >= 0;) {
+        hsize_t bytes = 0;
+        if (H5Dget_chunk_storage_size(dataset, at, &bytes) < 0 || bytes == 0)
+            return false;
+        for (axis = axes - 1; axis >= 0 && (at[axis] += chunk[axis]) > part->last[axis]; axis--)
+            at[axis] = part->first[axis] - part->first[axis] % chunk[axis];
     }
-    return 0;
-}
-#endif
-
-static bool filter_available(H5Z_filter_t id)
-{
-#ifdef IBC_HAVE_LZF
-    static const H5Z_class2_t LZF = {.version = H5Z_CLASS_T_VERS,
-                                     .id = LZF_FILTER,
-                                     .decoder_present = 1,
-                                     .name = "lzf",
-                                     .filter = unpack_lzf};
-    if (id == LZF_FILTER)
-        return H5Zregister(&LZF) >= 0;
-#endif
-    return H5Zfilter_avail(id) > 0;
+    return true;
 }
 
-static ibc_status check_filters(hid_t creation, const char *place)
-{
-    for (int index = 0; index < H5Pget_nfilters(creation); index++) {
-        char stored_name[FILTER_NAME_BYTES] = "";
-        H5Z_filter_t id = H5Pget_filter2(creation, (unsigned)index, NULL, NULL, NULL,
-                                         sizeof stored_name, stored_name, NULL);
-        if (filter_available(id))
-            continue;
-        const char *name = stored_name[0] ? stored_name : "unnamed";
-        for (int known = 0; known < IBC_COUNT_OF(KNOWN_FILTERS); known++)
-            if (KNOWN_FILTERS[known].id == id)
-                name = KNOWN_FILTERS[known].name;
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s: is compressed with the HDF5 filter %s (%d), which is not installed; "
-                        "%sset HDF5_PLUGIN_PATH to its plug-in, or save the data with gzip",
-                        place, name, (int)id, id == LZF_FILTER ? "build ibc with liblzf, " : "");
-    }
-    return IBC_OK;
-}
-
-static ibc_status check_chunks(hid_t dataset, hid_t space, hid_t creation, const char *place)
+static ibc_status check_chunks(hid_t dataset, hid_t space, hid_t creation, const box *part,
+                               const char *place)
 {
     hsize_t shape[H5S_MAX_RANK] = {0};
     hsize_t chunk[H5S_MAX_RANK] = {0};
@@ -101,7 +52,7 @@ static ibc_status check_chunks(hid_t dataset, hid_t space, hid_t creation, const
     for (int axis = 0; axis < axes; axis++)
         along[axis] = chunk[axis] ? (int64_t)((shape[axis] + chunk[axis] - 1) / chunk[axis]) : 1;
     int64_t expected = ibc_shape_product(along, axes);
-    if ((int64_t)written >= expected)
+    if ((int64_t)written >= expected || (part && is_written(dataset, axes, chunk, part)))
         return IBC_OK;
     return IBC_FAIL(
         IBC_ERROR_INPUT,
@@ -110,39 +61,129 @@ static ibc_status check_chunks(hid_t dataset, hid_t space, hid_t creation, const
         place, expected - (int64_t)written, expected);
 }
 
-/* Looks where HDF5 does: at the name itself, and beside the virtual dataset's own file. */
-static bool source_file_exists(const char *own_path, const char *name)
+static bool is_found(const char *folder, int length, const char *name, char path[PATH_MAX])
 {
-    if (strcmp(name, ".") == 0 || strchr(name, '%') || getenv("HDF5_VDS_PREFIX") ||
-        access(name, R_OK) == 0)
-        return true;
-    const char *slash = strrchr(own_path, '/');
-    char beside[2 * PATH_MAX];
-    snprintf(beside, sizeof beside, "%.*s%s", slash ? (int)(slash + 1 - own_path) : 0, own_path,
-             name[0] == '/' ? strrchr(name, '/') + 1 : name);
-    return access(beside, R_OK) == 0;
+    return snprintf(path, PATH_MAX, "%.*s/%s", length, folder, name) < PATH_MAX &&
+           access(path, R_OK) == 0;
 }
 
-static ibc_status check_virtual_sources(hid_t dataset, hid_t space, hid_t creation,
-                                        const char *place)
+/* Looks where HDF5 does, in its order: at an absolute name, under HDF5_VDS_PREFIX, beside the
+ * virtual dataset's file as it was named, in the working folder, and beside the file itself. */
+static bool find_source(char *own, const char *name, char path[PATH_MAX])
 {
-    char own_path[PATH_MAX] = "";
+    if (name[0] == '/' && is_found("", 0, name + 1, path))
+        return true;
+    name = name[0] == '/' ? strrchr(name, '/') + 1 : name;
+    char real[PATH_MAX] = "";
+    const char *real_folder = realpath(own, real) ? dirname(real) : ".";
+    const char *folder = dirname(own);
+    for (const char *list = getenv("HDF5_VDS_PREFIX"); list && *list; list += *list == ':') {
+        static const char ORIGIN[] = "${ORIGIN}";
+        int length = (int)strcspn(list, ":");
+        int skipped = strncmp(list, ORIGIN, sizeof ORIGIN - 1) == 0 ? sizeof ORIGIN - 1 : 0;
+        char prefix[PATH_MAX];
+        snprintf(prefix, sizeof prefix, "%s%.*s", skipped ? folder : "", length - skipped,
+                 list + skipped);
+        if (is_found(prefix, PATH_MAX, name, path))
+            return true;
+        list += length;
+    }
+    return is_found(folder, PATH_MAX, name, path) || is_found(".", 1, name, path) ||
+           is_found(real_folder, PATH_MAX, name, path);
+}
+
+/* `wanted` values are taken from the source, or with no end if that is negative. */
+static ibc_status check_source(hid_t source, hid_t selection, hssize_t *wanted, const char *place,
+                               int depth)
+{
+    if (source < 0)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: is not in that file, and would read as zeros; write it, or map the "
+                        "virtual dataset again",
+                        place);
+    hid_t space = H5Dget_space(source);
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    int axes = H5Sget_simple_extent_dims(space, shape, NULL);
+    hssize_t held = H5Sget_simple_extent_npoints(space);
+    ibc_hdf5_close(space);
+    box part = {0};
+    bool bounded = *wanted > 0 && H5Sget_select_type(selection) == H5S_SEL_HYPERSLABS &&
+                   H5Sget_simple_extent_ndims(selection) == axes &&
+                   H5Sget_select_bounds(selection, part.first, part.last) >= 0;
+    bool reaches = held >= *wanted;
+    for (int axis = 0; bounded && axis < axes; axis++)
+        reaches = reaches && part.last[axis] < shape[axis];
+    if (!reaches)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: is shorter than the part that is taken from it, and the rest would "
+                        "read as zeros; finish writing it, or map the virtual dataset again",
+                        place);
+    if (*wanted < 0)
+        *wanted = held;
+    return check_dataset(source, bounded ? &part : NULL, place, depth + 1);
+}
+
+/* In a source's names %% stands for %, and %b for a series that ends where its files do. */
+static bool unescape(char *name)
+{
+    for (char *mark = name; (mark = strchr(mark, '%')); mark++) {
+        if (mark[1] != '%')
+            return false;
+        memmove(mark, mark + 1, strlen(mark));
+    }
+    return true;
+}
+
+/* Gives the values that the mapping supplies; negative if that cannot be told. */
+static ibc_status check_mapping(hid_t dataset, hid_t creation, size_t index, const char *place,
+                                int depth, hssize_t *values)
+{
+    char own[PATH_MAX] = "", file_name[PATH_MAX] = "", name[PATH_MAX] = "", path[PATH_MAX];
+    H5Fget_name(dataset, own, sizeof own - 1);
+    H5Pget_virtual_filename(creation, index, file_name, sizeof file_name - 1);
+    H5Pget_virtual_dsetname(creation, index, name, sizeof name - 1);
+    hid_t part = H5Pget_virtual_vspace(creation, index);
+    *values = H5Sget_select_npoints(part);
+    ibc_hdf5_close(part);
+    if (*values == 0 || !unescape(file_name) || !unescape(name))
+        return IBC_OK;
+    hid_t file = H5I_INVALID_HID;
+    char source_place[IBC_MESSAGE_BYTES];
+    snprintf(source_place, sizeof source_place, "%.1000s: its virtual source %.1000s, '%.1000s'",
+             place, file_name, name);
+    if (strcmp(file_name, ".") == 0)
+        file = H5Iget_file_id(dataset);
+    else if (find_source(own, file_name, path))
+        IBC_TRY(ibc_hdf5_open(path, source_place, IBC_HDF5_READ, &file));
+    else
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: is a virtual dataset whose source %s is missing, and would read as "
+                        "zeros; put that file beside it",
+                        place, file_name);
+    hid_t source = H5Dopen2(file, name, H5P_DEFAULT);
+    hid_t selection = H5Pget_virtual_srcspace(creation, index);
+    ibc_status status = check_source(source, selection, values, source_place, depth);
+    ibc_hdf5_close(selection);
+    ibc_hdf5_close(source);
+    ibc_hdf5_close(file);
+    return status;
+}
+
+static ibc_status check_virtual(hid_t dataset, hid_t space, hid_t creation, const char *place,
+                                int depth)
+{
+    if (depth > MOST_NESTED_SOURCES)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: virtual datasets lie more than the limit of %d deep, or in a circle; "
+                        "map it to the data themselves",
+                        place, MOST_NESTED_SOURCES);
     size_t count = 0;
-    H5Fget_name(dataset, own_path, sizeof own_path - 1);
     H5Pget_virtual_count(creation, &count);
     double unmapped = (double)H5Sget_simple_extent_npoints(space);
     for (size_t index = 0; index < count; index++) {
-        hid_t part = H5Pget_virtual_vspace(creation, index);
-        hssize_t values = H5Sget_select_npoints(part);
-        ibc_hdf5_close(part);
-        unmapped = values < 0 ? 0 : unmapped - (double)values; /* negative: it has no end */
-        char name[PATH_MAX] = "";
-        H5Pget_virtual_filename(creation, index, name, sizeof name - 1);
-        if (!source_file_exists(own_path, name))
-            return IBC_FAIL(IBC_ERROR_INPUT,
-                            "%s: is a virtual dataset whose source %s is missing, and would read "
-                            "as zeros; put that file beside it",
-                            place, name);
+        hssize_t values = 0;
+        IBC_TRY(check_mapping(dataset, creation, index, place, depth, &values));
+        unmapped = values < 0 ? 0 : unmapped - (double)values;
     }
     if (unmapped > 0)
         return IBC_FAIL(IBC_ERROR_INPUT,
@@ -171,21 +212,27 @@ static ibc_status check_contiguous(hid_t dataset, hid_t space, const char *place
     return IBC_OK;
 }
 
-ibc_status ibc_hdf5_check_storage(hid_t dataset, const char *place)
+/* NULL for `part` means all of it. */
+static ibc_status check_dataset(hid_t dataset, const box *part, const char *place, int depth)
 {
     hid_t creation = H5Dget_create_plist(dataset);
     hid_t space = H5Dget_space(dataset);
-    ibc_status status = check_filters(creation, place);
+    ibc_status status = ibc_hdf5_check_filters(creation, place);
     if (status == IBC_OK && H5Sget_simple_extent_npoints(space) != 0) {
         H5D_layout_t layout = H5Pget_layout(creation);
         if (layout == H5D_CHUNKED)
-            status = check_chunks(dataset, space, creation, place);
+            status = check_chunks(dataset, space, creation, part, place);
         else if (layout == H5D_VIRTUAL)
-            status = check_virtual_sources(dataset, space, creation, place);
+            status = check_virtual(dataset, space, creation, place, depth);
         else if (H5Pget_external_count(creation) == 0)
             status = check_contiguous(dataset, space, place);
     }
     ibc_hdf5_close(space);
     ibc_hdf5_close(creation);
     return status;
+}
+
+ibc_status ibc_hdf5_check_complete(hid_t dataset, const char *place)
+{
+    return check_dataset(dataset, NULL, place, 0);
 }

@@ -9,10 +9,16 @@
 ibc_status ibc_hdf5_open_array(hid_t file, const ibc_catalog_entry *entry, const char *place,
                                ibc_array **array);
 
-/* Refuses a dataset that would read as fill values, or that needs a filter which is absent. */
-ibc_status ibc_hdf5_check_storage(hid_t dataset, const char *place);
+/* Opens an entry's dataset, if it is complete. Close `dataset` whatever the outcome. */
+ibc_status ibc_hdf5_open_dataset(hid_t file, const ibc_catalog_entry *entry, const char *place,
+                                 hid_t *dataset, int64_t *chunk_rows);
 
-/* Takes over `dataset`, whatever the outcome. */
+/* Refuses a dataset that would read as fill values, or that needs a filter which is absent. */
+ibc_status ibc_hdf5_check_complete(hid_t dataset, const char *place);
+
+/* The two kinds of array. Each takes over `dataset`, whatever the outcome. */
+ibc_status ibc_hdf5_open_numbers(hid_t dataset, const ibc_catalog_entry *entry, const char *place,
+                                 ibc_array **array);
 ibc_status ibc_hdf5_open_texts(hid_t dataset, const ibc_catalog_entry *entry, const char *place,
                                ibc_array **array);
 

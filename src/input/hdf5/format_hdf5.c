@@ -7,7 +7,7 @@
 enum { LEAST_USER_BLOCK_BYTES = 512 };
 
 static const char SIGNATURE[] = "\x89HDF\r\n\x1a\n";
-static const char MATLAB[] = "MATLAB 7.3";
+static const char MATLAB[] = "MATLAB "; /* then 7.3, or in its first years 7.0 */
 
 /* The signature follows the user's block, which is empty or a power of two. */
 static bool recognise(const ibc_file_head *head)

@@ -4,19 +4,14 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "input/hdf5/checksums.h"
+#include "input/hdf5/describe.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LARGEST_READ_BYTES = 1 << 30,
-    VERIFIED_BYTES = 1 << 20,
-    LARGEST_CACHE_BYTES = 1 << 28,
-    SLOTS_PER_CHUNK = 8,
-    MOST_CACHE_SLOTS = 1 << 18
-};
+enum { LARGEST_READ_BYTES = 1 << 30, VERIFIED_BYTES = 1 << 20 };
 
 typedef struct {
     hid_t dataset;
@@ -147,7 +142,7 @@ static ibc_status read_enum_names(hid_t type, ibc_value_names *names)
 static ibc_status choose_memory_type(ibc_array *array, const ibc_catalog_entry *entry)
 {
     numbers *self = array->state;
-    hid_t stored = H5Dget_type(self->dataset);
+    hid_t stored = ibc_hdf5_stored_type(self->dataset, entry);
     H5T_class_t kind = H5Tget_class(stored);
     if (kind != H5T_ENUM && kind != H5T_BITFIELD && !entry->encoding.half) {
         ibc_hdf5_close(stored);
@@ -171,8 +166,8 @@ static void read_scale(ibc_array *array, hid_t dataset)
         array->scale = NAN;
 }
 
-static ibc_status open_numbers(hid_t dataset, const ibc_catalog_entry *entry, const char *place,
-                               ibc_array **array)
+ibc_status ibc_hdf5_open_numbers(hid_t dataset, const ibc_catalog_entry *entry, const char *place,
+                                 ibc_array **array)
 {
     *array = ibc_array_create(place, sizeof(numbers));
     if (!*array) {
@@ -182,67 +177,14 @@ static ibc_status open_numbers(hid_t dataset, const ibc_catalog_entry *entry, co
     *(numbers *)(*array)->state = (numbers){.dataset = dataset, .memory_type = H5I_INVALID_HID};
     (*array)->release = release_numbers;
 
-    (*array)->read_columns = read_columns;
+    (*array)->read_columns = entry->member == IBC_HDF5_FIELD ? NULL : read_columns;
     ibc_entry_describe_stored(entry, *array);
     read_scale(*array, dataset);
     numbers *self = (*array)->state;
     IBC_TRY(
         ibc_array_keep(array, ibc_checksums_open(dataset, entry->name, place, &self->checksums)));
     (*array)->read = self->checksums ? read_checked_rows : read_rows;
-    return ibc_array_keep(array, choose_memory_type(*array, entry));
-}
-
-/* Sizes the cache to one row of chunks, so that no chunk is unpacked twice. Plain chunks of whole
- * rows need none: they are read straight into place. Gives the rows in a chunk, or 0. */
-static int64_t plan_cache(hid_t dataset, bool reversed, hid_t access)
-{
-    hid_t creation = H5Dget_create_plist(dataset);
-    hid_t space = H5Dget_space(dataset);
-    hid_t type = H5Dget_type(dataset);
-    hsize_t shape[H5S_MAX_RANK] = {0};
-    hsize_t chunk[H5S_MAX_RANK] = {0};
-    int axes = H5Sget_simple_extent_dims(space, shape, NULL);
-    if (H5Pget_layout(creation) == H5D_CHUNKED &&
-        H5Pget_chunk(creation, H5S_MAX_RANK, chunk) == axes) {
-        double chunk_bytes = (double)H5Tget_size(type) * (H5Tis_variable_str(type) > 0 ? 2 : 1);
-        double across = 1;
-        for (int axis = 0; axis < axes; axis++) {
-            chunk_bytes *= (double)chunk[axis];
-            if (axis > 0 || reversed)
-                across *= ceil((double)shape[axis] / (double)chunk[axis]);
-        }
-        bool direct = H5Pget_nfilters(creation) == 0 && across == 1 && !reversed;
-        double bytes = fmax(chunk_bytes, fmin(across * chunk_bytes, LARGEST_CACHE_BYTES));
-        H5Pset_chunk_cache(access, (size_t)fmin(across * SLOTS_PER_CHUNK, MOST_CACHE_SLOTS) | 1,
-                           direct ? 0 : (size_t)fmin(bytes, UINT32_MAX), 1);
-    }
-    ibc_hdf5_close(type);
-    ibc_hdf5_close(space);
-    ibc_hdf5_close(creation);
-    return (int64_t)chunk[0];
-}
-
-ibc_status ibc_hdf5_open_array(hid_t file, const ibc_catalog_entry *entry, const char *place,
-                               ibc_array **array)
-{
-    hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
-    hid_t dataset = H5Dopen2(file, entry->name, H5P_DEFAULT);
-    int64_t chunk_rows = dataset < 0 ? 0 : plan_cache(dataset, entry->reversed, access);
-    if (chunk_rows > 0) { /* a cache can be set only on opening */
-        ibc_hdf5_close(dataset);
-        dataset = H5Dopen2(file, entry->name, access);
-    }
-    ibc_status status =
-        dataset < 0 ? IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot open it (%s)", place, ibc_hdf5_reason())
-                    : ibc_hdf5_check_storage(dataset, place);
-    ibc_hdf5_close(access);
-    if (status != IBC_OK) {
-        ibc_hdf5_close(dataset);
-        return status;
-    }
-    if (entry->holds == IBC_HOLDS_TEXTS)
-        return ibc_hdf5_open_texts(dataset, entry, place, array);
-    IBC_TRY(open_numbers(dataset, entry, place, array));
-    (*array)->chunk_rows = chunk_rows;
-    return IBC_OK;
+    ibc_status status = choose_memory_type(*array, entry);
+    self->memory_type = ibc_hdf5_row_type(dataset, entry, self->memory_type);
+    return ibc_array_keep(array, status);
 }

@@ -1,5 +1,8 @@
 #include "input/hdf5/slab.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 hid_t ibc_hdf5_native_type(ibc_element element)
 {
     const hid_t types[] = {
@@ -84,4 +87,20 @@ int64_t ibc_hdf5_length(hid_t dataset)
         H5Sget_simple_extent_ndims(space) == 1 ? H5Sget_simple_extent_npoints(space) : -1;
     ibc_hdf5_close(space);
     return length;
+}
+
+ibc_status ibc_hdf5_attribute_text(hid_t object, const char *name, char *text, size_t capacity)
+{
+    text[0] = '\0';
+    if (H5Aexists(object, name) <= 0)
+        return IBC_OK;
+    hid_t attribute = H5Aopen(object, name, H5P_DEFAULT);
+    char **texts = NULL;
+    int64_t count = 0;
+    ibc_status status = ibc_hdf5_read_texts(attribute, &texts, &count);
+    ibc_hdf5_close(attribute);
+    if (status == IBC_OK && count == 1)
+        snprintf(text, capacity, "%s", texts[0]);
+    free(texts);
+    return status == IBC_ERROR_MEMORY ? status : IBC_OK;
 }

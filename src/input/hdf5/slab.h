@@ -20,4 +20,7 @@ bool ibc_hdf5_attribute_numbers(hid_t object, const char *name, int64_t count, d
 /* The length of a dataset with one axis. Negative for anything else. */
 int64_t ibc_hdf5_length(hid_t dataset);
 
+/* Gives an empty text where there is no such attribute. */
+ibc_status ibc_hdf5_attribute_text(hid_t object, const char *name, char *text, size_t capacity);
+
 #endif

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "input/hdf5/checksums.h"
+#include "input/hdf5/describe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -115,7 +116,7 @@ ibc_status ibc_hdf5_open_texts(hid_t dataset, const ibc_catalog_entry *entry, co
     }
     texts *self = (*array)->state;
     self->dataset = dataset;
-    self->type = H5Dget_type(dataset);
+    self->type = ibc_hdf5_stored_type(dataset, entry);
     if (H5Tget_class(self->type) == H5T_REFERENCE) {
         self->form = CELLS;
         ibc_hdf5_close(self->type);
@@ -124,6 +125,7 @@ ibc_status ibc_hdf5_open_texts(hid_t dataset, const ibc_catalog_entry *entry, co
         self->form = VARIABLE;
     }
     self->item_bytes = self->form == VARIABLE ? sizeof(char *) : H5Tget_size(self->type);
+    self->type = ibc_hdf5_row_type(dataset, entry, self->type);
     for (int axis = 0; axis < entry->axes; axis++)
         if (entry->shape[axis] != 1)
             self->axis = entry->reversed ? entry->axes - 1 - axis : axis;

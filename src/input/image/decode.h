@@ -5,7 +5,7 @@
 
 #include "input/image/image.h"
 
-enum { IBC_IMAGE_SIGNATURE_BYTES = 8 };
+enum { IBC_IMAGE_SIGNATURE_BYTES = 18 };
 
 /* Whether a file that starts so is an image of a type that is read. */
 bool ibc_image_has_signature(const uint8_t *bytes, int64_t count);
@@ -15,6 +15,7 @@ typedef ibc_status ibc_image_decoder(const uint8_t *bytes, int64_t count, bool s
                                      ibc_image *image);
 
 /* The first picks one of the others, which exist if the build has their library. */
-ibc_image_decoder ibc_image_decode, ibc_image_decode_png, ibc_image_decode_jpeg;
+ibc_image_decoder ibc_image_decode, ibc_image_decode_png, ibc_image_decode_jpeg,
+    ibc_image_decode_other;
 
 #endif

@@ -82,7 +82,7 @@ static ibc_status judge_failure(const image_reader *reader, const ibc_image_file
     if (status == IBC_OK || (status == IBC_ERROR_INPUT && list->settings->drop_missing))
         return IBC_OK;
     return IBC_FAIL(status, "%s: %s: %s%s", list->origin->name, file->path, ibc_error_message(),
-                    status == IBC_ERROR_INPUT ? "; replace it with a sound PNG or JPEG, or leave "
+                    status == IBC_ERROR_INPUT ? "; replace it, or leave "
                                                 "out such images with --drop-missing"
                                               : "");
 }
@@ -149,8 +149,7 @@ static ibc_status find_common_shape(image_reader *reader)
         common->bits = (uint8_t)ibc_max(common->bits, shape->bits);
     }
     if (!first)
-        return IBC_FAIL(IBC_ERROR_INPUT, "%s: none of its images is a sound PNG or JPEG",
-                        list->origin->name);
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s: none of its images can be read", list->origin->name);
     if (mixed)
         ibc_record_append_text(reader->rows->notes, "input_notes",
                                "grey images were read as colour, as some others are in colour");
@@ -290,7 +289,7 @@ static bool recognise(const ibc_file_head *head)
 
 const ibc_format ibc_format_images = {.name = "images",
                                       .uses = IBC_USES_SPLIT | IBC_USES_RESIZE | IBC_USES_FOLDERS,
-                                      .priority = IBC_PRIORITY_SIGNATURE,
+                                      .priority = IBC_PRIORITY_CONTAINER,
                                       .reads_directories = true,
                                       .recognise = recognise,
                                       .read = read_images};

@@ -103,10 +103,8 @@ static void put_in_order(ibc_image_list *list)
     qsort(files, (size_t)list->count, sizeof *files, compare_entries);
     /* A member that was added again replaces the older one, as on unpacking. */
     for (int64_t i = 0; i + 1 < list->count; i++)
-        if (compare_paths(&files[i], &files[i + 1]) == 0) {
-            free(files[i].path);
-            files[i].path = NULL;
-        }
+        if (compare_paths(&files[i], &files[i + 1]) == 0)
+            ibc_image_file_leave_out(&files[i]);
     ibc_image_list_compact(list);
 }
 
@@ -132,9 +130,8 @@ ibc_status ibc_image_list_finish(ibc_image_list *list)
 {
     const ibc_stream_origin *origin = list->origin;
     if (list->count == 0 && list->first_stray)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s: holds no PNG or JPEG images, but files such as %s; %s", origin->name,
-                        list->first_stray,
+        return IBC_FAIL(IBC_ERROR_INPUT, "%s: holds no images, but files such as %s; %s",
+                        origin->name, list->first_stray,
                         origin->is_directory ? "name the data file itself"
                                              : "unpack it and name the data file, or if it is a "
                                                "spreadsheet, save it as CSV");
@@ -179,4 +176,17 @@ ibc_status ibc_image_list_read(const ibc_image_list *list, const ibc_image_file 
     ibc_status status = ibc_read_at(descriptor, 0, *bytes, *count);
     close(descriptor);
     return status;
+}
+
+const char *ibc_path_below(const char *path, int levels)
+{
+    for (const char *slash = NULL; levels > 0 && (slash = strchr(path, '/')); levels--)
+        path = slash + 1;
+    return path;
+}
+
+void ibc_image_file_leave_out(ibc_image_file *file)
+{
+    free(file->path);
+    file->path = NULL;
 }

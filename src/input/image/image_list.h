@@ -16,6 +16,7 @@ typedef struct {
     int64_t bytes;
     int64_t arrival; /* its place in the archive */
     ibc_image_shape shape;
+    bool in_split;
 } ibc_image_file;
 
 typedef struct {
@@ -51,7 +52,11 @@ ibc_status ibc_image_list_add(ibc_image_list *list, const char *path, const char
                               int64_t offset, int64_t bytes);
 ibc_status ibc_image_list_add_stray(ibc_image_list *list, const char *path);
 
-/* Removes the files whose path has been freed and set to NULL. */
+/* The rest of the path after `levels` folders, or the file's name if there are fewer. */
+const char *ibc_path_below(const char *path, int levels);
+
+/* The first marks a file, and the second removes those that are marked. */
+void ibc_image_file_leave_out(ibc_image_file *file);
 void ibc_image_list_compact(ibc_image_list *list);
 
 #endif

@@ -15,6 +15,8 @@ typedef struct {
     ibc_image_list *list;
     char *copy_path;
     int64_t copied_bytes;
+    bool has_own_images;               /* outside any inner tar */
+    char folder[IBC_IMAGE_PATH_BYTES]; /* that the inner tar now being read stands for, or empty */
     char path[IBC_IMAGE_PATH_BYTES];
 } listing;
 
@@ -50,6 +52,8 @@ static ibc_status take_link(listing *state, const char *target, bool is_relative
     if (is_relative) {
         IBC_TRY(append_path(state, state->path, link));
         IBC_TRY(append_path(state, "..", link));
+    } else {
+        IBC_TRY(append_path(state, state->folder, link));
     }
     IBC_TRY(append_path(state, target, link));
     return ibc_image_list_add(state->list, state->path, link, 0, 0);
@@ -86,10 +90,36 @@ static ibc_status take_copy(listing *state, const ibc_member *member, ibc_stream
     return ibc_image_list_add(list, state->path, NULL, state->copied_bytes - bytes, bytes);
 }
 
+static ibc_status take_member(void *user, const ibc_member *member, ibc_stream *stream);
+
+/* ImageNet comes as a tar that holds one tar for each class. Each is read as a folder. */
+static ibc_status take_inner_tar(listing *state, const ibc_member *member, ibc_stream *stream)
+{
+    char *ending = strrchr(state->path, '.');
+    if (ending && strcmp(ending, ".tar") == 0)
+        *ending = '\0';
+    memcpy(state->folder, state->path, sizeof state->folder);
+    ibc_status status =
+        ibc_members_visit_inner(state->list->origin, member, stream, take_member, state);
+    state->folder[0] = '\0';
+    return status;
+}
+
+/* Beside images, a tar is only another stray file. Links may come before the first image. */
+static void forget_inner_tars(listing *state)
+{
+    for (int64_t i = 0; i < state->list->count; i++)
+        if (state->list->files[i].bytes > 0)
+            ibc_image_file_leave_out(&state->list->files[i]);
+    ibc_image_list_compact(state->list);
+    state->has_own_images = true;
+}
+
 static ibc_status take_member(void *user, const ibc_member *member, ibc_stream *stream)
 {
     listing *state = user;
     state->path[0] = '\0';
+    IBC_TRY(append_path(state, state->folder, state->path));
     IBC_TRY(append_path(state, member->name, state->path));
     if (ibc_path_is_hidden(state->path))
         return IBC_OK;
@@ -97,8 +127,15 @@ static ibc_status take_member(void *user, const ibc_member *member, ibc_stream *
         return take_link(state, member->link, member->link_is_relative);
     const uint8_t *head = NULL;
     int64_t count = 0;
-    IBC_TRY(ibc_stream_peek(stream, IBC_IMAGE_SIGNATURE_BYTES, &head, &count));
-    if (ibc_image_has_signature(head, count))
+    IBC_TRY(ibc_stream_peek(stream, IBC_TAR_BLOCK_BYTES, &head, &count));
+    bool is_image = ibc_image_has_signature(head, count);
+    if (!state->folder[0] && !state->has_own_images) {
+        if (is_image)
+            forget_inner_tars(state);
+        else if (state->path[0] && ibc_starts_as_tar(head, count))
+            return take_inner_tar(state, member, stream);
+    }
+    if (is_image)
         return member->offset >= 0 ? take_in_place(state, member)
                                    : take_copy(state, member, stream);
     return ibc_path_names_image(state->path)

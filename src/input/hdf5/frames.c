@@ -1,0 +1,120 @@
+#include "input/hdf5/frames.h"
+
+#include "base/memory.h"
+#include "input/hdf5/dataset.h"
+#include "input/hdf5/describe.h"
+#include "input/image/decode.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    hid_t dataset;
+    int64_t width; /* of a row in bytes if all files happen to be as long; otherwise 0 */
+    ibc_image_shape shape;
+} frames;
+
+static ibc_status decode_frame(const frames *self, int64_t row, bool shape_only, ibc_image *image)
+{
+    hvl_t file = {.len = (size_t)self->width,
+                  .p = self->width ? ibc_allocate(self->width, 1) : NULL};
+    if (self->width && !file.p)
+        return IBC_ERROR_MEMORY;
+    hid_t type = self->width ? H5Tcopy(H5T_NATIVE_UINT8) : H5Tvlen_create(H5T_NATIVE_UINT8);
+    ibc_status status =
+        ibc_hdf5_read_slab(self->dataset, type, 0, row, 1, self->width ? file.p : &file) < 0
+            ? IBC_FAIL(IBC_ERROR_INPUT, "%s", ibc_hdf5_reason())
+            : ibc_image_decode(file.p, (int64_t)file.len, shape_only, image);
+    if (self->width)
+        free(file.p);
+    else
+        H5free_memory(file.p);
+    ibc_hdf5_close(type);
+    return status;
+}
+
+static bool holds_ragged_bytes(hid_t dataset)
+{
+    hid_t type = H5Dget_type(dataset);
+    hid_t element = H5Tget_class(type) == H5T_VLEN ? H5Tget_super(type) : H5I_INVALID_HID;
+    bool bytes = H5Tget_class(element) == H5T_INTEGER && H5Tget_size(element) == 1;
+    ibc_hdf5_close(element);
+    ibc_hdf5_close(type);
+    return bytes;
+}
+
+ibc_status ibc_hdf5_describe_frames(hid_t dataset, const char *name, ibc_catalog_entry *entry)
+{
+    bool even = entry->axes == 2 && entry->holds == IBC_HOLDS_NUMBERS &&
+                entry->element == IBC_UINT8 && !entry->problem && !entry->reversed &&
+                entry->shape[1] > 0 && entry->shape[1] <= IBC_LIMIT_FEATURES &&
+                strstr(name, "observations");
+    if (entry->shape[0] == 0 || !(even || (entry->axes == 1 && holds_ragged_bytes(dataset))))
+        return IBC_OK;
+    frames self = {.dataset = dataset, .width = even ? entry->shape[1] : 0};
+    ibc_image image = {0};
+    ibc_status status = decode_frame(&self, 0, true, &image);
+    free(image.samples);
+    if (status == IBC_ERROR_SYSTEM)
+        entry->problem = "holds images of a type that this build cannot read; see 'ibc --version'";
+    if (status != IBC_OK)
+        return status == IBC_ERROR_MEMORY ? status : IBC_OK;
+    const ibc_image_shape *shape = &image.shape;
+    *entry = (ibc_catalog_entry){
+        .element = shape->bits == 8 ? IBC_UINT8 : IBC_UINT16,
+        .axes = shape->channels == 1 ? 3 : 4,
+        .shape = {entry->shape[0], shape->height, shape->width, shape->channels},
+        .path = entry->path,
+        .member = IBC_HDF5_FRAMES,
+        .member_bytes = self.width};
+    return IBC_OK;
+}
+
+static ibc_status read_frames(ibc_array *array, int64_t first, int64_t count, void *out)
+{
+    const frames *self = array->state;
+    const ibc_image_shape *shape = &self->shape;
+    for (int64_t i = 0; i < count; i++) {
+        ibc_image image = {0};
+        ibc_status status = decode_frame(self, first + i, false, &image);
+        if (status == IBC_OK &&
+            (image.shape.width != shape->width || image.shape.height != shape->height ||
+             image.shape.channels > shape->channels || image.shape.bits > shape->bits))
+            status =
+                IBC_FAIL(IBC_ERROR_INPUT, "it differs from the first in size or colours; save the "
+                                          "images as files in a folder, which --resize can scale");
+        if (status == IBC_OK)
+            ibc_image_store(&image, shape,
+                            (char *)out + i * ibc_image_samples(shape) * shape->bits / 8);
+        free(image.samples);
+        if (status != IBC_OK)
+            return IBC_FAIL(status, "%s: the image in row %" PRId64 ": %s", array->place, first + i,
+                            ibc_error_message());
+    }
+    return IBC_OK;
+}
+
+static void release_frames(void *state)
+{
+    ibc_hdf5_close(((frames *)state)->dataset);
+}
+
+ibc_status ibc_hdf5_open_frames(hid_t file, const ibc_catalog_entry *entry, const char *place,
+                                ibc_array **array)
+{
+    *array = ibc_array_create(place, sizeof(frames));
+    if (!*array)
+        return IBC_ERROR_MEMORY;
+    frames *self = (*array)->state;
+    self->width = entry->member_bytes;
+    self->shape = (ibc_image_shape){.height = (int32_t)entry->shape[1],
+                                    .width = (int32_t)entry->shape[2],
+                                    .channels = (uint8_t)entry->shape[3],
+                                    .bits = entry->element == IBC_UINT8 ? 8 : 16};
+    (*array)->release = release_frames;
+    (*array)->read = read_frames;
+    ibc_entry_describe_stored(entry, *array);
+    return ibc_array_keep(
+        array, ibc_hdf5_open_dataset(file, entry, place, &self->dataset, &(*array)->chunk_rows));
+}
