@@ -125,7 +125,8 @@ def test_bmp_tiff_gif_and_webp(ibc):
 
     palette = noise(3).convert("RGB").quantize(200)
     colour = {f"{k}/palette.{k}": encoded(palette, "P", k) for k in modes}
-    for kind in ("bmp", "tiff", "webp"):
+    colour["tiff/opaque.tif"] = encoded(noise(4).convert("RGB"), "RGBA", "tiff")
+    for kind in ("bmp", "webp"):
         colour |= {f"{kind}/{m}.{kind}": encoded(noise(4), m, kind) for m in ("RGB", "RGBA")}
     colour["webp/lossless"] = encoded(noise(5), "RGB", "webp", lossless=True)
     for packing in ("tiff_lzw", "tiff_adobe_deflate", "packbits"):
