@@ -22,3 +22,4 @@ dependencies:
   - leptonica
   - zstd
   - jansson
+  - libduckdb-devel

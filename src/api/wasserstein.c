@@ -19,7 +19,8 @@ static ibc_status compare_files(const ibc_team *team, const char *const paths[2]
         ibc_import_job job;
         status = ibc_input_job(&request, team->cores, &job);
         if (status == IBC_OK)
-            status = ibc_input_open_sources(team, &job, &sources[side], NULL);
+            status = side == 0 ? ibc_input_open_sources(team, &job, &sources[0], NULL)
+                               : ibc_input_open_companion(team, &job, sources[0], &sources[1]);
     }
     ibc_transport_settings settings;
     ibc_transport_settings_read(options, &settings);

@@ -66,6 +66,14 @@ void ibc_warnings_add(ibc_record *record, const ibc_record *from, const char *pl
                  texts[i]);
 }
 
+bool ibc_warnings_have(const ibc_record *record, const char *code)
+{
+    for (int64_t i = 0; record && i < count_of(record, TEXTS); i++)
+        if (strcmp(code_at(record, i), code) == 0)
+            return true;
+    return false;
+}
+
 void ibc_warnings_remove(ibc_record *record, const char *code)
 {
     ibc_warnings_start(record);

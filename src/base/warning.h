@@ -14,6 +14,9 @@ void ibc_warnings_start(ibc_record *record);
 /* Adds those of `from` that `record` lacks, each after "PLACE: " unless `place` is NULL. */
 void ibc_warnings_add(ibc_record *record, const ibc_record *from, const char *place);
 
+/* `record` may be NULL. */
+bool ibc_warnings_have(const ibc_record *record, const char *code);
+
 /* Removes those with this code. */
 void ibc_warnings_remove(ibc_record *record, const char *code);
 

@@ -207,7 +207,7 @@ ibc_status ibc_score_file_refuse(const ibc_score_file *file, int64_t column, con
 static bool read_thousands(const ibc_score_file *file, int64_t column, double *value)
 {
     ibc_csv_field field = file->row.fields[column];
-    bool commas = ibc_csv_dialect_of(file->csv)->decimal_mark == ',';
+    bool commas = ibc_csv_dialect_of(file->csv)->notation.decimal_mark == ',';
     for (const char *mark = commas ? ",. " : ", "; *mark; mark++) {
         double count = 0;
         if (strchr(field.text, *mark) &&

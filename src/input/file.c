@@ -1,6 +1,7 @@
 #include "input/file.h"
 
 #include "input/archive/members.h"
+#include "input/archive/zipped_table.h"
 #include "input/array/episodes.h"
 #include "input/array/names.h"
 #include "input/array/selection.h"
@@ -9,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -123,6 +125,20 @@ static ibc_status unpack_to_file(ibc_file *file, const ibc_import_settings *sett
     return IBC_OK;
 }
 
+static ibc_status unzip_table(ibc_file *file, const ibc_import_settings *settings)
+{
+    ibc_zipped_table table;
+    IBC_TRY(ibc_zip_find_table(&file->origin, settings, &table));
+    file->member = table.name;
+    file->is_one_of_several = table.has_others;
+    if (!table.name)
+        return IBC_OK;
+    ibc_stream *stream = NULL;
+    IBC_TRY(ibc_member_open(&file->origin, table.member, settings->max_unpacked_bytes, &stream));
+    file->origin.name = table.name;
+    return replace_with_copy(file, stream, settings->temporary_directory);
+}
+
 ibc_status ibc_file_list(ibc_file *file, ibc_array_lister list, const ibc_import_settings *settings)
 {
     if (!list)
@@ -139,6 +155,7 @@ ibc_status ibc_file_open(const char *path, const char *format_name,
 {
     IBC_TRY(find_origin(path, settings, file));
     IBC_TRY(undo_other_packing(file, settings));
+    IBC_TRY(unzip_table(file, settings));
     if (format_name && strcmp(format_name, "auto") != 0)
         IBC_TRY(ibc_format_find(format_name, &file->origin, &file->format));
     else
@@ -163,6 +180,7 @@ void ibc_file_close(ibc_file *file)
 {
     ibc_catalog_free(&file->catalog);
     ibc_temporary_remove(file->copy);
+    free(file->member);
     *file = (ibc_file){0};
 }
 

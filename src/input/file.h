@@ -8,8 +8,10 @@
 typedef struct {
     ibc_stream_origin origin;
     const ibc_format *format;
-    ibc_catalog catalog; /* filled if the format has `list` */
-    char *copy;          /* a temporary file that stands in for a pipe or a compressed file */
+    ibc_catalog catalog;    /* filled if the format has `list` */
+    char *copy;             /* a temporary file that stands in for a pipe or a compressed file */
+    char *member;           /* if it is a table from a zip, its name in messages */
+    bool is_one_of_several; /* of the zip's tables */
 } ibc_file;
 
 /* `format_name` is NULL or "auto" to recognise it. Close `file` whatever the outcome. */

@@ -38,6 +38,10 @@ static void warn_of_unused(unsigned uses, const char *name, const ibc_import_set
         const char *option, *purpose;
     } options[] = {
         {settings->exclude, IBC_USES_EXCLUDE, "exclude", "tables"},
+        {settings->categorical, IBC_USES_EXCLUDE, "categorical", "tables"},
+        {settings->row_names, IBC_USES_EXCLUDE, "row-names", "tables"},
+        {settings->missing, IBC_USES_MISSING, "missing", "tables"},
+        {settings->comments, IBC_USES_DIALECT, "comments", "tables"},
         {settings->encoding, IBC_USES_ENCODING, "encoding", "text"},
         {ibc_is_chosen(settings->delimiter), IBC_USES_DIALECT, "delimiter", "tables"},
         {ibc_is_chosen(settings->header), IBC_USES_DIALECT, "header", "tables"},
@@ -66,7 +70,9 @@ ibc_status ibc_format_check_options(const ibc_format *format, const char *name,
                         name, format->name);
     if (!(format->uses & IBC_USES_SPLIT))
         IBC_TRY(ibc_refuse_split(name, settings));
-    warn_of_unused(format->uses | (has_labels_file ? IBC_USES_DIALECT | IBC_USES_ENCODING : 0),
-                   name, settings, notes);
+    warn_of_unused(
+        format->uses |
+            (has_labels_file ? IBC_USES_DIALECT | IBC_USES_ENCODING | IBC_USES_MISSING : 0),
+        name, settings, notes);
     return IBC_OK;
 }

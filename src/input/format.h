@@ -8,6 +8,7 @@
 #include "input/limits.h"
 #include "input/settings.h"
 #include "input/stream.h"
+#include "input/text/lines.h"
 
 typedef struct ibc_row_sink ibc_row_sink;
 
@@ -41,6 +42,8 @@ typedef struct {
     const ibc_stream_origin *origin;
     const uint8_t *bytes; /* the first bytes, unpacked; none for a directory */
     int64_t count;        /* below IBC_HEAD_BYTES only if that is the whole file */
+    ibc_span text;        /* the same as UTF-8; empty if they are no text */
+    const ibc_import_settings *settings;
 } ibc_file_head;
 
 struct ibc_catalog;
@@ -53,14 +56,15 @@ typedef ibc_status (*ibc_array_lister)(const ibc_stream_origin *origin,
 enum {
     IBC_USES_SPLIT = 1 << 0,
     IBC_USES_COLUMNS = 1 << 1, /* --features, --labels, --groups and --targets */
-    IBC_USES_EXCLUDE = 1 << 2,
-    IBC_USES_DIALECT = 1 << 3, /* --delimiter, --header, --decimal and --skip-lines */
+    IBC_USES_EXCLUDE = 1 << 2, /* and --categorical and --row-names */
+    IBC_USES_DIALECT = 1 << 3, /* --delimiter, --header, --decimal, --comments and --skip-lines */
     IBC_USES_RESIZE = 1 << 4,
     IBC_USES_FOLDERS = 1 << 5,
     IBC_USES_ROW_AXIS = 1 << 6,
     IBC_USES_ENCODING = 1 << 7,
-    IBC_USES_OF_TEXT_TABLES =
-        IBC_USES_COLUMNS | IBC_USES_EXCLUDE | IBC_USES_DIALECT | IBC_USES_ENCODING,
+    IBC_USES_MISSING = 1 << 8,
+    IBC_USES_OF_TABLES = IBC_USES_COLUMNS | IBC_USES_EXCLUDE | IBC_USES_MISSING,
+    IBC_USES_OF_TEXT_TABLES = IBC_USES_OF_TABLES | IBC_USES_DIALECT | IBC_USES_ENCODING,
     IBC_USES_OF_ARRAYS = IBC_USES_SPLIT | IBC_USES_COLUMNS | IBC_USES_ROW_AXIS
 };
 

@@ -1,6 +1,7 @@
 #include "input/formats.h"
 
 #include "base/numbers.h"
+#include "input/text/encoding.h"
 #include "input/unread.h"
 
 #include <stdio.h>
@@ -48,10 +49,29 @@ static ibc_status choose_format(const ibc_file_head *head, const ibc_format **fo
                     head->origin->name, format_names(names, sizeof names));
 }
 
+/* Damaged text is for the format to report, as it knows the line. */
+static ibc_status decode_head(ibc_file_head *head, ibc_stream **text)
+{
+    if (!head->settings->encoding && !ibc_starts_as_text(head->bytes, head->count))
+        return IBC_OK;
+    ibc_import_settings settings = *head->settings;
+    settings.max_unpacked_bytes = INT64_MAX;
+    const uint8_t *bytes = NULL;
+    int64_t count = 0;
+    ibc_status status = ibc_encoding_open(head->origin, &settings, text);
+    if (status == IBC_OK)
+        status = ibc_stream_peek(*text, IBC_HEAD_BYTES, &bytes, &count);
+    count = ibc_min(count, IBC_HEAD_BYTES);
+    if (status == IBC_OK && ibc_starts_as_text(bytes, count))
+        head->text = (ibc_span){(const char *)bytes, count};
+    return status == IBC_ERROR_INPUT ? IBC_OK : status;
+}
+
 ibc_status ibc_format_recognise(const ibc_stream_origin *origin,
                                 const ibc_import_settings *settings, const ibc_format **format)
 {
-    ibc_file_head head = {.origin = origin, .bytes = (const uint8_t *)""};
+    ibc_file_head head = {
+        .origin = origin, .bytes = (const uint8_t *)"", .text = {"", 0}, .settings = settings};
     if (origin->is_directory)
         return choose_format(&head, format);
     /* The limit is for the format to meet, as it alone knows how much it will read. */
@@ -60,8 +80,12 @@ ibc_status ibc_format_recognise(const ibc_stream_origin *origin,
                             &stream));
     ibc_status status = ibc_stream_peek(stream, IBC_HEAD_BYTES, &head.bytes, &head.count);
     head.count = ibc_min(head.count, IBC_HEAD_BYTES);
+    ibc_stream *text = NULL;
+    if (status == IBC_OK)
+        status = decode_head(&head, &text);
     if (status == IBC_OK)
         status = choose_format(&head, format);
+    ibc_stream_close(text);
     ibc_stream_close(stream);
     return status;
 }

@@ -151,6 +151,11 @@ static ibc_status read_file(joiner *self, const ibc_file *file, const ibc_catalo
     ibc_import_settings settings = self->job->settings;
     if (!ibc_record_text(rows->notes, "input_format"))
         ibc_record_set_text(rows->notes, "input_format", file->format->name);
+    if (file->member) /* the split has chosen it */
+        settings.split = NULL;
+    if (file->is_one_of_several)
+        ibc_record_append_text(rows->notes, "input_notes",
+                               "%s was taken; --split names another table", file->member);
     IBC_TRY(
         ibc_format_check_options(file->format, file->origin.name, &settings, labels, rows->notes));
     const char *splits[IBC_MOST_SPLITS];

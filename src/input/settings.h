@@ -31,7 +31,14 @@ typedef struct {
     const char *delimiter;
     const char *header;
     const char *decimal;
+    const char *comments; /* "yes" or "no"; NULL to tell by each line */
+    const char *missing;  /* as in ibc_notation */
+    const char *categorical;
+    const char *row_names;
     int64_t skip_lines;
+    /* For test rows whose training table has categories: the names of its features. */
+    const char *const *training_features;
+    int64_t training_feature_count;
 
     /* Images. */
     const char *resize;

@@ -30,7 +30,6 @@ typedef struct {
 } sign;
 
 static const sign STARTS[] = {
-    {"PAR1\x15", "is a Parquet file; save it as CSV, .npz or HDF5"},
     {"\x80\x02\x8a\x0a\x6c\xfc\x9c\x46", TORCH},
     {"\x80\x02", PICKLE},
     {"\x80\x03", PICKLE},

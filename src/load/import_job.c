@@ -47,6 +47,11 @@ static void read_format_options(const ibc_options *options, ibc_import_settings 
     settings->header = ibc_options_text(options, "header");
     settings->encoding = ibc_options_text(options, "encoding");
     settings->decimal = ibc_options_text(options, "decimal");
+    settings->comments = ibc_options_text(options, "comments");
+    settings->categorical = ibc_options_text(options, "categorical");
+    settings->row_names = ibc_options_text(options, "row-names");
+    settings->missing =
+        ibc_options_is(options, "missing", "none") ? "" : ibc_options_text(options, "missing");
     settings->skip_lines = ibc_options_integer(options, "skip-lines");
     settings->resize = ibc_options_text(options, "resize");
     settings->folders = ibc_options_text(options, "folders");

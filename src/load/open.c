@@ -1,8 +1,12 @@
 #include "load/open.h"
 
 #include "base/memory.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "source/align.h"
 #include "storage/temporary.h"
 
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -201,4 +205,40 @@ ibc_status ibc_input_open_sources(const ibc_team *team, const ibc_import_job *jo
     if (targets)
         *targets = opened_targets;
     return status;
+}
+
+/* Columns may have been renamed, but one name in two places means that they were moved. */
+static ibc_status check_names(const ibc_source *first, const ibc_source *second)
+{
+    int64_t count = 0;
+    int64_t other_count = 0;
+    const char *const *names = ibc_record_texts(first->notes, "feature_names", &count);
+    const char *const *others = ibc_record_texts(second->notes, "feature_names", &other_count);
+    ibc_names known = {0};
+    ibc_status status = IBC_OK;
+    for (int64_t i = 0; i < count && status == IBC_OK; i++)
+        status = ibc_names_add(&known, names[i], &(int32_t){0});
+    for (int64_t i = 0; i < count && count == other_count && status == IBC_OK; i++)
+        if (strcmp(names[i], others[i]) != 0 &&
+            (second->indicators ||
+             (ibc_names_find(&known, others[i]) >= 0 && !ibc_parse_real(others[i], &(double){0}))))
+            status = IBC_FAIL(IBC_ERROR_INPUT,
+                              "%s: feature %" PRId64 " is \"%s\", but \"%s\" in %s; give tables "
+                              "with the same columns in the same order",
+                              second->name, i + 1, others[i], names[i], first->name);
+    ibc_names_free(&known);
+    return status;
+}
+
+ibc_status ibc_input_open_companion(const ibc_team *team, const ibc_import_job *job,
+                                    ibc_source *first, ibc_source **second)
+{
+    ibc_import_job following = *job;
+    ibc_import_settings *settings = &following.settings;
+    if (first->indicators)
+        settings->training_features =
+            ibc_record_texts(first->notes, "feature_names", &settings->training_feature_count);
+    IBC_TRY(ibc_input_open_sources(team, &following, second, NULL));
+    ibc_status status = check_names(first, *second);
+    return ibc_agree(team, status == IBC_OK ? ibc_sources_align(first, *second) : status);
 }

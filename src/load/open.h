@@ -14,4 +14,10 @@
 ibc_status ibc_input_open_sources(const ibc_team *team, const ibc_import_job *job,
                                   ibc_source **features, ibc_source **targets);
 
+/* Collective. Opens data that will be compared with `first`, as --test is, so that the columns of
+ * both mean the same: categories get the features that `first` has for them, and either source may
+ * gain columns of zeros. Close `second` whatever the outcome. */
+ibc_status ibc_input_open_companion(const ibc_team *team, const ibc_import_job *job,
+                                    ibc_source *first, ibc_source **second);
+
 #endif

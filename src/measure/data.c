@@ -94,7 +94,7 @@ ibc_status ibc_task_data_open(const ibc_team *team, const ibc_measure_settings *
     else
         IBC_TRY(ibc_input_open_sources(team, &input->job, &data->source, targets));
     if (input->test_path)
-        IBC_TRY(ibc_input_open_sources(team, &input->test_job, &data->test, NULL));
+        IBC_TRY(ibc_input_open_companion(team, &input->test_job, data->source, &data->test));
     IBC_TRY(ibc_agree(team, check_data(data, settings)));
     /* A gap in the test set must not come to light only after a long search. */
     if (data->test && !ibc_element_is_integer(data->test->element))

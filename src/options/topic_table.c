@@ -1,4 +1,4 @@
-/* How CSV and TSV files are read. */
+/* How tables are read. */
 #include "options/options.h"
 
 #include "base/status.h"
@@ -63,6 +63,32 @@ static const ibc_option ROWS[] = {
      .commands = READERS " generality",
      .role = IBC_ROLE_POINTS,
      .help = "pass over this many lines at the top (default: those that look like titles)"},
+    {.name = "comments",
+     .type = IBC_OPTION_CHOICE,
+     .choices = "yes no",
+     .commands = READERS " generality",
+     .role = IBC_ROLE_POINTS,
+     .help = "whether lines that start with # are comments (default: unless they look like rows)"},
+    {.name = "missing",
+     .type = IBC_OPTION_TEXT,
+     .value = "TEXTS",
+     .commands = READERS,
+     .role = IBC_ROLE_POINTS,
+     .help = "the texts that mean a missing value, as in '?,-999'; none for only an empty cell "
+             "(default: NA, NaN, null, ? and the like)"},
+    {.name = "categorical",
+     .type = IBC_OPTION_TEXT,
+     .value = "COLUMNS",
+     .commands = READERS,
+     .role = IBC_ROLE_POINTS,
+     .help = "read these columns as categories too, with a 0 or 1 feature for each value (default: "
+             "the columns of a few words)"},
+    {.name = "row-names",
+     .type = IBC_OPTION_TEXT,
+     .value = "COLUMN",
+     .commands = READERS,
+     .role = IBC_ROLE_POINTS,
+     .help = "the column that names the rows (default: one with a name such as id, name or file)"},
 };
 
 IBC_OPTION_TOPIC(table, "Tables", 20, ROWS);

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t seed;
     const char *purpose;
     int threads;
-    double columns[]; /* the centers, then the units */
+    double columns[]; /* the centers, then the units; or the places */
 } transform;
 
 static void release(void *state)
@@ -82,6 +82,41 @@ ibc_status ibc_transform_invert(ibc_source *source, double white)
     change->amount = white;
     source->element = bytes ? IBC_UINT8 : IBC_FLOAT64;
     source->read = bytes ? read_inverted_bytes : read_inverted;
+    return IBC_OK;
+}
+
+/* From the end, as the wide rows take the narrow ones' room. */
+static ibc_status read_spread(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    transform *change = source->state;
+    IBC_TRY(change->before.read(&change->before, first, count, out));
+    size_t bytes = ibc_element_bytes(source->element);
+    size_t narrow = (size_t)change->before.features;
+    char *values = out;
+    char *end = values + (size_t)(count * source->features) * bytes;
+    for (size_t row = (size_t)count; row-- > 0;)
+        for (size_t i = narrow; i-- > 0;) {
+            char *to =
+                values + (row * (size_t)source->features + (size_t)change->columns[i]) * bytes;
+            memmove(to, values + (row * narrow + i) * bytes, bytes);
+            memset(to + bytes, 0, (size_t)(end - to) - bytes);
+            end = to;
+        }
+    memset(values, 0, (size_t)(end - values));
+    return IBC_OK;
+}
+
+ibc_status ibc_transform_spread(ibc_source *source, const int32_t *places, int64_t features)
+{
+    transform *change = wrap(source, source->features);
+    if (!change)
+        return IBC_ERROR_MEMORY;
+    for (int64_t i = 0; i < source->features; i++)
+        change->columns[i] = places[i];
+    source->element = change->before.element;
+    source->features = features;
+    source->row_axes = 0;
+    source->read = read_spread;
     return IBC_OK;
 }
 

@@ -11,6 +11,9 @@ ibc_status ibc_transform_invert(ibc_source *source, double white);
 /* (x - centers[column]) / units[column], as float64. The arrays are copied. */
 ibc_status ibc_transform_columns(ibc_source *source, const double *centers, const double *units);
 
+/* Widens the rows to `features` with zeros. `places`, which ascend, say where the values go. */
+ibc_status ibc_transform_spread(ibc_source *source, const int32_t *places, int64_t features);
+
 /* Adds Gaussian noise, as float32 for uint8 where that keeps the noise, and else as float64.
  * A row's noise depends only on the seed, on `purpose` (which
  * must outlive the source) and on its number in the user's file. */

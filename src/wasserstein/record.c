@@ -37,6 +37,7 @@ void ibc_comparison_record_test(const ibc_comparison *found, const ibc_source *t
         ibc_warn(result, "leaks",
                  "test rows that also occur in the training set: %" PRId64 " of %" PRId64,
                  found->shared_rows[1], found->rows[1]);
+    ibc_warnings_add(result, test->notes, test->name);
 }
 
 static void copy_lines(ibc_record *result, const ibc_source *source, const char *key)

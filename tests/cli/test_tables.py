@@ -273,7 +273,6 @@ FAULTS = {
         pd.get_dummies(FRAME[FRAME.drink != "tea"], dtype=bool).to_csv(index=False),
         "columns 4 to 5",
     ),
-    "words as a feature": (FRAME.assign(label=CODES).to_csv(index=False), "--exclude 4"),
     "reals as the label": (PLAIN.replace("a,b,c", "a,b,target"), "--kind general"),
     "LIBSVM order": ("1 1:2 3:4\n2 3:1 2:1\n", "line 2", "out of order"),
     "LIBSVM value": ("1 1:2\n\n2 3:nan\n", "line 3", "--drop-missing"),
@@ -329,7 +328,7 @@ def test_libsvm(ibc, first_index):
 def test_joined_libsvm_files_count_from_one_index(ibc):
     with_zero, without = save("1 0:5 2:6\n", "a"), save("2 1:7 2:8\n", "b")
     assert imported(ibc, with_zero, without).features.tolist() == [[5, 0, 6], [0, 7, 8]]
-    assert "name this file first" in refused(ibc, without, with_zero)
+    assert imported(ibc, without, with_zero).features.tolist() == [[0, 7, 8], [5, 0, 6]]
 
 
 @pytest.mark.parametrize("text", [PLAIN, "1 1:5\n2 2:6\n"], ids=["table", "libsvm"])

@@ -75,7 +75,9 @@ void fuzz_read(const ibc_format *format, const uint8_t *bytes, size_t count,
     settings.threads = 1;
     settings.max_unpacked_bytes = MOST_BYTES;
     ibc_stream_origin origin = {.name = "input", .bytes = bytes, .byte_count = (int64_t)count};
-    ibc_file_head head = {&origin, bytes, ibc_min(origin.byte_count, IBC_HEAD_BYTES)};
+    ibc_file_head head = {&origin, bytes, ibc_min(origin.byte_count, IBC_HEAD_BYTES),
+                          .settings = &settings};
+    head.text = (ibc_span){(const char *)bytes, head.count};
     (void)format->recognise(&head);
 
     sink state = {0};

@@ -99,6 +99,7 @@ ibc_required_library(ICU_I18N icu-i18n unicode/ucsdet.h icui18n libicu-dev)
 ibc_optional_library(ARCHIVE libarchive archive.h archive "tar, zip and .npz files")
 ibc_optional_library(PNG libpng png.h png "PNG images")
 ibc_optional_library(JPEG libjpeg jpeglib.h jpeg "JPEG images")
+ibc_optional_library(DUCKDB duckdb duckdb.h duckdb "Parquet files")
 ibc_optional_library(LZF liblzf lzf.h lzf "LZF-compressed HDF5")
 ibc_optional_library(LEPTONICA lept leptonica/allheaders.h leptonica
   "BMP, TIFF, GIF and WebP images")

@@ -5,7 +5,6 @@
 #include "input/limits.h"
 #include "input/table/csv_dialect.h"
 #include "input/table/csv_split.h"
-#include "input/text/decimal.h"
 #include "input/text/encoding.h"
 #include "input/text/lines.h"
 
@@ -117,7 +116,12 @@ static ibc_status find_table(ibc_csv *csv, const ibc_import_settings *settings)
 {
     csv->dialect.separator = named_separator(settings->delimiter);
     if (settings->decimal && strcmp(settings->decimal, "auto") != 0)
-        csv->dialect.decimal_mark = strcmp(settings->decimal, "comma") == 0 ? ',' : '.';
+        csv->dialect.notation.decimal_mark = strcmp(settings->decimal, "comma") == 0 ? ',' : '.';
+    csv->dialect.notation.missing = settings->missing;
+    if (settings->comments)
+        csv->dialect.comments =
+            strcmp(settings->comments, "yes") == 0 ? IBC_COMMENTS_YES : IBC_COMMENTS_NO;
+    csv->split.has_no_comments = csv->dialect.comments == IBC_COMMENTS_NO;
     while (csv->lines_read < settings->skip_lines) {
         IBC_TRY(split_next(csv, '\n'));
         if (csv->split.bytes == 0)
@@ -168,14 +172,16 @@ static void mend_header(const ibc_csv_dialect *dialect, ibc_csv_fields *split)
     }
 }
 
-/* A line such as "#N/A,1,2" or "#ff0000,1,2" is data. */
-static bool is_comment(const ibc_csv_fields *split, int64_t width)
+static ibc_status check_comment(const ibc_csv *csv, int64_t line, bool *is_comment)
 {
-    if (!split->is_comment)
-        return false;
-    if (split->count < width || ibc_split_filled_width(split) > width || width == 1)
-        return true;
-    return split->fields[0].length > 1 && split->fields[0].text[1] == ' ';
+    ibc_line_kind kind = ibc_csv_judge_comment(&csv->dialect, &csv->split);
+    *is_comment = kind == IBC_LINE_COMMENT;
+    if (kind == IBC_LINE_UNCLEAR)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s, line %" PRId64 ": this starts with # and may be a comment or a row of "
+                        "data; say which with --comments yes or --comments no",
+                        ibc_stream_name(csv->input), line);
+    return *is_comment ? IBC_OK : check_split(csv, line);
 }
 
 ibc_status ibc_csv_next(ibc_csv *csv, ibc_csv_record *record)
@@ -189,17 +195,23 @@ ibc_status ibc_csv_next(ibc_csv *csv, ibc_csv_record *record)
             return IBC_OK;
         if (split->count == 0 || !split->is_comment || split->fault == IBC_SPLIT_NUL)
             IBC_TRY(check_split(csv, record->line));
-        if (!csv->started)
+        bool is_first = !csv->started;
+        if (is_first)
             mend_header(&csv->dialect, split);
         csv->started = true;
         int64_t filled_width = ibc_split_filled_width(split);
-        if (filled_width == 0 || is_comment(split, width))
+        bool is_comment = false;
+        if (split->is_comment)
+            IBC_TRY(check_comment(csv, record->line, &is_comment));
+        if (filled_width == 0 || is_comment)
             continue;
         if (split->count < width || filled_width > width)
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "%s, line %" PRId64 ": %" PRId64 " columns, where the other rows have "
-                            "%" PRId64 "; mend or remove the line",
-                            ibc_stream_name(csv->input), record->line, split->count, width);
+                            "%" PRId64 "; mend or remove the line%s",
+                            ibc_stream_name(csv->input), record->line, split->count, width,
+                            is_first ? ", or if it is a title, pass over it with --skip-lines"
+                                     : "");
         record->fields = split->fields;
         record->count = width;
         return IBC_OK;
@@ -215,28 +227,7 @@ void ibc_csv_close(ibc_csv *csv)
     free(csv);
 }
 
-/* Letter case matters, and None and - are not here, as Na, None and - are also names of classes. */
-static bool is_missing(const char *text)
-{
-    static const char *const WORDS[] = {"",    "?",    "NA",   "N/A",  "n/a",  "NaN",  "nan",
-                                        "NAN", "-nan", "#N/A", "<NA>", "NULL", "null", "\\N"};
-    for (int i = 0; i < IBC_COUNT_OF(WORDS); i++)
-        if (text[0] == WORDS[i][0] && strcmp(text, WORDS[i]) == 0)
-            return true;
-    return false;
-}
-
 ibc_cell ibc_csv_number(const ibc_csv *csv, ibc_csv_field field, double *value)
 {
-    char mark = csv->dialect.decimal_mark;
-    if (ibc_decimal_parse(field.text, field.length, mark, value))
-        return IBC_CELL_NUMBER;
-    if (is_missing(field.text))
-        return IBC_CELL_MISSING;
-    bool percent = field.length > 1 && field.text[field.length - 1] == '%';
-    if (percent)
-        field.length -= 1 + (field.text[field.length - 2] == ' ');
-    if (ibc_decimal_parse_typeset(field.text, field.length, mark, csv->dialect.group_mark, value))
-        return percent ? IBC_CELL_PERCENT : IBC_CELL_NUMBER;
-    return IBC_CELL_TEXT;
+    return ibc_cell_parse(&csv->dialect.notation, field, value);
 }

@@ -54,14 +54,15 @@ static ibc_status gather(const ibc_csv_sample *sample, const ibc_csv_dialect *di
 {
     uint8_t *seen = ibc_allocate(dialect->width, 1);
     ibc_status status = seen ? IBC_OK : IBC_ERROR_MEMORY;
-    ibc_csv_fields split = {0};
+    ibc_csv_fields split = {.has_no_comments = dialect->comments == IBC_COMMENTS_NO};
     for (int64_t at = dialect->first_offset; status == IBC_OK && at < sample->bytes;
          at += split.bytes) {
         status = ibc_split_record(&split, sample->text + at, sample->bytes - at, sample->is_whole,
                                   dialect->separator);
         if (status != IBC_OK || split.bytes == 0)
             break;
-        for (int64_t i = 0; i < split.count && i < dialect->width && !split.is_comment; i++)
+        bool is_data = !split.is_comment || ibc_csv_judge_comment(dialect, &split) == IBC_LINE_DATA;
+        for (int64_t i = 0; i < split.count && i < dialect->width && is_data; i++)
             weigh_field(split.fields[i], i, &seen[i], marks);
     }
     ibc_split_free(&split);
@@ -88,8 +89,8 @@ ibc_status ibc_csv_find_decimal_mark(const ibc_csv_sample *sample, ibc_csv_diale
                             sample->name, marks[mark].doubtful,
                             (long long)marks[mark].doubtful_column + 1);
     }
-    dialect->decimal_mark = MARKS[mark];
+    dialect->notation.decimal_mark = MARKS[mark];
     if (marks[mark].grouped)
-        dialect->group_mark = MARKS[!mark];
+        dialect->notation.group_mark = MARKS[!mark];
     return IBC_OK;
 }

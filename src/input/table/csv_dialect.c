@@ -16,12 +16,16 @@ typedef struct {
     int64_t lines_before;
     int64_t count;
     int64_t filled_width;
-    int64_t read;    /* of its first fields; those below are among these */
-    int64_t filled;  /* not empty */
-    int64_t numbers; /* with either decimal mark */
-    double first;    /* its first field, if that is a number; else NaN */
-    uint64_t word;   /* a hash of the first that is text, and of its place; else 0 */
+    int64_t read;     /* of its first fields; those below are among these */
+    int64_t filled;   /* not empty */
+    int64_t numbers;  /* with either decimal mark */
+    double first;     /* its first field, if that is a number; else NaN */
+    uint64_t word;    /* a hash of the first that is text, and of its place; else 0 */
+    uint64_t numeric; /* a bit for each of the first 64 that is a number */
+    uint64_t textual; /* or is text, and does not mean a gap */
+    bool has_fraction;
     bool is_comment;
+    bool is_hashed; /* it starts with # and no blank after that */
     bool starts_empty;
     bool may_be_names; /* its fields are set apart by more than the spaces of a sentence */
     bool is_sound;
@@ -43,7 +47,13 @@ static bool is_number(ibc_csv_field field)
            ibc_decimal_parse_typeset(field.text, field.length, ',', '.', &value);
 }
 
-static outline outline_of(const ibc_csv_fields *split)
+static bool is_gap(ibc_csv_field field)
+{
+    return ibc_cell_parse(&(ibc_notation){.decimal_mark = '.'}, field, &(double){0}) ==
+           IBC_CELL_MISSING;
+}
+
+static outline outline_of(const ibc_csv_fields *split, char separator, ibc_comments comments)
 {
     outline record = {.count = split->count,
                       .filled_width = ibc_split_filled_width(split),
@@ -59,12 +69,21 @@ static outline outline_of(const ibc_csv_fields *split)
         bool numeric = is_number(field);
         record.filled += field.length > 0;
         record.numbers += numeric;
+        uint64_t bit = i < 64 ? UINT64_C(1) << i : 0;
+        record.numeric |= numeric ? bit : 0;
+        record.textual |= bit && !numeric && !is_gap(field) ? bit : 0;
+        record.has_fraction = record.has_fraction || (numeric && strpbrk(field.text, ".,"));
         if (!record.word && !numeric && field.length > 0)
             record.word = XXH3_64bits_withSeed(field.text, (size_t)field.length, (uint64_t)i);
     }
+    if (!record.is_comment || split->count == 0)
+        return record;
     /* A row such as "#ff0000,1,2" or "#N/A,1,2" is data. */
-    if (record.is_comment && split->count > 1 && 2 * record.numbers >= record.filled &&
-        split->fields[0].length > 1 && split->fields[0].text[1] != ' ')
+    const char *first = split->fields[0].text;
+    record.is_hashed =
+        first[0] == '#' && first[1] != ' ' && (first[1] || (split->count > 1 && separator != ' '));
+    if (record.is_hashed && split->count > 1 && comments == IBC_COMMENTS_AUTO &&
+        2 * record.numbers >= record.filled)
         record.is_comment = false;
     return record;
 }
@@ -124,17 +143,18 @@ static void find_names_above_index(trial *found)
         found->records[top - 1].may_be_names = true;
 }
 
-static ibc_status try_separator(const ibc_csv_sample *sample, char separator, trial *found)
+static ibc_status try_separator(const ibc_csv_sample *sample, char separator, ibc_comments comments,
+                                trial *found)
 {
     *found = (trial){.width = 1};
-    ibc_csv_fields split = {0};
+    ibc_csv_fields split = {.has_no_comments = comments == IBC_COMMENTS_NO};
     ibc_status status = IBC_OK;
     for (int64_t at = 0, lines = 0; at < sample->bytes && found->count < MOST_RECORDS;) {
         status = ibc_split_record(&split, sample->text + at, sample->bytes - at, sample->is_whole,
                                   separator);
         if (status != IBC_OK || split.bytes == 0)
             break;
-        outline record = outline_of(&split);
+        outline record = outline_of(&split, separator, comments);
         record.offset = at;
         record.may_be_names = separator != ' ' || sample->text[at] == '"';
         record.lines_before = lines;
@@ -155,7 +175,8 @@ static double merit(const trial *found)
 }
 
 /* Commas and spaces also occur within fields, so they come last and must do clearly better. */
-static ibc_status find_separator(const ibc_csv_sample *sample, char *separator, trial *best)
+static ibc_status find_separator(const ibc_csv_sample *sample, char *separator,
+                                 ibc_comments comments, trial *best)
 {
     *best = (trial){.width = 1};
     *separator = 0;
@@ -163,7 +184,7 @@ static ibc_status find_separator(const ibc_csv_sample *sample, char *separator, 
         trial found;
         if (*candidate != ' ' && !memchr(sample->text, *candidate, (size_t)sample->bytes))
             continue;
-        IBC_TRY(try_separator(sample, *candidate, &found));
+        IBC_TRY(try_separator(sample, *candidate, comments, &found));
         if (found.regular >= 0.25 &&
             (merit(&found) > 1.5 * merit(best) ||
              (found.regular > best->regular && found.numeric >= best->numeric))) {
@@ -174,7 +195,7 @@ static ibc_status find_separator(const ibc_csv_sample *sample, char *separator, 
     if (*separator)
         return IBC_OK;
     *separator = ',';
-    IBC_TRY(try_separator(sample, *separator, best));
+    IBC_TRY(try_separator(sample, *separator, comments, best));
     if (weigh(best, 1) > weigh(best, best->width))
         best->width = 1;
     return IBC_OK;
@@ -195,6 +216,30 @@ static int64_t find_filled_width(const trial *found)
 static bool fits(const outline *record, int64_t width)
 {
     return record->count >= width && record->filled_width <= width;
+}
+
+static ibc_line_kind judge(const outline *record, const ibc_csv_dialect *dialect)
+{
+    if (dialect->comments == IBC_COMMENTS_YES)
+        return IBC_LINE_COMMENT;
+    if (!fits(record,
+              dialect->width)) /* beside rows that start with #, this may be a damaged one */
+        return record->is_hashed && dialect->has_hashed_rows && record->count > 1
+                   ? IBC_LINE_UNCLEAR
+                   : IBC_LINE_COMMENT;
+    if (dialect->width == 1)
+        return record->is_hashed && dialect->has_hashed_rows ? IBC_LINE_DATA : IBC_LINE_COMMENT;
+    if (record->is_hashed)
+        return IBC_LINE_DATA;
+    /* "# 1.5,2" is a row that was set aside, and "# one, two" is prose. */
+    bool is_prose = record->numbers == 0 && dialect->has_numbers;
+    return dialect->starts_with_numbers || is_prose ? IBC_LINE_COMMENT : IBC_LINE_UNCLEAR;
+}
+
+ibc_line_kind ibc_csv_judge_comment(const ibc_csv_dialect *dialect, const ibc_csv_fields *split)
+{
+    outline record = outline_of(split, dialect->separator, dialect->comments);
+    return judge(&record, dialect);
 }
 
 /* R names every column but the first, which holds the rows' names. */
@@ -246,6 +291,42 @@ static bool has_a_label(const trial *found, int index)
     return false;
 }
 
+/* Whether a record that would pass for a title or a comment is too like a row for that. */
+static bool may_be_row(const outline *record, const outline *next, const ibc_csv_dialect *dialect)
+{
+    if (record->is_comment)
+        return dialect->comments == IBC_COMMENTS_AUTO &&
+               judge(record, dialect) != IBC_LINE_COMMENT &&
+               (record->numbers > 0 || !dialect->has_numbers || dialect->has_hashed_rows);
+    if (record->numbers == 0 || next->numbers == 0 ||
+        next->lines_before != record->lines_before + 1)
+        return false;
+    bool is_alike = !(record->numeric & next->textual) && !(record->textual & next->numeric);
+    return is_alike || (record->has_fraction && dialect->separator != ' ');
+}
+
+static void describe_rows(const trial *found, ibc_csv_dialect *dialect)
+{
+    int rows = 0;
+    int starting_with_numbers = 0;
+    bool below_data = false;
+    for (int i = 0; i < found->count; i++) {
+        const outline *record = &found->records[i];
+        if (!fits(record, dialect->width))
+            continue;
+        dialect->has_hashed_rows = dialect->has_hashed_rows ||
+                                   (record->is_hashed && (below_data || i == found->count - 1));
+        below_data = below_data || !record->is_comment;
+        if (record->is_comment)
+            continue;
+        rows++;
+        starting_with_numbers += (int)(record->numeric & 1);
+        dialect->has_numbers = dialect->has_numbers || record->numbers > 0;
+    }
+    dialect->starts_with_numbers = 2 * starting_with_numbers >= rows && rows > 0;
+    dialect->has_hashed_rows = dialect->has_hashed_rows && !dialect->starts_with_numbers;
+}
+
 static void find_first_record(const ibc_csv_sample *sample, const trial *found,
                               ibc_csv_dialect *dialect)
 {
@@ -259,14 +340,16 @@ static void find_first_record(const ibc_csv_sample *sample, const trial *found,
         if (record->is_comment && dialect->separator == ' ' && sample->bytes > record->offset + 1 &&
             sample->text[record->offset + 1] == ' ')
             words.count = --words.filled_width; /* the # stands alone */
-        if (is_title(&words, next, dialect->width, numeric) && !has_a_label(found, i)) {
+        if (is_title(&words, next, dialect->width, numeric) && !has_a_label(found, i) &&
+            !may_be_row(record, next, dialect)) {
             titles += !record->is_comment;
             continue;
         }
         dialect->first_offset = record->offset;
         dialect->lines_before = record->lines_before;
         dialect->title_rows = titles;
-        dialect->commented_header = record->is_comment && record->numbers == 0;
+        dialect->commented_header = record->is_comment && record->numbers == 0 &&
+                                    !(record->is_hashed && dialect->has_hashed_rows);
         dialect->short_header = is_short_header(record, next, dialect->width);
         return;
     }
@@ -275,12 +358,14 @@ static void find_first_record(const ibc_csv_sample *sample, const trial *found,
 ibc_status ibc_csv_find_dialect(const ibc_csv_sample *sample, ibc_csv_dialect *dialect)
 {
     trial found;
-    IBC_TRY(dialect->separator ? try_separator(sample, dialect->separator, &found)
-                               : find_separator(sample, &dialect->separator, &found));
+    IBC_TRY(dialect->separator
+                ? try_separator(sample, dialect->separator, dialect->comments, &found)
+                : find_separator(sample, &dialect->separator, dialect->comments, &found));
     dialect->width = find_filled_width(&found);
+    describe_rows(&found, dialect);
     find_first_record(sample, &found, dialect);
-    if (!dialect->decimal_mark)
+    if (!dialect->notation.decimal_mark)
         return ibc_csv_find_decimal_mark(sample, dialect);
-    dialect->group_mark = dialect->decimal_mark == '.' ? ',' : '.';
+    dialect->notation.group_mark = dialect->notation.decimal_mark == '.' ? ',' : '.';
     return IBC_OK;
 }

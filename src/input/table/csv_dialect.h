@@ -2,18 +2,24 @@
 #ifndef IBC_INPUT_TABLE_CSV_DIALECT_H
 #define IBC_INPUT_TABLE_CSV_DIALECT_H
 
-#include "input/table/csv_split.h"
+#include "input/table/cell.h"
+
+/* Whether lines that start with # are comments. */
+typedef enum { IBC_COMMENTS_AUTO, IBC_COMMENTS_YES, IBC_COMMENTS_NO } ibc_comments;
 
 typedef struct {
     char separator; /* a space stands for any run of blanks */
-    char decimal_mark;
-    char group_mark; /* between thousands; 0 unless the file or the user has left no doubt */
+    ibc_notation notation;
+    ibc_comments comments;
     int64_t width;
     int64_t first_offset; /* of the first record, and the lines and titles above it */
     int64_t lines_before;
     int64_t title_rows;
-    bool commented_header; /* the first record starts with a # that is no part of it */
-    bool short_header;     /* it lacks its first field */
+    bool has_numbers;         /* in the rows that are no comments */
+    bool starts_with_numbers; /* so has the first column */
+    bool has_hashed_rows;     /* rows such as #a, with no blank, stand among the data */
+    bool commented_header;    /* the first record starts with a # that is no part of it */
+    bool short_header;        /* it lacks its first field */
 } ibc_csv_dialect;
 
 /* The start of a file, as UTF-8. */
@@ -24,10 +30,15 @@ typedef struct {
     bool is_whole;
 } ibc_csv_sample;
 
-/* Completes `dialect`, in which the separator and the decimal mark may be given. */
+/* Completes `dialect`, in which the separator, the comments and the decimal mark may be given. */
 ibc_status ibc_csv_find_dialect(const ibc_csv_sample *sample, ibc_csv_dialect *dialect);
 
-/* The part of that which finds the decimal mark, once the rest is known. */
+typedef enum { IBC_LINE_COMMENT, IBC_LINE_DATA, IBC_LINE_UNCLEAR } ibc_line_kind;
+
+/* What a record that starts with # is. */
+ibc_line_kind ibc_csv_judge_comment(const ibc_csv_dialect *dialect, const ibc_csv_fields *split);
+
+/* The part of ibc_csv_find_dialect that finds the decimal mark, once the rest is known. */
 ibc_status ibc_csv_find_decimal_mark(const ibc_csv_sample *sample, ibc_csv_dialect *dialect);
 
 #endif

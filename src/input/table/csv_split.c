@@ -12,11 +12,6 @@
 /* Beside the features: labels, groups, an index and the like. */
 #define MOST_FIELDS (IBC_LIMIT_FEATURES + 16)
 
-static bool is_blank(char character)
-{
-    return character == ' ' || character == '\t';
-}
-
 static bool separates(char character, char separator)
 {
     return character == separator || (separator == ' ' && character == '\t');
@@ -39,7 +34,7 @@ static int64_t find_quoted_end(ibc_csv_fields *split, const char *text, int64_t 
         } else if (character == '"' && may_open) {
             quoted = true;
         } else {
-            may_open = separates(character, separator) || (may_open && is_blank(character));
+            may_open = separates(character, separator) || (may_open && ibc_is_blank(character));
         }
     }
     if (quoted)
@@ -50,9 +45,9 @@ static int64_t find_quoted_end(ibc_csv_fields *split, const char *text, int64_t 
 static ibc_csv_field trimmed(char *start, char *end)
 {
     for (;;) {
-        if (start < end && is_blank(*start))
+        if (start < end && ibc_is_blank(*start))
             start++;
-        else if (start < end && is_blank(end[-1]))
+        else if (start < end && ibc_is_blank(end[-1]))
             end--;
         else if (end - start >= 2 && memcmp(start, "\u00A0", 2) == 0)
             start += 2;
@@ -68,7 +63,7 @@ static ibc_csv_field trimmed(char *start, char *end)
 /* Takes one field, of any form, and returns where its separator stood, or `end`. */
 static char *take_field(ibc_csv_fields *split, char *next, const char *end, char separator)
 {
-    while (next < end && is_blank(*next) && !separates(*next, separator))
+    while (next < end && ibc_is_blank(*next) && !separates(*next, separator))
         next++;
     char *start = next;
     char *kept = next;
@@ -81,7 +76,7 @@ static char *take_field(ibc_csv_fields *split, char *next, const char *end, char
         next += next < end;
     }
     for (; next < end && !separates(*next, separator); next++) {
-        if (quoted && !is_blank(*next) && split->fault == IBC_SPLIT_SOUND)
+        if (quoted && !ibc_is_blank(*next) && split->fault == IBC_SPLIT_SOUND)
             split->fault = IBC_SPLIT_TEXT_AFTER_QUOTE;
         *kept++ = *next;
     }
@@ -92,7 +87,7 @@ static char *take_field(ibc_csv_fields *split, char *next, const char *end, char
 static void split_any(ibc_csv_fields *split, char *next, const char *end, char separator)
 {
     for (; next <= end; next++) {
-        while (separator == ' ' && next < end && is_blank(*next))
+        while (separator == ' ' && next < end && ibc_is_blank(*next))
             next++;
         if (separator == ' ' && next == end && split->count > 0)
             break;
@@ -125,7 +120,7 @@ static int64_t count_fields(const char *text, int64_t length, char separator, bo
     if (separator == ' ') {
         int64_t runs = 0;
         for (int64_t at = 1; at < length; at++)
-            runs += is_blank(text[at]) && !is_blank(text[at - 1]);
+            runs += ibc_is_blank(text[at]) && !ibc_is_blank(text[at - 1]);
         *plain = false;
         return runs + 1;
     }
@@ -197,7 +192,8 @@ ibc_status ibc_split_record(ibc_csv_fields *split, const char *text, int64_t cou
     split->count = split->bytes = 0;
     split->lines = 1;
     split->fault = IBC_SPLIT_SOUND;
-    split->is_comment = (count >= 1 && *text == '#') || (count >= 3 && !memcmp(text, "```", 3));
+    split->is_comment = (count >= 1 && *text == '#' && !split->has_no_comments) ||
+                        (count >= 3 && !memcmp(text, "```", 3));
     int64_t length = ibc_line_end(text, count);
     if (!split->is_comment && memchr(text, '"', (size_t)length))
         length = find_quoted_end(split, text, count, separator);

@@ -22,8 +22,10 @@ typedef enum {
     IBC_SPLIT_TOO_WIDE
 } ibc_split_fault;
 
-/* All zeros to begin with. */
+/* All zeros to begin with, but for the first field. */
 typedef struct {
+    bool has_no_comments;
+
     ibc_csv_field *fields; /* with room for one more */
     int64_t count;
     int64_t bytes;   /* that the record takes, with its line end; 0 if more are needed to tell */

@@ -1,120 +1,92 @@
 /* LIBSVM and SVMlight text: a label, then index:value for each feature that is not 0.
- * One pass finds the width, and a second gives the rows. */
+ * One pass finds the range of the indices, and a second gives the rows. */
 #include "input/format.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
-#include "base/text.h"
+#include "input/array/sparse_row.h"
 #include "input/table/text_columns.h"
 #include "input/text/decimal.h"
-#include "input/text/encoding.h"
-#include "input/text/lines.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { QUOTED_BYTES = 40, LONGEST_INDEX_DIGITS = 18 };
+enum { LABEL_BYTES = 64 };
 
 typedef struct {
-    const char *text;
-    int64_t length;
-} span;
-
-typedef struct {
-    const char *name;
     const ibc_import_settings *settings;
-    ibc_row_sink *rows;
-    int64_t line;
-    /* Found by the first pass. */
-    int64_t least_index;
-    int64_t greatest_index;
+    ibc_lines lines;
+    ibc_row_sink *rows; /* NULL in the first pass */
+    ibc_row_layout layout;
     bool beyond_bytes;
-    /* For the second; NULL in the first. */
-    double *values;
-    uint8_t *bytes;
+    ibc_sparse_row row;
 } libsvm_reader;
 
-static span take_word(span *rest)
+static ibc_span without_comment(ibc_span line)
 {
-    const char *next = rest->text;
-    const char *end = next + rest->length;
-    while (next < end && (*next == ' ' || *next == '\t'))
-        next++;
-    if (next < end && *next == '#')
-        next = end;
-    const char *start = next;
-    while (next < end && *next != ' ' && *next != '\t' && *next != '#')
-        next++;
-    *rest = (span){next, end - next};
-    return (span){start, next - start};
+    const char *mark = memchr(line.text, '#', (size_t)line.length);
+    return (ibc_span){line.text, mark ? mark - line.text : line.length};
 }
 
-static bool split_pair(span word, int64_t *index, span *value)
+static bool split_pair(ibc_span word, int64_t *index, ibc_span *value)
 {
-    int64_t at = 0;
-    for (*index = 0; at < word.length && at < LONGEST_INDEX_DIGITS && ibc_is_digit(word.text[at]);)
-        *index = 10 * *index + (word.text[at++] - '0');
-    if (at == 0 || at == word.length || word.text[at] != ':')
+    const char *colon = memchr(word.text, ':', (size_t)word.length);
+    if (!colon)
         return false;
-    *value = (span){word.text + at + 1, word.length - at - 1};
-    return true;
+    *value = (ibc_span){colon + 1, word.text + word.length - colon - 1};
+    return ibc_span_count((ibc_span){word.text, colon - word.text}, index);
 }
 
-static span take_first_pair(span *rest)
+static ibc_span take_first_pair(ibc_span *rest)
 {
-    span word = take_word(rest);
-    return word.length > 4 && memcmp(word.text, "qid:", 4) == 0 ? take_word(rest) : word;
+    ibc_span word = ibc_take_word(rest);
+    return word.length > 4 && memcmp(word.text, "qid:", 4) == 0 ? ibc_take_word(rest) : word;
 }
 
-static ibc_status refuse(const libsvm_reader *reader, span word, const char *fault)
+static ibc_status keep_value(libsvm_reader *reader, ibc_span word, int64_t index, double value)
 {
-    char quoted[QUOTED_BYTES + 1] = "";
-    for (int64_t i = 0; i < ibc_min(word.length, QUOTED_BYTES); i++)
-        quoted[i] = (char)(word.text[i] >= ' ' && word.text[i] <= '~' ? word.text[i] : '?');
-    return IBC_FAIL(IBC_ERROR_INPUT, "%s, line %" PRId64 ": \"%s\" %s", reader->name, reader->line,
-                    quoted, fault);
-}
-
-static ibc_status keep_value(libsvm_reader *reader, span word, int64_t index, double value)
-{
+    ibc_row_layout *layout = &reader->layout;
     if (index > IBC_LIMIT_FEATURES)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s, line %" PRId64 ": index %" PRId64 " is past the limit of %" PRId64
                         " features; hash or project the features to fewer",
-                        reader->name, reader->line, index, IBC_LIMIT_FEATURES);
-    if (!reader->values) {
-        reader->least_index = ibc_min(reader->least_index, index);
-        reader->greatest_index = ibc_max(reader->greatest_index, index);
+                        ibc_stream_name(reader->lines.stream), reader->lines.number, index,
+                        IBC_LIMIT_FEATURES);
+    if (!reader->rows) {
+        layout->first_index = (int)ibc_min(layout->first_index, index);
+        layout->features = ibc_max(layout->features, index + 1);
         if (value < 0 || value > UINT8_MAX || value != (uint8_t)value)
             reader->beyond_bytes = true;
-    } else if (index < reader->least_index || index > reader->greatest_index) {
-        return refuse(reader, word, "was written while the file was read; try again");
-    } else if (reader->beyond_bytes) {
-        reader->values[index - reader->least_index] = value;
-    } else {
-        reader->bytes[index - reader->least_index] = (uint8_t)value;
+        return IBC_OK;
     }
+    if (index < layout->first_index || index >= layout->features)
+        return ibc_lines_refuse(&reader->lines, word,
+                                "was written while the file was read; try again");
+    IBC_TRY(ibc_sparse_row_add(&reader->row, (int32_t)index, value));
+    if (!reader->beyond_bytes) /* the bytes take the place of values that are already done with */
+        ((uint8_t *)reader->row.values)[reader->row.count - 1] = (uint8_t)value;
     return IBC_OK;
 }
 
-static ibc_status read_pairs(libsvm_reader *reader, span rest, bool *complete)
+static ibc_status read_pairs(libsvm_reader *reader, ibc_span rest, bool *complete)
 {
     int64_t previous = -1;
-    for (span word = take_first_pair(&rest); word.length > 0; word = take_word(&rest)) {
+    for (ibc_span word = take_first_pair(&rest); word.length > 0; word = ibc_take_word(&rest)) {
         int64_t index = 0;
-        span text = {0};
+        ibc_span text = {0};
         double value = 0;
         if (!split_pair(word, &index, &text))
-            return refuse(reader, word, "is not index:value; mend or remove the line");
+            return ibc_lines_refuse(&reader->lines, word,
+                                    "is not index:value; mend or remove the line");
         if (index <= previous)
-            return refuse(reader, word, "is out of order; indices must rise along a line");
+            return ibc_lines_refuse(&reader->lines, word,
+                                    "is out of order; indices must rise along a line");
         previous = index;
         if (!ibc_decimal_parse(text.text, text.length, '.', &value)) {
             if (!reader->settings->drop_missing)
-                return refuse(reader, word,
-                              "has no finite number as its value; mend it, or leave out such rows "
-                              "with --drop-missing");
+                return ibc_lines_refuse(
+                    &reader->lines, word,
+                    "has no finite number as its value; mend it, or leave out such rows "
+                    "with --drop-missing");
             *complete = false;
             value = 0;
         }
@@ -123,53 +95,39 @@ static ibc_status read_pairs(libsvm_reader *reader, span rest, bool *complete)
     return IBC_OK;
 }
 
-static ibc_status read_line(libsvm_reader *reader, span rest)
+static ibc_status read_line(libsvm_reader *reader, ibc_span rest)
 {
-    span word = take_word(&rest);
+    ibc_span word = ibc_take_word(&rest);
     if (word.length == 0)
         return IBC_OK;
-    char label[2 * IBC_NUMBER_TEXT_BYTES] = "";
-    if (word.length >= (int64_t)sizeof label ||
-        !ibc_decimal_parse(word.text, word.length, '.', &(double){0}))
-        return refuse(reader, word, "is not a label; start each line with exactly one number");
+    char label[LABEL_BYTES] = "";
+    if (word.length >= LABEL_BYTES || !ibc_decimal_parse(word.text, word.length, '.', &(double){0}))
+        return ibc_lines_refuse(&reader->lines, word,
+                                "is not a label; start each line with exactly one number");
     memcpy(label, word.text, (size_t)word.length);
-    size_t width = (size_t)(reader->greatest_index - reader->least_index + 1);
-    ibc_row row = {.features = reader->values,
-                   .element = reader->beyond_bytes ? IBC_FLOAT64 : IBC_UINT8,
-                   .label = reader->settings->unlabelled ? NULL : label};
-    if (reader->values)
-        memset(reader->values, 0, width * ibc_element_bytes(row.element));
     bool complete = true;
+    reader->row.count = 0;
     IBC_TRY(read_pairs(reader, rest, &complete));
-    if (!reader->values)
+    if (!reader->rows) {
+        reader->layout.rows++;
         return IBC_OK;
+    }
+    ibc_row row = {.features = reader->row.values,
+                   .element = reader->beyond_bytes ? IBC_FLOAT64 : IBC_UINT8,
+                   .columns = reader->row.columns,
+                   .count = reader->row.count,
+                   .label = reader->settings->unlabelled ? NULL : label};
     return complete ? reader->rows->add(reader->rows, &row) : reader->rows->drop(reader->rows);
 }
 
-static ibc_status read_lines(libsvm_reader *reader, ibc_stream *input)
+static ibc_status read_lines(libsvm_reader *reader)
 {
-    reader->line = 1;
-    for (int64_t wanted = 1;;) {
-        const uint8_t *bytes = NULL;
-        int64_t count = 0;
-        IBC_TRY(ibc_stream_peek(input, wanted, &bytes, &count));
-        if (count == 0)
+    for (;;) {
+        ibc_span line;
+        IBC_TRY(ibc_lines_next(&reader->lines, &line));
+        if (!line.text)
             return IBC_OK;
-        span line = {(const char *)bytes, ibc_line_end((const char *)bytes, count)};
-        if (line.length > IBC_LIMIT_LINE_BYTES)
-            return IBC_FAIL(IBC_ERROR_INPUT,
-                            "%s, line %" PRId64 ": longer than the limit of %" PRId64
-                            " MiB; save such wide data as .npy or HDF5",
-                            reader->name, reader->line, IBC_LIMIT_LINE_BYTES >> 20);
-        if (line.length + 1 >= count && count >= wanted) {
-            wanted = ibc_min(2 * count, IBC_LIMIT_LINE_BYTES + 2);
-            continue;
-        }
-        IBC_TRY(read_line(reader, line));
-        bool two_bytes = line.length + 1 < count && !memcmp(bytes + line.length, "\r\n", 2);
-        ibc_stream_consume(input, ibc_min(line.length + 1 + two_bytes, count));
-        reader->line++;
-        wanted = 1;
+        IBC_TRY(read_line(reader, without_comment(line)));
     }
 }
 
@@ -177,66 +135,48 @@ static ibc_status make_pass(libsvm_reader *reader, const ibc_stream_origin *orig
                             const char *action)
 {
     ibc_stream_origin watched = ibc_origin_watched(origin, reader->settings->progress, action);
-    ibc_stream *input = NULL;
-    IBC_TRY(ibc_encoding_open(&watched, reader->settings, &input));
-    ibc_status status = read_lines(reader, input);
-    ibc_stream_close(input);
+    ibc_status status = ibc_lines_open(&watched, reader->settings, &reader->lines);
+    if (status == IBC_OK)
+        status = read_lines(reader);
+    ibc_lines_close(&reader->lines);
     return status;
-}
-
-/* A file that counts from 0 need not hold a 0, so joined files all count as the first does. */
-static ibc_status match_earlier_sources(libsvm_reader *reader)
-{
-    int64_t earlier = ibc_record_integer(reader->rows->notes, "least_index", reader->least_index);
-    if (earlier > reader->least_index)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s: its indices start at 0, but those of an earlier file seemed to start "
-                        "at 1; if all start at 0, name this file first",
-                        reader->name);
-    reader->least_index = earlier;
-    ibc_record_set_integer(reader->rows->notes, "least_index", earlier);
-    return IBC_OK;
 }
 
 static ibc_status read_libsvm(const ibc_stream_origin *origin, const ibc_import_settings *settings,
                               ibc_row_sink *rows)
 {
     /* Indices start at 1, unless a 0 is seen, as scikit-learn writes them. */
-    libsvm_reader reader = {origin->name, settings, rows, .least_index = 1, .greatest_index = -1};
+    libsvm_reader reader = {
+        settings, .layout = {.scale = 1, .sparse = true, .indexed = true, .first_index = 1}};
     IBC_TRY(make_pass(&reader, origin, "scanning"));
-    if (reader.greatest_index < 0)
+    if (reader.layout.features == 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: there is no index:value pair; is this LIBSVM text?",
                         origin->name);
-    IBC_TRY(match_earlier_sources(&reader));
-    ibc_row_layout layout = {
-        .features = reader.greatest_index - reader.least_index + 1, .scale = 1, .sparse = true};
-    IBC_TRY(rows->begin(rows, &layout));
-    reader.values = ibc_allocate(layout.features, sizeof *reader.values);
-    reader.bytes = (uint8_t *)reader.values;
-    ibc_status status = reader.values ? make_pass(&reader, origin, "converting") : IBC_ERROR_MEMORY;
-    free(reader.values);
+    IBC_TRY(rows->begin(rows, &reader.layout));
+    reader.rows = rows;
+    ibc_status status = ibc_sparse_row_reserve(&reader.row, 1);
+    if (status == IBC_OK)
+        status = make_pass(&reader, origin, "converting");
+    ibc_sparse_row_free(&reader.row);
     return status;
 }
 
 /* By the first line that has more than a label. */
 static bool recognise(const ibc_file_head *head)
 {
-    span text = {(const char *)head->bytes, head->count};
-    int64_t at = text.length >= 3 && memcmp(text.text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    while (at < text.length) {
-        span rest = {text.text + at, ibc_line_end(text.text + at, text.length - at)};
-        at += rest.length + 1;
-        span label = take_word(&rest);
-        span word = take_first_pair(&rest);
+    for (ibc_span text = head->text; text.length > 0;) {
+        ibc_span rest = without_comment(ibc_take_line(&text));
+        ibc_span label = ibc_take_word(&rest);
+        ibc_span word = take_first_pair(&rest);
         if (word.length == 0)
             continue;
         int64_t index = 0;
-        span value = {0};
+        ibc_span value = {0};
         for (int64_t i = 0; i < label.length; i++)
             if (!ibc_is_digit(label.text[i]) && !strchr("+-.,eE", label.text[i]))
                 return false;
         /* A column of times, such as 12:30, is followed by plain numbers. */
-        span second = take_word(&rest);
+        ibc_span second = ibc_take_word(&rest);
         return split_pair(word, &index, &value) &&
                ibc_decimal_parse(value.text, value.length, '.', &(double){0}) &&
                (second.length == 0 || split_pair(second, &index, &value));

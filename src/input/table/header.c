@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONG_SERIES = 8, SHORT_SERIES = 3 };
+enum { LONG_SERIES = 8, SHORT_SERIES = 3, FIRST_YEAR = 1500, LAST_YEAR = 2200 };
 
 typedef struct {
     /* Above columns of numbers. */
@@ -13,6 +13,8 @@ typedef struct {
     int64_t outliers; /* numbers outside their column's range, or whole above fractions */
     bool starts_low;  /* at 0 or 1 */
     bool counts_up;   /* by ones */
+    double step;      /* between each and the next; NaN if that varies */
+    int64_t years;
     bool rises;
     bool falls;
     /* Above columns of text. */
@@ -27,22 +29,25 @@ static void add_number(first_record *first, const ibc_column *column, double val
         first->starts_low = value == 0 || value == 1;
     } else {
         first->counts_up = first->counts_up && value == previous + 1;
+        first->step =
+            first->numbers == 2 || value - previous == first->step ? value - previous : NAN;
         first->rises = first->rises && value > previous;
         first->falls = first->falls && value < previous;
     }
+    first->years += value >= FIRST_YEAR && value <= LAST_YEAR && value == floor(value);
     first->outliers += value < column->least || value > column->greatest ||
                        (column->fractional && value == floor(value));
 }
 
-static first_record describe(const ibc_table *table, const ibc_csv *csv)
+static first_record describe(const ibc_table *table)
 {
     first_record first = {.counts_up = true, .rises = true, .falls = true};
     double previous = 0;
     for (int64_t i = 0; i < table->width; i++) {
         const ibc_column *column = &table->columns[i];
-        ibc_csv_field field = {table->first[i], (int64_t)strlen(table->first[i])};
+        ibc_csv_field field = ibc_table_first_field(table, i);
         double value = 0;
-        ibc_cell cell = ibc_csv_number(csv, field, &value);
+        ibc_cell cell = ibc_cell_parse(&table->notation, field, &value);
         if (cell == IBC_CELL_MISSING)
             continue;
         if (column->first_repeats) {
@@ -61,15 +66,9 @@ static first_record describe(const ibc_table *table, const ibc_csv *csv)
 
 typedef enum { HEADER, DATA, UNCLEAR } verdict;
 
-static verdict judge(const first_record *first, bool starts_empty)
+/* For columns that may be named by numbers: pandas' 0, 1, 2, or years, or wavelengths. */
+static verdict judge_numbers(const first_record *first, bool starts_empty)
 {
-    if (first->names_label || first->texts > first->numbers + first->repeated_texts)
-        return HEADER;
-    if (first->repeated_texts > 0)
-        return first->texts > 1 ? UNCLEAR : DATA;
-    if (first->texts > 0 && first->texts == first->numbers && first->outliers == first->numbers)
-        return HEADER;
-    /* What is left are columns named by numbers: pandas' 0, 1, 2, or years, or wavelengths. */
     bool has_name = first->texts + first->new_texts > 0 || starts_empty;
     bool stands_out = 2 * first->outliers >= first->numbers;
     bool numbered = first->counts_up && first->starts_low && first->numbers >= 2;
@@ -82,21 +81,41 @@ static verdict judge(const first_record *first, bool starts_empty)
         return stands_out ? HEADER : UNCLEAR;
     if (ordered && first->outliers == first->numbers && has_name)
         return HEADER;
-    if (ordered && first->outliers == first->numbers && first->numbers >= LONG_SERIES)
+    bool steps_evenly = fabs(first->step) > 0;
+    if (first->years == first->numbers && first->numbers >= 2 && (first->rises || first->falls)) {
+        if (steps_evenly && first->outliers == first->numbers)
+            return HEADER;
+        if (stands_out || (steps_evenly && (ordered || has_name)))
+            return UNCLEAR;
+    }
+    if (ordered && first->outliers == first->numbers &&
+        (first->numbers >= LONG_SERIES || steps_evenly))
         return UNCLEAR;
     return first->texts > 1 ? UNCLEAR : DATA;
 }
 
-ibc_status ibc_table_find_header(ibc_table *table, const ibc_csv *csv)
+static verdict judge(const first_record *first, bool starts_empty)
+{
+    if (first->names_label || first->texts > first->numbers + first->repeated_texts)
+        return HEADER;
+    if (first->numbers == 0 && first->new_texts > 1 && first->new_texts > first->repeated_texts)
+        return first->repeated_texts == 0 ? HEADER : UNCLEAR; /* above columns of categories */
+    if (first->repeated_texts > 0)
+        return first->texts > 1 ? UNCLEAR : DATA;
+    if (first->texts > 0 && first->texts == first->numbers && first->outliers == first->numbers)
+        return HEADER;
+    return judge_numbers(first, starts_empty);
+}
+
+ibc_status ibc_table_find_header(ibc_table *table)
 {
     const char *asked = table->settings->header;
     if (asked && strcmp(asked, "auto") != 0) {
         table->has_header = strcmp(asked, "yes") == 0;
         return IBC_OK;
     }
-    const ibc_csv_dialect *dialect = ibc_csv_dialect_of(csv);
-    first_record first = describe(table, csv);
-    verdict found = dialect->short_header ? HEADER : judge(&first, table->first[0][0] == '\0');
+    first_record first = describe(table);
+    verdict found = table->has_header ? HEADER : judge(&first, table->first[0][0] == '\0');
     if (found == UNCLEAR)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s, line %" PRId64 ": this may be a header or a row of data; say which "

@@ -5,6 +5,6 @@
 #include "input/table/table.h"
 
 /* Sets has_header, from columns that hold all records but the first. */
-ibc_status ibc_table_find_header(ibc_table *table, const ibc_csv *csv);
+ibc_status ibc_table_find_header(ibc_table *table);
 
 #endif

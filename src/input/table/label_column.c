@@ -55,8 +55,9 @@ static bool is_named_y(const ibc_table *table, int64_t index)
 static bool holds_words(const ibc_table *table, int64_t index)
 {
     const ibc_column *column = &table->columns[index];
-    return ibc_column_is_text(column) && !column->fractional && 2 * column->words > column->texts &&
-           column->distinct > 1 && column->booleans < column->texts;
+    return ibc_column_is_text(column) && (!column->fractional || ibc_column_holds_codes(column)) &&
+           2 * column->words > column->texts && column->distinct > 1 &&
+           column->booleans < column->texts;
 }
 
 static bool holds_booleans(const ibc_table *table, int64_t index)
@@ -171,12 +172,22 @@ static ibc_status choose_an_end(ibc_table *table, int64_t first, int64_t last)
                                : "as it is first and holds few values");
 }
 
+/* Several columns of words are categories. The label may be among them, or be last, as is usual
+ * where there is no header. */
+static ibc_status choose_beside_categories(ibc_table *table, const int64_t found[2], int64_t last)
+{
+    bool may_be_label = holds_classes(table, last) == LIKELY;
+    if (may_be_label && (!table->has_header || count_values(&table->columns[last]) == 2))
+        return take(table, last, "as it is last and holds few values");
+    return ask(table, found[0], may_be_label || holds_words(table, last) ? last : found[1]);
+}
+
 static ibc_status choose_words(ibc_table *table, const int64_t found[2], int64_t first,
                                int64_t last)
 {
     const ibc_column *column = &table->columns[found[0]];
     if (found[1] != NO_COLUMN)
-        return ask(table, found[0], found[1]);
+        return choose_beside_categories(table, found, last);
     int64_t rival = NO_COLUMN;
     if (first != found[0] && holds_classes(table, first) == LIKELY)
         rival = first;
@@ -185,6 +196,8 @@ static ibc_status choose_words(ibc_table *table, const int64_t found[2], int64_t
     bool all_differ =
         column->distinct == IBC_COLUMN_MOST_DISTINCT || 4 * column->distinct > 3 * table->rows;
     bool at_an_end = found[0] == first || found[0] == last;
+    if (all_differ && table->only_labels)
+        return IBC_OK;
     if (all_differ || (rival != NO_COLUMN && !at_an_end))
         return ask(table, found[0], rival);
     return take(table, found[0], "as it alone holds words");
@@ -195,8 +208,9 @@ static ibc_status choose_named(ibc_table *table, const int64_t found[2])
     if (found[1] != NO_COLUMN)
         return ask(table, found[0], found[1]);
     char title[IBC_COLUMN_TITLE_BYTES];
-    if (table->columns[found[0]].fractional && !table->settings->regression &&
-        !table->settings->points_only)
+    const ibc_column *column = &table->columns[found[0]];
+    if (column->fractional && !ibc_column_holds_codes(column) && !column->is_nominal &&
+        !table->settings->regression && !table->settings->points_only)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: %s holds fractions, not classes; pass --kind general to predict it, "
                         "--exclude %" PRId64 " to leave it out, or name the label with --labels",
@@ -204,7 +218,7 @@ static ibc_status choose_named(ibc_table *table, const int64_t found[2])
     return take(table, found[0], "by its name");
 }
 
-ibc_status ibc_table_find_label(ibc_table *table)
+ibc_status ibc_table_find_label(ibc_table *table, bool features_known)
 {
     int64_t found[2];
     if (find(table, is_named_as_label, found) || find(table, is_named_y, found))
@@ -215,13 +229,15 @@ ibc_status ibc_table_find_label(ibc_table *table)
         first++;
     while (first <= last && table->columns[last].role != IBC_COLUMN_UNDECIDED)
         last--;
-    if (first > last || (first == last && !table->settings->features))
+    if (first > last || (first == last && !features_known))
         return IBC_OK;
     if (table->settings->regression) {
         ibc_record_append_text(table->notes, "input_notes",
                                "no column is named as a target; name any with --targets");
         return IBC_OK;
     }
+    if (table->columns[last].is_nominal && table->is_declared)
+        return take(table, last, "as it is last and nominal");
     if (find(table, holds_words, found))
         return choose_words(table, found, first, last);
     return choose_an_end(table, first, last);

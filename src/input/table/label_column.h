@@ -7,6 +7,6 @@
 #include "input/table/table.h"
 
 /* Gives the label's role to one of the undecided columns, if any looks the part. */
-ibc_status ibc_table_find_label(ibc_table *table);
+ibc_status ibc_table_find_label(ibc_table *table, bool features_known);
 
 #endif

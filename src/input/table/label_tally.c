@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/warning.h"
-#include "input/table/table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,13 +23,13 @@ struct ibc_label_tally {
     int64_t rows;
 };
 
-ibc_label_tally *ibc_label_tally_create(void)
+ibc_status ibc_label_tally_add(ibc_label_tally **made, const char *label, int64_t line)
 {
-    return ibc_allocate(1, sizeof(ibc_label_tally));
-}
-
-ibc_status ibc_label_tally_add(ibc_label_tally *tally, const char *label, int64_t line)
-{
+    if (!*made)
+        *made = ibc_allocate(1, sizeof **made);
+    ibc_label_tally *tally = *made;
+    if (!tally)
+        return IBC_ERROR_MEMORY;
     if (tally->names.count == MOST_CLASSES)
         return IBC_OK;
     int32_t number = 0;
@@ -88,33 +87,36 @@ static const label_count *find_twin(const ibc_label_tally *tally, int index)
     return NULL;
 }
 
-ibc_status ibc_label_tally_check(const ibc_label_tally *tally, const char *name, bool trusted,
-                                 ibc_record *notes)
+ibc_status ibc_label_tally_check(const ibc_label_tally *tally, const ibc_table *table,
+                                 int64_t column)
 {
     int count = tally->names.count;
-    bool rare_stands_out = tally->rows >= (int64_t)USUAL_ROWS * count;
+    bool is_label = table->columns[column].role == IBC_COLUMN_LABEL;
+    bool trusted = table->columns[column].is_nominal || (is_label && table->settings->labels);
+    bool rare_stands_out = is_label && tally->rows >= (int64_t)USUAL_ROWS * count;
+    const char *what = is_label ? "label" : "category";
     for (int i = 0, warnings = 0; i < count && count < MOST_CLASSES; i++) {
         const label_count *label = &tally->labels[i];
         const label_count *twin = find_twin(tally, i);
         int shown = ibc_table_quoted_length(label->text);
         if (twin && !trusted)
             return IBC_FAIL(IBC_ERROR_INPUT,
-                            "%s, line %" PRId64 ": the label \"%.*s\" differs from \"%.*s\" (line "
+                            "%s, %s %" PRId64 ": the %s \"%.*s\" differs from \"%.*s\" (%s "
                             "%" PRId64 ") only in case, blanks or a stop; write them alike, or if "
-                            "they are two classes, name the column with --labels",
-                            name, label->line, shown, label->text,
-                            ibc_table_quoted_length(twin->text), twin->text, twin->line);
+                            "they are meant to differ, pass --%s %" PRId64,
+                            table->name, table->unit, label->line, what, shown, label->text,
+                            ibc_table_quoted_length(twin->text), twin->text, table->unit,
+                            twin->line, is_label ? "labels" : "categorical", column + 1);
         if (twin && warnings++ < MOST_WARNINGS)
-            ibc_warn(notes, "similar-labels",
-                     "the label \"%.*s\" (line %" PRId64 ") looks like \"%.*s\", yet "
-                     "counts as another class",
-                     shown, label->text, label->line, ibc_table_quoted_length(twin->text),
-                     twin->text);
+            ibc_warn(table->notes, "similar-labels",
+                     "the %s \"%.*s\" (%s %" PRId64 ") looks like \"%.*s\", yet counts as another",
+                     what, shown, label->text, table->unit, label->line,
+                     ibc_table_quoted_length(twin->text), twin->text);
         else if (!twin && label->rows == 1 && rare_stands_out && warnings++ < MOST_WARNINGS)
-            ibc_warn(notes, "rare-label",
-                     "the label \"%.*s\" occurs only on line %" PRId64
+            ibc_warn(table->notes, "rare-label",
+                     "the label \"%.*s\" occurs only on %s %" PRId64
                      "; if it is a slip, mend it, as it counts as a class",
-                     shown, label->text, label->line);
+                     shown, label->text, table->unit, label->line);
     }
     return IBC_OK;
 }

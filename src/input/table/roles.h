@@ -4,7 +4,8 @@
 
 #include "input/table/table.h"
 
-/* Gives every column its role, and notes each choice that was not the user's. */
-ibc_status ibc_table_assign_roles(ibc_table *table);
+/* Gives a role to every column that lacks one, and notes each choice that was not the user's. With
+ * `features_known`, no more columns become features. */
+ibc_status ibc_table_assign_roles(ibc_table *table, bool features_known);
 
 #endif

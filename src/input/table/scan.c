@@ -48,20 +48,26 @@ static bool make_room(text_set *seen)
     return true;
 }
 
-static void count_distinct(text_set *seen, ibc_column *column, int64_t index, ibc_csv_field field)
+static void count_distinct(text_set *seen, int64_t *distinct, int64_t index, ibc_csv_field field)
 {
-    if (column->distinct == IBC_COLUMN_MOST_DISTINCT)
+    if (*distinct == IBC_COLUMN_MOST_DISTINCT)
         return;
     uint64_t hash = XXH3_64bits_withSeed(field.text, (size_t)field.length, (uint64_t)index) | 1;
     if (*find_slot(seen, hash))
         return;
     if (!make_room(seen)) {
-        column->distinct = IBC_COLUMN_MOST_DISTINCT;
+        *distinct = IBC_COLUMN_MOST_DISTINCT;
         return;
     }
     *find_slot(seen, hash) = hash;
     seen->count++;
-    column->distinct++;
+    ++*distinct;
+}
+
+static bool is_code(const char *text)
+{
+    size_t letters = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return letters > 0 && ibc_is_digit(text[letters]);
 }
 
 static bool is_word(const char *text)
@@ -78,15 +84,17 @@ static void observe_text(ibc_table *table, text_set *seen, int64_t index, ibc_cs
     ibc_column *column = &table->columns[index];
     double truth = 0;
     column->texts++;
+    column->text_bytes += field.length;
+    column->codes += is_code(field.text);
     column->words += is_word(field.text);
-    bool is_boolean = ibc_table_boolean(field, &truth);
+    bool is_boolean = ibc_cell_boolean(field, &truth);
     column->booleans += is_boolean;
     column->zeros += is_boolean && truth == 0;
     column->first_repeats = column->first_repeats || strcmp(field.text, table->first[index]) == 0;
-    count_distinct(seen, column, index, field);
+    count_distinct(seen, &column->distinct, index, field);
 }
 
-static inline void observe_number(ibc_column *column, double value)
+static inline void observe_number(ibc_column *column, ibc_csv_field field, double value)
 {
     column->numbers++;
     column->least = value < column->least ? value : column->least;
@@ -97,21 +105,25 @@ static inline void observe_number(ibc_column *column, double value)
         column->residues |= UINT64_C(1) << (uint32_t)(whole + INT32_MAX) % IBC_COLUMN_RESIDUES;
     } else {
         column->fractional = true;
+        column->long_integers += fabs(value) >= 0x1p53 && !strpbrk(field.text, ".,eE");
     }
 }
 
-static inline void observe(ibc_table *table, const ibc_csv *csv, text_set *seen, int64_t index,
-                           ibc_csv_field field)
+static inline void observe(ibc_table *table, text_set *seen, int64_t index, ibc_csv_field field)
 {
+    ibc_column *column = &table->columns[index];
     double value = 0;
-    ibc_cell cell = ibc_table_cell(csv, field, &value);
-    if (cell == IBC_CELL_NUMBER)
-        observe_number(&table->columns[index], value);
-    else if (cell != IBC_CELL_MISSING)
+    ibc_cell cell = ibc_cell_read(&table->notation, field, &value);
+    if (cell == IBC_CELL_NUMBER) {
+        observe_number(column, field, value);
+        if (column->may_identify && !column->fractional)
+            count_distinct(seen, &column->distinct_numbers, index, field);
+    } else if (cell != IBC_CELL_MISSING) {
         observe_text(table, seen, index, field);
+    }
 }
 
-static ibc_status keep_first(ibc_table *table, const ibc_csv_record *record)
+static ibc_status keep_first(ibc_table *table, const ibc_csv_record *record, const bool *nominal)
 {
     table->columns = ibc_allocate(record->count, sizeof *table->columns);
     table->first = ibc_allocate(record->count, sizeof *table->first);
@@ -120,7 +132,11 @@ static ibc_status keep_first(ibc_table *table, const ibc_csv_record *record)
     table->width = record->count;
     table->first_line = record->line;
     for (int64_t i = 0; i < table->width; i++) {
-        table->columns[i] = (ibc_column){.least = INFINITY, .greatest = -INFINITY};
+        table->columns[i] =
+            (ibc_column){.least = INFINITY,
+                         .greatest = -INFINITY,
+                         .is_nominal = nominal && nominal[i],
+                         .may_identify = i == 0 || ibc_table_names_number(record->fields[i].text)};
         table->first[i] = ibc_text_copy(record->fields[i].text);
         if (!table->first[i])
             return IBC_ERROR_MEMORY;
@@ -128,49 +144,72 @@ static ibc_status keep_first(ibc_table *table, const ibc_csv_record *record)
     return IBC_OK;
 }
 
-static ibc_status observe_rest(ibc_table *table, ibc_csv *csv, text_set *seen)
+/* A row of numbers may well equal a header of numbers. */
+static bool first_has_text(const ibc_table *table)
 {
-    int64_t totals = 0;
-    for (;;) {
+    for (int64_t i = 0; i < table->width; i++)
+        if (ibc_cell_parse(&table->notation, ibc_table_first_field(table, i), &(double){0}) ==
+            IBC_CELL_TEXT)
+            return true;
+    return false;
+}
+
+/* Copies of the first record are only counted, as they may be the headers of joined files. */
+static ibc_status observe_rest(ibc_table *table, const ibc_records *records, text_set *seen,
+                               int64_t *copies)
+{
+    bool may_be_joined = !records->has_header && table->width > 1 && first_has_text(table);
+    for (int64_t totals = 0;;) {
         ibc_csv_record record;
-        IBC_TRY(ibc_csv_next(csv, &record));
+        IBC_TRY(records->next(records->state, &record));
         if (record.count == 0)
             return IBC_OK;
-        for (int64_t i = 0; i < record.count; i++)
-            observe(table, csv, seen, i, record.fields[i]);
         table->rows++;
-        bool is_total = ibc_table_name_is(record.fields[0].text,
+        if (may_be_joined && ibc_table_repeats_first(table, &record)) {
+            ++*copies;
+            continue;
+        }
+        for (int64_t i = 0; i < record.count; i++)
+            observe(table, seen, i, record.fields[i]);
+        bool is_total = !records->nominal &&
+                        ibc_table_name_is(record.fields[0].text,
                                           " total totals grandtotal sum mean average summe ");
         totals += is_total;
         table->totals_line = is_total && totals == 1 ? record.line : 0;
     }
 }
 
-static ibc_status scan(ibc_table *table, ibc_csv *csv, text_set *seen)
+static ibc_status scan(ibc_table *table, const ibc_records *records, text_set *seen)
 {
     ibc_csv_record record;
-    IBC_TRY(ibc_csv_next(csv, &record));
+    IBC_TRY(records->next(records->state, &record));
     if (record.count == 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: the file is empty, with no rows; save it again",
                         table->name);
-    IBC_TRY(keep_first(table, &record));
-    IBC_TRY(observe_rest(table, csv, seen));
-    IBC_TRY(ibc_table_find_header(table, csv));
-    if (table->has_header && table->rows == 0)
+    table->notation = records->notation;
+    table->has_header = records->has_header;
+    table->is_declared = records->nominal != NULL;
+    IBC_TRY(keep_first(table, &record, records->nominal));
+    int64_t copies = 0;
+    IBC_TRY(observe_rest(table, records, seen, &copies));
+    if (!table->is_declared)
+        IBC_TRY(ibc_table_find_header(table));
+    table->header_repeats = table->has_header && copies > 0;
+    table->rows += table->has_header ? -copies : 1;
+    if (table->rows == 0)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: there is a header but no rows; save the data too",
                         table->name);
-    for (int64_t i = 0; i < table->width && !table->has_header; i++)
-        observe(table, csv, seen, i,
-                (ibc_csv_field){table->first[i], (int64_t)strlen(table->first[i])});
-    table->rows += !table->has_header;
+    for (int64_t copy = 0; copy <= copies && !table->has_header; copy++)
+        for (int64_t i = 0; i < table->width; i++)
+            observe(table, seen, i, ibc_table_first_field(table, i));
     return IBC_OK;
 }
 
-ibc_status ibc_table_scan(ibc_table *table, ibc_csv *csv)
+ibc_status ibc_table_scan(ibc_table *table, const ibc_records *records)
 {
     text_set seen = {.slots = ibc_allocate(FIRST_SLOTS, sizeof *seen.slots),
                      .slot_count = FIRST_SLOTS};
-    ibc_status status = seen.slots ? scan(table, csv, &seen) : IBC_ERROR_MEMORY;
+    ibc_status status = seen.slots ? scan(table, records, &seen) : IBC_ERROR_MEMORY;
     free(seen.slots);
     return seen.out_of_memory ? IBC_FAIL(IBC_ERROR_MEMORY, "%s: out of memory", table->name)
                               : status;

@@ -4,7 +4,7 @@
 
 #include "input/table/table.h"
 
-/* Reads all of `csv` to fill in `table`, whose name, settings and notes are set. */
-ibc_status ibc_table_scan(ibc_table *table, ibc_csv *csv);
+/* Reads all of `records` to fill in `table`, whose fields down to only_labels are set. */
+ibc_status ibc_table_scan(ibc_table *table, const ibc_records *records);
 
 #endif

@@ -21,6 +21,10 @@ typedef struct {
 static ibc_status choose(const selection *chosen, int64_t index)
 {
     ibc_column *column = &chosen->table->columns[index];
+    if (chosen->role == IBC_COLUMN_CATEGORY) {
+        column->is_nominal = true;
+        return IBC_OK;
+    }
     if (column->role == IBC_COLUMN_UNDECIDED)
         column->role = chosen->role;
     /* A list of features may span columns that have another use. */
@@ -72,6 +76,7 @@ static bool parse_range(const char *text, int64_t width, int64_t *first, int64_t
 static ibc_status no_such_column(const selection *chosen, const char *item)
 {
     const ibc_table *table = chosen->table;
+
     ibc_set_message("%s: --%s: there is no column \"%s\"; give a number from 1 to %" PRId64 "%s",
                     table->name, chosen->option, item, table->width,
                     table->has_header ? " or one of the names" : ", as there is no header");
@@ -139,7 +144,8 @@ ibc_status ibc_table_select(ibc_table *table, const char *option, const char *li
     free(copy);
     IBC_TRY(status);
     int64_t count = ibc_table_count_role(table, role);
-    if (count > 1 && (role == IBC_COLUMN_LABEL || role == IBC_COLUMN_GROUP))
+    if (count > 1 &&
+        (role == IBC_COLUMN_LABEL || role == IBC_COLUMN_GROUP || role == IBC_COLUMN_NAME))
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "%s: --%s %s names %" PRId64 " columns; give the number of one",
                         table->name, option, list, count);

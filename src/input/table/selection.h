@@ -4,7 +4,8 @@
 
 #include "input/table/table.h"
 
-/* Gives `role` to the columns in `list`, which is the value of `option`. */
+/* Gives `role` to the columns in `list`, which is the value of `option`. IBC_COLUMN_CATEGORY only
+ * marks them as nominal, as they may yet be the label. */
 ibc_status ibc_table_select(ibc_table *table, const char *option, const char *list,
                             ibc_column_role role);
 

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { QUOTED_BYTES = 60 };
 
@@ -24,6 +23,11 @@ int ibc_table_quoted_length(const char *text)
     while (length > 0 && (text[length] & 0xC0) == 0x80)
         length--;
     return length;
+}
+
+ibc_csv_field ibc_table_first_field(const ibc_table *table, int64_t column)
+{
+    return (ibc_csv_field){table->first[column], (int64_t)strlen(table->first[column])};
 }
 
 const char *ibc_table_column_name(const ibc_table *table, int64_t column)
@@ -73,8 +77,43 @@ int64_t ibc_table_count_role(const ibc_table *table, ibc_column_role role)
     return count;
 }
 
-bool ibc_table_boolean(ibc_csv_field field, double *value)
+const ibc_column *ibc_table_find_role(const ibc_table *table, ibc_column_role role)
 {
-    *value = strcasecmp(field.text, "true") == 0;
-    return *value == 1 || strcasecmp(field.text, "false") == 0;
+    for (int64_t i = 0; i < table->width; i++)
+        if (table->columns[i].role == role)
+            return &table->columns[i];
+    return NULL;
+}
+
+static bool is_lower(char letter)
+{
+    return letter >= 'a' && letter <= 'z';
+}
+
+bool ibc_table_name_ends_in(const char *name, const char *words)
+{
+    const char *last = name;
+    for (const char *at = name; *at && at[1]; at++)
+        if (strchr(" _-.:", *at) || (is_lower(*at) && at[1] >= 'A' && at[1] <= 'Z'))
+            last = at + 1;
+    return ibc_table_name_is(last, words);
+}
+
+bool ibc_table_names_number(const char *name)
+{
+    return ibc_table_name_ends_in(name, " id key no nr number ");
+}
+
+bool ibc_table_repeats_first(const ibc_table *table, const ibc_csv_record *record)
+{
+    static const char BYTE_ORDER_MARK[] =
+        "\xEF\xBB\xBF"; /* each joined file may have brought one */
+    for (int64_t i = 0; i < table->width; i++) {
+        const char *text = record->fields[i].text;
+        if (i == 0 && strncmp(text, BYTE_ORDER_MARK, 3) == 0)
+            text += 3;
+        if (strcmp(text, table->first[i]) != 0)
+            return false;
+    }
+    return true;
 }

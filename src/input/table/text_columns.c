@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "input/array/dictionary.h"
 #include "input/array/names.h"
 #include "input/table/csv.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     ibc_stream_origin origin;
     ibc_import_settings settings;
     bool has_header;
+    bool has_words[MOST_COLUMNS]; /* below the first record */
 } table;
 
 typedef struct {
@@ -48,12 +50,14 @@ static ibc_status read_cell(ibc_array *array, int64_t row, char text[IBC_TEXT_CA
     ibc_csv_field field = self->record.fields[self->column];
     double number = 0;
     ibc_cell cell = ibc_csv_number(self->csv, field, &number);
-    if (cell == IBC_CELL_NUMBER && number > -0x1p53 && number < 0x1p53) {
-        ibc_format_value(IBC_FLOAT64, &number, text);
-        return IBC_OK;
-    }
-    return ibc_decode_text(array->place, field.text, 1, cell == IBC_CELL_MISSING ? 0 : field.length,
-                           text);
+    char name[IBC_CELL_NAME_BYTES];
+    const char *label = cell == IBC_CELL_MISSING ? "" : field.text;
+    if (cell == IBC_CELL_NUMBER)
+        label = ibc_cell_number_name(&ibc_csv_dialect_of(self->csv)->notation, field, number, name);
+    IBC_TRY(ibc_decode_text(array->place, label, 1, (int64_t)strlen(label), text));
+    if (!self->source.has_words[self->column])
+        ibc_plain_whole_number(text);
+    return IBC_OK;
 }
 
 static ibc_status open_column(const ibc_catalog *catalog, const ibc_catalog_entry *entry,
@@ -117,9 +121,12 @@ static ibc_status scan(ibc_csv *csv, table *self, ibc_catalog *catalog)
         IBC_TRY(ibc_csv_next(csv, &record));
         if (record.count == 0)
             break;
-        for (int64_t column = 0; column < catalog->count; column++)
-            if (catalog->entries[column].offset && !is_number(csv, record.fields[column]))
+        for (int64_t column = 0; column < catalog->count; column++) {
+            ibc_cell cell = ibc_csv_number(csv, record.fields[column], &(double){0});
+            self->has_words[column] = self->has_words[column] || cell == IBC_CELL_TEXT;
+            if (cell != IBC_CELL_NUMBER)
                 catalog->entries[column].offset = 0;
+        }
     }
     for (int64_t column = 0; records > 1 && column < catalog->count; column++)
         self->has_header = self->has_header || catalog->entries[column].offset;

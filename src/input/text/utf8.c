@@ -33,7 +33,7 @@ ibc_status ibc_utf8_normalize(const void *units, size_t unit_bytes, int64_t coun
 {
     static const char *const ENCODINGS[] = {
         [1] = "UTF-8", [2] = "UTF16_PlatformEndian", [4] = "UTF32_PlatformEndian"};
-    if (unit_bytes == 1 && count < capacity && ibc_is_ascii(units, count)) {
+    if ((unit_bytes == 1 || count == 0) && count < capacity && ibc_is_ascii(units, count)) {
         *(char *)mempcpy(out, units, (size_t)count) = '\0';
         *length = count;
         return IBC_OK;

@@ -36,7 +36,8 @@ static void warn_of_conflicts(ibc_record *record, const ibc_source *source,
 static void warn_of_dominant_column(ibc_record *record, const ibc_source *source,
                                     ibc_dominant_column dominant)
 {
-    if (dominant.share == 0)
+    /* Standardizing an identifier would only hide it. */
+    if (dominant.share == 0 || ibc_warnings_have(source->notes, "identifier-column"))
         return;
     int64_t name_count = 0;
     const char *const *names = ibc_record_texts(source->notes, "feature_names", &name_count);
