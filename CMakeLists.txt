@@ -7,6 +7,7 @@ option(IBC_BUILD_TESTS "Build the tests" ${top_level})
 option(IBC_INSTALL "Add the install rules" ${top_level})
 option(IBC_WERROR "Treat warnings as errors" OFF)
 option(IBC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(IBC_SIMGRID "Build on SimGrid's simulated MPI, for tools/bench/simulate.py" OFF)
 
 if(top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
@@ -78,6 +79,10 @@ target_link_libraries(ibc PRIVATE $<BUILD_INTERFACE:ibc_settings>
 add_executable(ibc_program ${program_sources})
 set_target_properties(ibc_program PROPERTIES OUTPUT_NAME ibc)
 target_link_libraries(ibc_program PRIVATE ibc ibc_settings)
+if(IBC_SIMGRID)
+  add_library(ibc_simulated MODULE ${program_sources} $<TARGET_OBJECTS:ibc_objects>)
+  target_link_libraries(ibc_simulated PRIVATE ibc_settings)
+endif()
 
 if(IBC_INSTALL)
   include(tools/cmake/Install.cmake)

@@ -76,6 +76,7 @@ lint      shellcheck              has_program shellcheck
 lint      mypy                    has_program mypy
 lint      npm                     has_program npm
 lint      pyflakes3               has_program ruff micromamba mamba conda pyflakes3
+simulate  libsimgrid-dev          has_program smpirun
 bootstrap debootstrap             has_program debootstrap
 ROWS
 }

@@ -2,7 +2,11 @@
 
 include(CheckCSourceCompiles)
 
-find_package(MPI 3.0 REQUIRED COMPONENTS C)
+if(IBC_SIMGRID)
+  include(${CMAKE_CURRENT_LIST_DIR}/SimGrid.cmake)
+else()
+  find_package(MPI 3.0 REQUIRED COMPONENTS C)
+endif()
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
