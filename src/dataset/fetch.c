@@ -21,30 +21,6 @@ typedef struct {
     double *values; /* one row */
 } gathering;
 
-ibc_status ibc_look_up_rows(const ibc_points *points, const void *own_items, int64_t item_bytes,
-                            const int64_t *rows, int64_t count, void *found)
-{
-    return ibc_look_up(points->team, points->shard_starts, own_items, item_bytes, rows, count,
-                       found);
-}
-
-ibc_status ibc_look_up_points(const ibc_points *points, const int64_t *rows, int64_t count,
-                              int64_t *found)
-{
-    IBC_TRY(ibc_look_up_rows(points, points->repeat_gaps + points->first_row, sizeof *found, rows,
-                             count, found));
-    for (int64_t i = 0; i < count; i++)
-        found[i] = rows[i] - found[i];
-    return IBC_OK;
-}
-
-ibc_status ibc_look_up_labels(const ibc_points *points, const int64_t *rows, int64_t count,
-                              int32_t *found)
-{
-    return ibc_look_up_rows(points, points->source->labels.codes + points->first_row, sizeof *found,
-                            rows, count, found);
-}
-
 static ibc_status read_values(const gathering *g, int64_t row, double *values)
 {
     const ibc_shard *shard = g->points ? g->points->shard : NULL;
@@ -113,7 +89,6 @@ typedef struct {
     int (*owners)[2];
     int64_t row_bytes, batch_rows;
     uint8_t *outgoing, *incoming, *own_row;
-    ibc_transfer sending, receiving;
     ibc_status status;
 } pairing;
 
@@ -151,14 +126,13 @@ static void measure_shift(pairing *p, int to, int from)
         for (; rows < p->batch_rows && sent < p->count;
              sent = next_pair(p, sent + 1, to, team->rank))
             load_row(p, p->pairs[sent][1], p->outgoing + rows++ * p->row_bytes);
-        if (rows > 0 && to != team->rank)
-            ibc_transfer_send(&p->sending, team, p->outgoing, rows * p->row_bytes, to,
-                              IBC_TAG_ROWS);
-        if (taken < p->count && from != team->rank) {
-            ibc_transfer_receive(&p->receiving, team, p->incoming, from, IBC_TAG_ROWS);
-            ibc_transfer_wait(&p->receiving);
-        }
-        ibc_transfer_wait(&p->sending);
+        int64_t expected = 0;
+        for (int64_t at = taken; expected < p->batch_rows && at < p->count;
+             at = next_pair(p, at + 1, team->rank, from))
+            expected++;
+        if (to != team->rank)
+            ibc_send_and_receive(team, p->outgoing, rows * p->row_bytes, to, p->incoming,
+                                 expected * p->row_bytes, from);
         const uint8_t *batch = from == team->rank ? p->outgoing : p->incoming;
         for (rows = 0; rows < p->batch_rows && taken < p->count;
              taken = next_pair(p, taken + 1, team->rank, from))
@@ -181,8 +155,7 @@ static ibc_status start_pairing(pairing *p)
         for (int side = 0; side < 2; side++)
             p->owners[i][side] =
                 ibc_run_holding(points->shard_starts, points->team->size, p->pairs[i][side]);
-    IBC_TRY(ibc_transfer_allocate(&p->sending, p->batch_rows * p->row_bytes));
-    return ibc_transfer_allocate(&p->receiving, p->batch_rows * p->row_bytes);
+    return IBC_OK;
 }
 
 ibc_status ibc_points_distances(const ibc_points *points, const int64_t (*pairs)[2], int64_t count,
@@ -196,8 +169,6 @@ ibc_status ibc_points_distances(const ibc_points *points, const int64_t (*pairs)
     for (int shift = 0; status == IBC_OK && shift < team->size; shift++)
         measure_shift(&p, (team->rank + team->size - shift) % team->size,
                       (team->rank + shift) % team->size);
-    ibc_transfer_release(&p.sending);
-    ibc_transfer_release(&p.receiving);
     free(p.owners);
     free(p.outgoing);
     free(p.incoming);

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "dataset/duplicates.h"
 #include "parallel/execution.h"
 #include "parallel/reduce.h"
 
@@ -100,7 +101,7 @@ static void inspect_row(first_pass *s, ibc_value_facts *facts, uint8_t *values, 
     int64_t column =
         ibc_facts_add_row(facts, s->routines, source->element, values, source->features);
     XXH128_hash_t hash = XXH3_128bits(values, (size_t)s->row_bytes);
-    s->hashes[row] = (ibc_hash){hash.low64, hash.high64};
+    s->hashes[row - s->points->first_row] = (ibc_hash){hash.low64, hash.high64};
     if (column < 0)
         return;
 #pragma omp critical(ibc_bad_row)
@@ -161,7 +162,7 @@ static ibc_status read_shard(first_pass *s)
     const ibc_points *points = s->points;
     int64_t rows = s->keeps ? points->own_rows : 2 * s->piece_rows;
     s->rows = ibc_allocate_bulk(rows * s->row_bytes + IBC_OVERREAD_BYTES, 1);
-    s->hashes = ibc_allocate_bulk(points->source->rows, sizeof *s->hashes);
+    s->hashes = ibc_allocate_bulk(points->own_rows, sizeof *s->hashes);
     if (!s->rows || !s->hashes)
         return IBC_ERROR_MEMORY;
     touch_pages(s->rows, rows * s->row_bytes, points->execution.threads);
@@ -203,13 +204,13 @@ static ibc_status keep_rows(first_pass *s)
 
 static ibc_status make_first_pass(ibc_points *points)
 {
-    enum { INDEX_ROW_BYTES = 64 }; /* hashes and their table, for every row */
+    enum { INDEX_ROW_BYTES = 64 }; /* hashes and their table */
     const ibc_source *source = points->source;
     first_pass s = {.points = points, .facts = IBC_NO_VALUES, .bad_row = INT64_MAX};
     s.routines = ibc_execution_kernel(&points->execution)->routines;
     s.row_bytes = source->features * (int64_t)ibc_element_bytes(source->element);
     s.piece_rows = ibc_shard_piece_rows(source);
-    s.keeps = points->own_rows * s.row_bytes + source->rows * INDEX_ROW_BYTES <=
+    s.keeps = points->own_rows * (s.row_bytes + INDEX_ROW_BYTES) <=
               points->execution.memory_bytes / 8 * 5; /* planning takes the rest */
     ibc_status status = ibc_agree(points->team, read_shard(&s));
     if (status == IBC_OK) {
@@ -275,6 +276,7 @@ void ibc_points_free(ibc_points *points)
     free(points->shard);
     free(points->shard_starts);
     free(points->repeat_gaps);
+    free(points->copies);
     free(points->conflicts);
     free(points);
 }

@@ -15,17 +15,18 @@ static int64_t first_at_least(const ibc_goal *goal, int64_t point)
     return low;
 }
 
-ibc_carried ibc_goal_carried(const ibc_goal *goal, int64_t point)
+int32_t ibc_goal_label(const ibc_goal *goal, int64_t point, int32_t row_label)
 {
     int64_t first = first_at_least(goal, point);
-    if (first == goal->membership_count || goal->memberships[first].point != point)
-        return (ibc_carried){point, NULL, 1};
-    return (ibc_carried){point, goal->memberships + first, first_at_least(goal, point + 1) - first};
+    bool is_mixed = first < goal->membership_count && goal->memberships[first].point == point;
+    return is_mixed ? IBC_LABEL_MIXED : row_label;
 }
 
-int32_t ibc_goal_label(const ibc_goal *goal, int64_t point)
+ibc_carried ibc_goal_carried(const ibc_goal *goal, int64_t point, int32_t label)
 {
-    if (!goal->labels)
-        return 0;
-    return ibc_goal_carried(goal, point).memberships ? IBC_LABEL_MIXED : goal->labels[point];
+    if (label != IBC_LABEL_MIXED)
+        return (ibc_carried){point, label, NULL, 1};
+    int64_t first = first_at_least(goal, point);
+    return (ibc_carried){point, label, goal->memberships + first,
+                         first_at_least(goal, point + 1) - first};
 }

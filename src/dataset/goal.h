@@ -1,4 +1,4 @@
-/* What a search looks for, and what it must know of every row to do so. */
+/* What a search looks for, and the labels that its points carry. */
 #ifndef IBC_DATASET_GOAL_H
 #define IBC_DATASET_GOAL_H
 
@@ -9,7 +9,7 @@ enum { IBC_LABEL_MIXED = -1 }; /* of a point or a set of points that carries sev
 
 /* One of the labels that a point carries, and the point's lowest row with it. */
 typedef struct {
-    int64_t point, row;
+    int64_t point, row, label;
 } ibc_membership;
 
 typedef struct {
@@ -17,11 +17,6 @@ typedef struct {
     int closest_pairs;
     bool other_class;
     bool class_margins;
-
-    /* Indexed by row. */
-    const uint8_t *anchors;     /* may be NULL */
-    const int64_t *repeat_gaps; /* 0 for the lowest of equal rows, which stands for them all */
-    const int32_t *labels;      /* may be NULL */
     int32_t classes;
 
     /* For the points with several labels alone, by (point, row). */
@@ -35,31 +30,33 @@ static inline int ibc_goal_list_length(const ibc_goal *goal)
     return goal->k + goal->other_class;
 }
 
-static inline bool ibc_goal_wants_neighbors(const ibc_goal *goal, int64_t row)
-{
-    return goal->k > 0 && (!goal->anchors || goal->anchors[row]);
-}
-
 static inline bool ibc_labels_differ(int32_t a, int32_t b)
 {
     return a != b || a == IBC_LABEL_MIXED;
 }
 
-/* The labels of one point. Iterate with ibc_carried_row. */
+/* The labels of one point. Iterate with ibc_carried_row and ibc_carried_label. */
 typedef struct {
     int64_t point;
+    int32_t label;
     const ibc_membership *memberships; /* NULL for a point with one label */
     int64_t count;
 } ibc_carried;
 
-ibc_carried ibc_goal_carried(const ibc_goal *goal, int64_t point);
+/* A point's label for the search: that of its own row, or IBC_LABEL_MIXED. */
+int32_t ibc_goal_label(const ibc_goal *goal, int64_t point, int32_t row_label);
+
+/* `label` is from ibc_goal_label. */
+ibc_carried ibc_goal_carried(const ibc_goal *goal, int64_t point, int32_t label);
 
 static inline int64_t ibc_carried_row(const ibc_carried *carried, int64_t index)
 {
     return carried->memberships ? carried->memberships[index].row : carried->point;
 }
 
-/* A point's label, IBC_LABEL_MIXED, or 0 where the data have no labels. */
-int32_t ibc_goal_label(const ibc_goal *goal, int64_t point);
+static inline int32_t ibc_carried_label(const ibc_carried *carried, int64_t index)
+{
+    return carried->memberships ? (int32_t)carried->memberships[index].label : carried->label;
+}
 
 #endif

@@ -8,6 +8,9 @@
 
 enum { IBC_DIGEST_BYTES = 33 };
 
+/* What a row is among the rows that equal it. The first two are points. */
+typedef enum { IBC_ALONE, IBC_REPEATED, IBC_FIRST_REPEAT, IBC_LATER_REPEAT } ibc_copy;
+
 typedef struct {
     const ibc_team *team;    /* borrowed */
     ibc_source *source;      /* borrowed */
@@ -16,10 +19,13 @@ typedef struct {
     int64_t first_row;       /* this rank's shard */
     int64_t own_rows;
 
-    /* The same on every rank. */
-    /* For every row, how far back its point is: see ibc_point_of. Most are 0, and pages of zeros
+    /* For each own row, how far back its point is, and an ibc_copy. Most are 0, and pages of zeros
      * that are never written take no memory. */
     int64_t *repeat_gaps;
+    uint8_t *copies;
+    int64_t own_points;
+
+    /* The same on every rank. */
     int64_t distinct_rows;
     /* The points that carry two labels, ascending: the point's row, then its lowest row that has
      * another label. */
@@ -35,17 +41,24 @@ typedef struct {
  * equals it, and the codes of its label and its group. */
 static inline int64_t ibc_point_of(const ibc_points *points, int64_t row)
 {
-    return row - points->repeat_gaps[row];
+    return row - points->repeat_gaps[row - points->first_row];
 }
 
 static inline int32_t ibc_label_of(const ibc_points *points, int64_t row)
 {
-    return points->source->labels.codes[row];
+    return ibc_category_of(&points->source->labels, row);
 }
 
 static inline int32_t ibc_group_of(const ibc_points *points, int64_t row)
 {
-    return points->source->groups.codes[row];
+    return ibc_category_of(&points->source->groups, row);
+}
+
+/* Local. The own rows' labels, or NULL. */
+static inline const int32_t *ibc_own_labels(const ibc_points *points)
+{
+    const ibc_categories *labels = &points->source->labels;
+    return labels->codes ? labels->codes + (points->first_row - labels->first_row) : NULL;
 }
 
 /* Collective. The same for any rows, and for any `own_items` that ranks keep for their own rows.
@@ -56,6 +69,9 @@ ibc_status ibc_look_up_labels(const ibc_points *points, const int64_t *rows, int
                               int32_t *found);
 ibc_status ibc_look_up_rows(const ibc_points *points, const void *own_items, int64_t item_bytes,
                             const int64_t *rows, int64_t count, void *found);
+
+/* Collective. Gives every row that repeats a point a copy of that point's item. */
+ibc_status ibc_copy_to_repeats(const ibc_points *points, void *own_items, int64_t item_bytes);
 
 /* Collective. Reads this rank's rows. Refuses NaN and infinity, naming the row and column. */
 ibc_status ibc_points_read(const ibc_team *team, ibc_source *source, const ibc_execution *execution,

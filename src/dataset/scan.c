@@ -12,12 +12,6 @@
 
 enum { BLOCK_VALUES = 1 << 17, MAX_CHUNK_VALUES = 1 << 22 };
 
-static int64_t shard_start(const ibc_team *team, const ibc_source *source, int rank)
-{
-    return source->shard_starts ? source->shard_starts[rank]
-                                : ibc_part_start(source->rows, rank, team->size);
-}
-
 static int64_t block_rows(const ibc_source *source)
 {
     int64_t rows = ibc_divide_up(BLOCK_VALUES, source->features);
@@ -42,8 +36,8 @@ static ibc_status scan_shard(const ibc_team *team, ibc_source *source, double *b
                              void (*visit)(void *user, const double *row), void *user)
 {
     int64_t step = block_rows(source);
-    int64_t end = shard_start(team, source, team->rank + 1);
-    for (int64_t row = shard_start(team, source, team->rank); row < end;) {
+    int64_t end = ibc_shard_start(source, team->rank + 1, team->size);
+    for (int64_t row = ibc_shard_start(source, team->rank, team->size); row < end;) {
         int64_t count = ibc_min(step - row % step, end - row);
         IBC_TRY(ibc_source_read_doubles(source, row, count, block));
         for (int64_t i = 0; i < count; i++, row++) {

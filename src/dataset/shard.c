@@ -12,8 +12,7 @@ int64_t *ibc_shard_starts(const ibc_source *source, int ranks)
 {
     int64_t *starts = ibc_allocate(ranks + 1, sizeof *starts);
     for (int rank = 0; starts && rank <= ranks; rank++)
-        starts[rank] = source->shard_starts ? source->shard_starts[rank]
-                                            : ibc_part_start(source->rows, rank, ranks);
+        starts[rank] = ibc_shard_start(source, rank, ranks);
     return starts;
 }
 
@@ -50,5 +49,21 @@ ibc_status ibc_shard_load(const ibc_points *points, int64_t first, int64_t count
                                   stored + done * row_bytes);
     }
     free(piece);
+    return status;
+}
+
+ibc_status ibc_shard_hold(const ibc_points *points)
+{
+    ibc_shard *shard = points->shard;
+    if (shard->resident)
+        return IBC_OK;
+    uint8_t *rows = ibc_allocate_bulk(
+        points->own_rows * shard->conversion.storage.row_bytes + IBC_OVERREAD_BYTES, 1);
+    ibc_status status =
+        rows ? ibc_shard_load(points, points->first_row, points->own_rows, rows) : IBC_ERROR_MEMORY;
+    if (status == IBC_OK)
+        shard->resident = rows;
+    else
+        free(rows);
     return status;
 }

@@ -6,10 +6,6 @@
 #include "dataset/points.h"
 #include "dataset/values.h"
 
-typedef struct {
-    uint64_t low, high;
-} ibc_hash;
-
 typedef struct ibc_shard {
     ibc_conversion conversion;
     uint8_t *resident; /* all the rows as stored, or NULL */
@@ -32,8 +28,7 @@ int64_t ibc_shard_piece_rows(const ibc_source *source);
 /* Local. Some of this rank's rows, as stored. One thread at a time may call it. */
 ibc_status ibc_shard_load(const ibc_points *points, int64_t first, int64_t count, uint8_t *stored);
 
-/* Collective. From each own row's hash, which is in its place among all the rows', fills in the
- * points' duplicates, conflicts and digest. */
-ibc_status ibc_find_duplicates(ibc_points *points, ibc_hash *hashes);
+/* Local. Reads all the rows into memory, unless they are there. */
+ibc_status ibc_shard_hold(const ibc_points *points);
 
 #endif

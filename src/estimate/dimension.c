@@ -32,16 +32,27 @@ double ibc_dimension_relative_error(double low, double high)
     return log(high / low) / (2 * NORMAL_QUANTILE_975);
 }
 
-double ibc_dimension_twonn(const double *log_ratios, int64_t count)
+int64_t ibc_twonn_heights(int64_t first, int64_t count, int64_t total, double *heights)
 {
-    /* A line through the origin, fitted to -ln(1 - F) without the tenth of largest ratios. */
-    double products = 0;
-    double squares = 0;
-    for (int64_t i = 0; i < count * 9 / 10; i++) {
-        products -= log_ratios[i] * log((double)(count - i - 1) / (double)count);
-        squares += log_ratios[i] * log_ratios[i];
+    int64_t fitted = 0;
+    for (; fitted < count && first + fitted < total * 9 / 10; fitted++)
+        heights[fitted] = -log((double)(total - first - fitted - 1) / (double)total);
+    return fitted;
+}
+
+ibc_twonn_fit ibc_twonn_add(ibc_twonn_fit fit, const double *log_ratios, const double *heights,
+                            int64_t count)
+{
+    for (int64_t i = 0; i < count; i++) {
+        fit.products += log_ratios[i] * heights[i];
+        fit.squares += log_ratios[i] * log_ratios[i];
     }
-    return squares > 0 ? products / squares : NAN;
+    return fit;
+}
+
+double ibc_twonn_dimension(ibc_twonn_fit fit)
+{
+    return fit.squares > 0 ? fit.products / fit.squares : NAN;
 }
 
 double ibc_gride_first_inverse(int n, double mean_log_ratio)

@@ -17,8 +17,18 @@ void ibc_dimension_by_k(const double *gap_sums, int gap_count, int64_t points, d
 void ibc_dimension_interval(double dimension, double relative_error, double *low, double *high);
 double ibc_dimension_relative_error(double low, double high);
 
-/* TwoNN (Facco et al. 2017) from the points' ln(T_2 / T_1), ascending. NaN if they all tie. */
-double ibc_dimension_twonn(const double *log_ratios, int64_t count);
+/* TwoNN (Facco et al. 2017) fits a line through the origin to -ln(1 - F), against the points'
+ * ln(T_2 / T_1) in ascending order. */
+typedef struct {
+    double products, squares;
+} ibc_twonn_fit;
+
+/* Sets -ln(1 - F) for `count` of `total` ratios, from the `first` on. Returns how many of them are
+ * fitted: the largest tenth of all are not. */
+int64_t ibc_twonn_heights(int64_t first, int64_t count, int64_t total, double *heights);
+ibc_twonn_fit ibc_twonn_add(ibc_twonn_fit fit, const double *log_ratios, const double *heights,
+                            int64_t count);
+double ibc_twonn_dimension(ibc_twonn_fit fit); /* NaN if all the distances tie */
 
 /* GRIDE (Denti et al. 2022) maximises a likelihood of x = ln(T_2n / T_n). Its score is convex in
  * the inverse dimension, so Newton's method on that converges from any start. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "dataset/category_index.h"
 #include "dataset/scan.h"
 #include "load/open.h"
 #include "measure/memory_rows.h"
@@ -9,14 +10,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static ibc_status check_groups(const ibc_source *source, int k)
+static ibc_status check_groups(const ibc_team *team, const ibc_source *source, int k)
 {
     int64_t *sizes = ibc_allocate(source->groups.count, sizeof *sizes);
-    if (!sizes)
-        return IBC_ERROR_MEMORY;
-    for (int64_t row = 0; row < source->rows; row++)
-        sizes[source->groups.codes[row]]++;
-    ibc_status status = IBC_OK;
+    ibc_status status = ibc_agree(team, sizes ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        ibc_count_categories(team, source, &source->groups, sizes);
     for (int32_t group = 0; status == IBC_OK && group < source->groups.count; group++)
         if (sizes[group] <= k)
             status = IBC_FAIL(IBC_ERROR_INPUT,
@@ -47,8 +46,7 @@ static ibc_status check_labels(const ibc_source *source, const ibc_measure_setti
                         "%s has no labels, which %s needs; name them with --labels or "
                         "--labels-file",
                         source->name, audit ? "--audit" : "--margin evt");
-    return settings->kind->grouped ? check_groups(source, ibc_largest_k(&settings->dimension))
-                                   : IBC_OK;
+    return IBC_OK;
 }
 
 static ibc_status check_test(const ibc_source *training, const ibc_source *test)
@@ -96,6 +94,8 @@ ibc_status ibc_task_data_open(const ibc_team *team, const ibc_measure_settings *
     if (input->test_path)
         IBC_TRY(ibc_input_open_companion(team, &input->test_job, data->source, &data->test));
     IBC_TRY(ibc_agree(team, check_data(data, settings)));
+    if (settings->kind->grouped)
+        IBC_TRY(check_groups(team, data->source, ibc_largest_k(&settings->dimension)));
     /* A gap in the test set must not come to light only after a long search. */
     if (data->test && !ibc_element_is_integer(data->test->element))
         return ibc_scan_rows(team, data->test, NULL, NULL);

@@ -4,13 +4,17 @@
 #include "base/status.h"
 #include "estimate/dimension.h"
 #include "measure/search.h"
+#include "parallel/ordered.h"
 #include "parallel/reduce.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+enum { BATCH_TERMS = 1 << 18 };
+enum { SQUARES, PRODUCTS, SUMS };
+
 /* Sums each gap between successive neighbours, and gives the number of anchors. `terms` may be
- * NULL; otherwise every rank gets every row's term, NaN where the row is no anchor. */
+ * NULL; otherwise it gets each own row's term, NaN where the row is no anchor. */
 static int64_t sum_gaps(const ibc_points *points, const ibc_graph *graph, int k,
                         ibc_exact_sum *gap_sums, double *terms)
 {
@@ -25,59 +29,83 @@ static int64_t sum_gaps(const ibc_points *points, const ibc_graph *graph, int k,
         }
         anchors += neighbors != NULL;
         if (terms)
-            terms[points->first_row + own] = total / (k - 1);
+            terms[own] = total / (k - 1);
     }
     anchors = ibc_reduce_integer(points->team, anchors, IBC_SUM);
     ibc_reduce_sums(points->team, gap_sums, k - 1);
-    if (terms)
-        ibc_reduce_share(points->team, terms, points->source->rows);
     return anchors;
 }
 
 /* Neighbouring points share distances, so their terms are correlated: the variance of the sum takes
  * in the product of each point's residual with those of its k neighbours. */
-static void find_interval(const ibc_points *points, const ibc_graph *graph, int k,
-                          const double *terms, ibc_dimension *dimension)
+static void add_residuals(double term, const double *neighbors_terms, int k, double mean,
+                          ibc_exact_sum *sums)
+{
+    double residual = term - mean, around = 0;
+    for (int j = 0; j < k; j++)
+        if (!isnan(neighbors_terms[j]))
+            around += neighbors_terms[j] - mean;
+    ibc_exact_sum_add(&sums[SQUARES], residual * residual);
+    ibc_exact_sum_add(&sums[PRODUCTS], residual * around);
+}
+
+static ibc_status sum_residuals(const ibc_points *points, const ibc_graph *graph, int k,
+                                const double *terms, double mean, ibc_exact_sum *sums)
+{
+    int64_t batch = ibc_min(ibc_divide_up(BATCH_TERMS, k), points->own_rows + 1);
+    int64_t batches =
+        ibc_reduce_integer(points->team, ibc_divide_up(points->own_rows, batch), IBC_GREATEST);
+    int64_t *rows = ibc_allocate_bulk(batch * k, sizeof *rows);
+    double *around = ibc_allocate_bulk(batch * k, sizeof *around);
+    ibc_status status = ibc_agree(points->team, rows && around ? IBC_OK : IBC_ERROR_MEMORY);
+    for (int64_t first = 0; status == IBC_OK && first < batches * batch; first += batch) {
+        int64_t end = ibc_min(first + batch, points->own_rows), count = 0;
+        for (int64_t own = first; own < end; own++)
+            for (int j = 0; !isnan(terms[own]) && j < k; j++)
+                rows[count++] = graph->neighbors[own * graph->k + j].row;
+        status = ibc_look_up_rows(points, terms, sizeof *terms, rows, count, around);
+        for (int64_t own = first, used = 0; status == IBC_OK && own < end; own++)
+            if (!isnan(terms[own]))
+                add_residuals(terms[own], around + k * used++, k, mean, sums);
+    }
+    free(rows);
+    free(around);
+    return status;
+}
+
+static ibc_status find_interval(const ibc_points *points, const ibc_graph *graph, int k,
+                                const double *terms, ibc_dimension *dimension)
 {
     int64_t anchors = dimension->anchors;
-    enum { SQUARES, PRODUCTS, SUMS };
     ibc_exact_sum sums[SUMS] = {0};
     double mean = 1 / dimension->value;
-    for (int64_t own = 0; own < points->own_rows; own++) {
-        const ibc_neighbor *neighbors = ibc_anchor_neighbors(points, graph, own);
-        if (!neighbors)
-            continue;
-        double residual = terms[points->first_row + own] - mean;
-        double around = 0;
-        for (int j = 0; j < k; j++)
-            if (!isnan(terms[neighbors[j].row]))
-                around += terms[neighbors[j].row] - mean;
-        ibc_exact_sum_add(&sums[SQUARES], residual * residual);
-        ibc_exact_sum_add(&sums[PRODUCTS], residual * around);
-    }
+    IBC_TRY(sum_residuals(points, graph, k, terms, mean, sums));
     ibc_reduce_sums(points->team, sums, SUMS);
     if (anchors < 2)
-        return;
+        return IBC_OK;
     double variance =
         ibc_exact_sum_value(&sums[SQUARES]) + fmax(0, ibc_exact_sum_value(&sums[PRODUCTS]));
     double error = sqrt(variance / ((double)anchors * (double)(anchors - 1)));
     ibc_dimension_interval(dimension->value, error / mean, &dimension->low, &dimension->high);
+    return IBC_OK;
 }
 
-static ibc_status find_by_class(const ibc_source *source, const double *terms,
+static ibc_status find_by_class(const ibc_points *points, const double *terms,
                                 ibc_dimension *dimension)
 {
-    const ibc_categories *labels = &source->labels;
+    const ibc_categories *labels = &points->source->labels;
     int64_t *counts = dimension->class_points = ibc_allocate(labels->count, sizeof *counts);
     double *values = dimension->by_class = ibc_allocate(labels->count, sizeof *values);
-    if (!counts || !values)
-        return IBC_ERROR_MEMORY;
-    for (int64_t row = 0; row < source->rows; row++) {
-        if (isnan(terms[row]))
-            continue;
-        counts[labels->codes[row]]++;
-        values[labels->codes[row]] += terms[row];
-    }
+    IBC_TRY(ibc_agree(points->team, counts && values ? IBC_OK : IBC_ERROR_MEMORY));
+    const int32_t *codes = ibc_own_labels(points);
+    for (int64_t own = 0; own < points->own_rows; own++)
+        counts[codes[own]] += !isnan(terms[own]);
+    ibc_reduce_integers(points->team, counts, labels->count, IBC_SUM);
+    ibc_relay_take(points->team, values, labels->count * (int64_t)sizeof *values);
+    for (int64_t own = 0; own < points->own_rows; own++)
+        if (!isnan(terms[own]))
+            values[codes[own]] += terms[own];
+    ibc_relay_pass(points->team, values, labels->count * (int64_t)sizeof *values);
     for (int32_t code = 0; code < labels->count; code++)
         values[code] = values[code] > 0 ? (double)counts[code] / values[code] : NAN;
     return IBC_OK;
@@ -110,8 +138,8 @@ static ibc_status estimate(const ibc_points *points, const ibc_graph *graph, int
     IBC_TRY(check_dimension(points->source, k, dimension->value));
     if (!terms)
         return IBC_OK;
-    find_interval(points, graph, k, terms, dimension);
-    return points->source->labels.codes ? find_by_class(points->source, terms, dimension) : IBC_OK;
+    IBC_TRY(find_interval(points, graph, k, terms, dimension));
+    return points->source->labels.codes ? find_by_class(points, terms, dimension) : IBC_OK;
 }
 
 ibc_status ibc_measure_dimension(const ibc_points *points, const ibc_graph *graph, int k,
@@ -120,7 +148,7 @@ ibc_status ibc_measure_dimension(const ibc_points *points, const ibc_graph *grap
     *dimension =
         (ibc_dimension){.by_k = ibc_allocate(k - 1, sizeof(double)), .low = NAN, .high = NAN};
     ibc_exact_sum *gap_sums = ibc_allocate(k - 1, sizeof *gap_sums);
-    double *terms = in_detail ? ibc_allocate(points->source->rows, sizeof *terms) : NULL;
+    double *terms = in_detail ? ibc_allocate(points->own_rows, sizeof *terms) : NULL;
     bool allocated = gap_sums && dimension->by_k && (terms || !in_detail);
     ibc_status status = ibc_agree(points->team, allocated ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)

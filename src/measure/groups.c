@@ -2,60 +2,78 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "dataset/category_index.h"
 #include "estimate/dimension.h"
 #include "measure/dimension.h"
 #include "measure/search.h"
-#include "source/view.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Lists the rows group by group. */
-static void list_members(const ibc_source *source, const ibc_groups *groups, int64_t *members)
+/* A class that occurs in a group, and its first row there. */
+typedef struct {
+    int64_t row;
+    int32_t group, code;
+} occurrence;
+
+static int by_class_group_row(const void *first, const void *second)
 {
-    /* `classes` serves as each group's place in the list, and ends as zeros. */
-    int64_t *next = groups->classes;
-    for (int64_t row = 0; row < source->rows; row++)
-        groups->rows[source->groups.codes[row]]++;
-    for (int32_t group = 1; group < source->groups.count; group++)
-        next[group] = next[group - 1] + groups->rows[group - 1];
-    for (int64_t row = 0; row < source->rows; row++)
-        members[next[source->groups.codes[row]]++] = row;
-    for (int32_t group = 0; group < source->groups.count; group++)
-        next[group] = 0;
+    const occurrence *a = first, *b = second;
+    if (a->code != b->code)
+        return a->code - b->code;
+    return a->group != b->group ? a->group - b->group : (a->row > b->row) - (a->row < b->row);
 }
 
-static ibc_status count_classes(const ibc_source *source, const int64_t *members,
-                                ibc_groups *groups)
+static int64_t keep_first(occurrence *found, int64_t count)
 {
-    /* For each class, 1 + the last group that had it. */
-    int32_t *seen_in = ibc_allocate(source->labels.count, sizeof *seen_in);
-    if (!seen_in)
-        return IBC_ERROR_MEMORY;
-    for (int64_t i = 0; i < source->rows; i++) {
-        int32_t group = source->groups.codes[members[i]];
-        int32_t code = source->labels.codes[members[i]];
-        if (seen_in[code] == group + 1)
-            continue;
-        if (seen_in[code] != 0 && groups->shared_class < 0)
-            groups->shared_class = code;
-        seen_in[code] = group + 1;
-        groups->classes[group]++;
+    int64_t kept = 0;
+    qsort(found, (size_t)count, sizeof *found, by_class_group_row);
+    for (int64_t i = 0; i < count; i++)
+        if (i == 0 || found[i].code != found[i - 1].code || found[i].group != found[i - 1].group)
+            found[kept++] = found[i];
+    return kept;
+}
+
+/* The shared class that is named is the first to come again, going group by group. */
+static void tally_classes(const occurrence *found, int64_t count, ibc_groups *groups)
+{
+    const occurrence *shared = NULL;
+    for (const occurrence *at = found; at < found + count; at++) {
+        groups->classes[at->group]++;
+        if (at > found && at->code == at[-1].code &&
+            (!shared ||
+             (at->group == shared->group ? at->row < shared->row : at->group < shared->group)))
+            shared = at;
     }
-    free(seen_in);
-    return IBC_OK;
+    groups->shared_class = shared ? shared->code : -1;
 }
 
-static ibc_status open_group(ibc_source *source, int32_t group, const int64_t *members,
-                             int64_t count, int ranks, ibc_source **view)
+static ibc_status count_classes(const ibc_team *team, const ibc_source *source, ibc_groups *groups)
 {
-    IBC_TRY(ibc_view_select(source, members, count, ranks, view));
-    char *name = ibc_text_format("group '%s' of %s", source->groups.names[group], source->name);
-    if (!name)
-        return IBC_ERROR_MEMORY;
+    int64_t first = ibc_shard_start(source, team->rank, team->size), total = 0;
+    int64_t count = ibc_shard_start(source, team->rank + 1, team->size) - first;
+    occurrence *own = ibc_allocate(count, sizeof *own), *all = NULL;
+    for (int64_t row = first; own && row < first + count; row++)
+        own[row - first] = (occurrence){row, ibc_category_of(&source->groups, row),
+                                        ibc_category_of(&source->labels, row)};
+    ibc_status status = ibc_agree(team, own ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        status = ibc_team_gather_items(team, own, keep_first(own, count), sizeof *own,
+                                       (void **)&all, &total);
+    if (status == IBC_OK)
+        tally_classes(all, keep_first(all, total), groups);
+    free(own);
+    free(all);
+    return status;
+}
+
+static ibc_status open_group(const ibc_category_index *index, ibc_source *source, int32_t group,
+                             ibc_source **view)
+{
+    IBC_TRY(ibc_category_view(index, source, group, view));
     free((*view)->name);
-    (*view)->name = name;
-    return IBC_OK;
+    (*view)->name = ibc_text_format("group '%s' of %s", source->groups.names[group], source->name);
+    return ibc_agree(index->team, (*view)->name ? IBC_OK : IBC_ERROR_MEMORY);
 }
 
 /* The search shares the task's checkpoint folder, where snapshots are named by their data. */
@@ -101,22 +119,19 @@ static void take_mean(ibc_group_dimensions *dimensions, int32_t count)
 }
 
 static ibc_status measure_each(const ibc_team *team, ibc_source *source,
-                               const ibc_measure_settings *settings, int64_t *members,
-                               ibc_groups *groups)
+                               const ibc_measure_settings *settings,
+                               const ibc_category_index *index, ibc_groups *groups)
 {
-    list_members(source, groups, members);
-    IBC_TRY(ibc_agree(team, count_classes(source, members, groups)));
-    int64_t done = 0;
+    IBC_TRY(count_classes(team, source, groups));
     for (int32_t group = 0; group < source->groups.count; group++) {
-        ibc_team_progress(team, "groups", (double)done / (double)source->rows);
+        ibc_team_progress(team, "groups", (double)index->starts[group] / (double)source->rows);
         ibc_source *view = NULL;
-        ibc_status status = ibc_agree(team, open_group(source, group, members + done,
-                                                       groups->rows[group], team->size, &view));
+        ibc_status status = open_group(index, source, group, &view);
         if (status == IBC_OK)
             status = measure_group(team, view, settings, group, groups->at_k);
         ibc_source_close(view);
         IBC_TRY(status);
-        done += groups->rows[group];
+        groups->rows[group] = index->starts[group + 1] - index->starts[group];
     }
     ibc_team_progress(team, "groups", 1);
     for (int i = 0; i < groups->k_count; i++)
@@ -143,12 +158,13 @@ static ibc_status allocate_groups(int32_t count, int k_count, ibc_groups *groups
 ibc_status ibc_measure_groups(const ibc_team *team, ibc_source *source,
                               const ibc_measure_settings *settings, ibc_groups *groups)
 {
-    ibc_status status = allocate_groups(source->groups.count, settings->dimension.k_count, groups);
-    int64_t *members = ibc_allocate(source->rows, sizeof *members);
-    status = ibc_agree(team, members ? status : IBC_ERROR_MEMORY);
+    IBC_TRY(ibc_agree(team,
+                      allocate_groups(source->groups.count, settings->dimension.k_count, groups)));
+    ibc_category_index index;
+    ibc_status status = ibc_category_index_make(team, source, &source->groups, &index);
     if (status == IBC_OK)
-        status = measure_each(team, source, settings, members, groups);
-    free(members);
+        status = measure_each(team, source, settings, &index, groups);
+    ibc_category_index_release(&index);
     return status;
 }
 

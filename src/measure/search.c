@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "parallel/ordered.h"
 #include "search/checkpoint/checkpoint.h"
 
 #include <inttypes.h>
@@ -34,26 +35,29 @@ static bool asks_nothing(const ibc_request *request)
     return request->k == 0 && request->closest_pairs == 0 && !request->other_class;
 }
 
-/* A uniform sample of the points, drawn alike by every rank. With NULL `points`, every row counts
- * as one. *flags is NULL where all of them are anchors. */
-static ibc_status sample_anchors(const ibc_points *points, int64_t rows, int k,
+/* A uniform sample of the points, drawn in the order of the rows. *flags has one for each own row,
+ * or is NULL where all the points are anchors. */
+static ibc_status sample_anchors(const ibc_points *points, int k,
                                  const ibc_dimension_settings *dimension, uint8_t **flags)
 {
-    int64_t left = points ? points->distinct_rows : rows;
-    int64_t wanted = dimension->anchors;
+    struct {
+        ibc_random random;
+        int64_t left, wanted;
+    } draw = {ibc_random_start(dimension->seed, "anchors", 0), points->distinct_rows,
+              dimension->anchors};
     *flags = NULL;
-    if (k == 0 || wanted == 0 || wanted >= left)
+    if (k == 0 || draw.wanted == 0 || draw.wanted >= draw.left)
         return IBC_OK;
-    *flags = ibc_allocate(rows, sizeof **flags);
-    if (!*flags)
-        return IBC_ERROR_MEMORY;
-    ibc_random random = ibc_random_start(dimension->seed, "anchors", 0);
-    for (int64_t row = 0; row < rows && wanted > 0; row++) {
-        if (points && ibc_point_of(points, row) != row)
+    *flags = ibc_allocate(points->own_rows, sizeof **flags);
+    IBC_TRY(ibc_agree(points->team, *flags ? IBC_OK : IBC_ERROR_MEMORY));
+    ibc_relay_take(points->team, &draw, sizeof draw);
+    for (int64_t own = 0; own < points->own_rows && draw.wanted > 0; own++) {
+        if (points->repeat_gaps[own] != 0)
             continue;
-        (*flags)[row] = ibc_random_below(&random, left--) < wanted;
-        wanted -= (*flags)[row];
+        (*flags)[own] = ibc_random_below(&draw.random, draw.left--) < draw.wanted;
+        draw.wanted -= (*flags)[own];
     }
+    ibc_relay_pass(points->team, &draw, sizeof draw);
     return IBC_OK;
 }
 
@@ -78,8 +82,7 @@ ibc_status ibc_measure_search(ibc_points *points, ibc_request request,
     if (asks_nothing(&request))
         return IBC_OK;
     uint8_t *anchors = NULL;
-    ibc_status status = ibc_agree(
-        points->team, sample_anchors(points, source->rows, request.k, dimension, &anchors));
+    ibc_status status = sample_anchors(points, request.k, dimension, &anchors);
     request.anchors = anchors;
     if (status == IBC_OK)
         status = ibc_graph_search(points, &request, graph);
@@ -97,15 +100,8 @@ ibc_status ibc_measure_forecast(const ibc_team *team, ibc_source *source,
     }
     IBC_TRY(check_enough(source, source->rows, request.k));
     ibc_record_set_integer(plan, "k", request.k);
-    uint8_t *anchors = NULL;
-    ibc_status status = ibc_agree(
-        team, sample_anchors(NULL, source->rows, request.k, &settings->dimension, &anchors));
-    request.anchors = anchors;
-    if (status == IBC_OK)
-        status = ibc_graph_forecast(team, source, &settings->execution, &request,
-                                    settings->plan_ranks, plan);
-    free(anchors);
-    return status;
+    return ibc_graph_forecast(team, source, &settings->execution, &request, settings->plan_ranks,
+                              plan);
 }
 
 ibc_status ibc_measure_claim_checkpoint(const ibc_points *points, const ibc_record *identity)

@@ -23,9 +23,8 @@ ibc_status ibc_summarize_points(const ibc_points *points, ibc_source *targets,
     summary->conflicting_points = points->conflicting_points;
     summary->radius = points->radius * points->source->scale;
     if (ibc_kind_has_classes(settings->kind))
-        return ibc_agree(points->team,
-                         ibc_list_conflicts(points, ibc_max(1, settings->evidence.max_listed),
-                                            &summary->conflicts));
+        return ibc_list_conflicts(points, ibc_max(1, settings->evidence.max_listed),
+                                  &summary->conflicts);
     /* A task without targets is autoencoding: its outputs are its features. */
     summary->outputs = (targets ? targets : points->source)->features;
     if (settings->kind->predicts != IBC_PREDICTS_TARGETS)

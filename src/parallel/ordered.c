@@ -8,6 +8,7 @@
 #include "parallel/route.h"
 #include "parallel/transfer.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,6 +73,21 @@ ibc_status ibc_order_statistics(const ibc_team *team, const double *values, int6
     }
     free(below);
     return status;
+}
+
+ibc_status ibc_quantiles_across_ranks(const ibc_team *team, const double *values, int64_t count,
+                                      const double *fractions, int length, double *quantiles)
+{
+    int64_t total = ibc_reduce_integer(team, count, IBC_SUM);
+    for (int i = 0; i < length; i++) {
+        double position = fractions[i] * (double)(total - 1), ends[2] = {NAN, NAN};
+        int64_t places[] = {(int64_t)position, ibc_min((int64_t)position + 1, total - 1)};
+        if (total > 0)
+            IBC_TRY(ibc_order_statistics(team, values, count, places, 2, ends));
+        double beyond = position - (double)places[0];
+        quantiles[i] = beyond == 0 ? ends[0] : ends[0] + beyond * (ends[1] - ends[0]);
+    }
+    return IBC_OK;
 }
 
 typedef struct {

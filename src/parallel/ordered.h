@@ -19,6 +19,10 @@ void ibc_relay_pass(const ibc_team *team, void *state, int64_t bytes);
 ibc_status ibc_order_statistics(const ibc_team *team, const double *values, int64_t count,
                                 const int64_t *places, int length, double *found);
 
+/* Collective. Interpolates between those, as ibc_quantile does. NaN if no rank has a value. */
+ibc_status ibc_quantiles_across_ranks(const ibc_team *team, const double *values, int64_t count,
+                                      const double *fractions, int length, double *quantiles);
+
 /* Collective. Replaces the allocated *values by this rank's equal share of all the ranks' values in
  * ascending order. Of n values, a rank's first is the one at ibc_part_start(n, rank, ranks). */
 ibc_status ibc_sort_across_ranks(const ibc_team *team, double **values, int64_t *count);

@@ -68,11 +68,6 @@ void ibc_reduce_sums(const ibc_team *team, ibc_exact_sum *sums, int64_t count)
     reduce_words(team, sums, count * IBC_EXACT_SUM_WORDS, MPI_INT64_T, MPI_SUM);
 }
 
-void ibc_reduce_share(const ibc_team *team, double *values, int64_t count)
-{
-    reduce_words(team, values, count, MPI_DOUBLE, MPI_SUM);
-}
-
 /* Counts what each list gives, then merges from the back, which needs no third list. */
 static void merge_least(const void *from, void *into, int bytes)
 {

@@ -1,11 +1,10 @@
 #include "parallel/transfer.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 
-#include <stdlib.h>
-
 static const int64_t PIECE_BYTES = 1 << 30;
+
+static _Thread_local int64_t bytes_sent;
 
 static int piece_bytes(int64_t bytes, int64_t start)
 {
@@ -14,6 +13,7 @@ static int piece_bytes(int64_t bytes, int64_t start)
 
 void ibc_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag)
 {
+    bytes_sent += bytes;
     for (int64_t at = 0; at < bytes; at += PIECE_BYTES)
         MPI_Send((const char *)data + at, piece_bytes(bytes, at), MPI_BYTE, to, tag, team->comm);
 }
@@ -28,6 +28,7 @@ void ibc_receive(const ibc_team *team, void *data, int64_t bytes, int from, int 
 void ibc_send_and_receive(const ibc_team *team, const void *outgoing, int64_t outgoing_bytes,
                           int to, void *incoming, int64_t incoming_bytes, int from)
 {
+    bytes_sent += outgoing_bytes;
     for (int64_t at = 0; at < ibc_max(outgoing_bytes, incoming_bytes); at += PIECE_BYTES)
         MPI_Sendrecv((const char *)outgoing + at, piece_bytes(outgoing_bytes, at), MPI_BYTE,
                      at < outgoing_bytes ? to : MPI_PROC_NULL, IBC_TAG_ROWS, (char *)incoming + at,
@@ -36,59 +37,47 @@ void ibc_send_and_receive(const ibc_team *team, const void *outgoing, int64_t ou
                      MPI_STATUS_IGNORE);
 }
 
-ibc_status ibc_transfer_allocate(ibc_transfer *transfer, int64_t capacity_bytes)
+void ibc_start_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag,
+                    ibc_message *message)
 {
-    transfer->capacity_bytes = capacity_bytes;
-    transfer->pieces = (int)ibc_divide_up(capacity_bytes, PIECE_BYTES);
-    transfer->requests = ibc_allocate(transfer->pieces, sizeof(MPI_Request));
-    for (int i = 0; transfer->requests && i < transfer->pieces; i++)
-        transfer->requests[i] = MPI_REQUEST_NULL;
-    return transfer->requests ? IBC_OK : IBC_ERROR_MEMORY;
+    bytes_sent += bytes;
+    MPI_Isend(data, (int)(bytes / 8), MPI_UINT64_T, to, tag, team->comm, message);
 }
 
-void ibc_transfer_release(ibc_transfer *transfer)
+void ibc_start_receive(const ibc_team *team, void *data, int64_t most_bytes, int from, int tag,
+                       ibc_message *message)
 {
-    free(transfer->requests);
-    *transfer = (ibc_transfer){0};
+    MPI_Irecv(data, (int)(most_bytes / 8), MPI_UINT64_T, from, tag, team->comm, message);
 }
 
-void ibc_transfer_send(ibc_transfer *transfer, const ibc_team *team, const void *data,
-                       int64_t bytes, int to, int tag)
+void ibc_start_barrier(const ibc_team *team, ibc_message *message)
 {
-    for (int i = 0; i < transfer->pieces; i++)
-        MPI_Isend((const char *)data + i * PIECE_BYTES, piece_bytes(bytes, i * PIECE_BYTES),
-                  MPI_BYTE, to, tag, team->comm, &transfer->requests[i]);
+    MPI_Ibarrier(team->comm, message);
 }
 
-void ibc_transfer_receive(ibc_transfer *transfer, const ibc_team *team, void *data, int from,
-                          int tag)
+int ibc_wait_for_one(ibc_message *messages, int count, int *from)
 {
-    for (int i = 0; i < transfer->pieces; i++)
-        MPI_Irecv((char *)data + i * PIECE_BYTES,
-                  piece_bytes(transfer->capacity_bytes, i * PIECE_BYTES), MPI_BYTE, from, tag,
-                  team->comm, &transfer->requests[i]);
+    int index = 0;
+    MPI_Status status = {0};
+    MPI_Waitany(count, messages, &index, &status);
+    if (from)
+        *from = status.MPI_SOURCE;
+    return index;
 }
 
-/* A process on its own may not have started MPI. */
-static bool is_in_flight(const ibc_transfer *transfer)
+void ibc_cancel_receive(ibc_message *message)
 {
-    for (int i = 0; i < transfer->pieces; i++)
-        if (transfer->requests[i] != MPI_REQUEST_NULL)
-            return true;
-    return false;
+    MPI_Cancel(message);
+    MPI_Wait(message, MPI_STATUS_IGNORE);
 }
 
-void ibc_transfer_nudge(ibc_transfer *transfer)
+void ibc_nudge(const ibc_team *team)
 {
-    int done = 0;
-    if (is_in_flight(transfer))
-        MPI_Testall(transfer->pieces, transfer->requests, &done, MPI_STATUSES_IGNORE);
+    int found = 0;
+    MPI_Iprobe(team->rank, IBC_TAG_UNUSED, team->comm, &found, MPI_STATUS_IGNORE);
 }
 
-double ibc_transfer_wait(ibc_transfer *transfer)
+int64_t ibc_bytes_sent(void)
 {
-    double start = ibc_clock_seconds();
-    if (is_in_flight(transfer))
-        MPI_Waitall(transfer->pieces, transfer->requests, MPI_STATUSES_IGNORE);
-    return ibc_clock_seconds() - start;
+    return bytes_sent;
 }

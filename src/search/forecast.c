@@ -92,7 +92,7 @@ static void count_passes(const forecast *f, double *sends, double *reads)
 
 static void describe(const forecast *f, ibc_record *plan)
 {
-    double rows = (double)f->size.rows, shard_rows = (double)f->size.shard_rows, sends = 0,
+    double rows = (double)f->size.points, shard_rows = (double)f->size.shard_rows, sends = 0,
            reads = 0;
     count_passes(f, &sends, &reads);
     double searching =
@@ -122,9 +122,9 @@ static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc
     f->goal.class_margins = request.class_margins;
     f->goal.classes = f->source->labels.count;
     f->size = ibc_job_size_of(f->points);
-    f->size.rows = f->source->rows;
+    f->size.points = f->source->rows;
     f->size.ranks = ranks > 0 ? ranks : team->size;
-    f->size.shard_rows = ibc_divide_up(f->size.rows, f->size.ranks);
+    f->size.shard_points = f->size.shard_rows = ibc_divide_up(f->size.points, f->size.ranks);
     f->size.sample_bytes = f->size.sample_bytes * team->size / f->size.ranks;
     IBC_TRY(ibc_lay_out_together(f->points, &f->plan, &f->goal, &f->size, &f->layout));
     ibc_status status = team->rank == 0 ? time_reading(f) : IBC_OK;

@@ -10,13 +10,12 @@
 #include "parallel/transfer.h"
 #include "search/planning.h"
 #include "search/ring/closest.h"
+#include "search/ring/division.h"
 #include "search/ring/ring_search.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { BATCH_BYTES = 1 << 20 };
 
 typedef struct {
     const ibc_team *team;
@@ -24,66 +23,11 @@ typedef struct {
     ibc_goal goal;
     ibc_plan plan;
     ibc_layout layout;
-    ibc_list_entry *lists; /* of this rank's rows */
+    ibc_partition partition;
+    ibc_snapshots snapshots;
+    ibc_list_entry *lists; /* of this rank's slots, and in the end of its own rows */
     ibc_nearest nearest;
 } search;
-
-static ibc_list_entry *list_of(const search *s, int64_t row)
-{
-    return s->lists + (row - s->points->first_row) * ibc_goal_list_length(&s->goal);
-}
-
-/* The next row of `rank`, from `row` on, that repeats a point of `holder`; else its shard's end. */
-static int64_t next_repeat(const ibc_points *points, int64_t row, int rank, int holder)
-{
-    const int64_t *starts = points->shard_starts;
-    for (; row < starts[rank + 1]; row++) {
-        int64_t point = ibc_point_of(points, row);
-        if (point != row && point >= starts[holder] && point < starts[holder + 1])
-            break;
-    }
-    return row;
-}
-
-/* Copies lists from `holder` to the rows of `rank` that repeat its points. */
-static void pass_lists(const search *s, int holder, int rank, uint8_t *batch, int64_t most)
-{
-    const ibc_points *points = s->points;
-    const ibc_team *team = s->team;
-    size_t bytes = (size_t)ibc_goal_list_length(&s->goal) * sizeof(ibc_list_entry);
-    int64_t end = points->shard_starts[rank + 1];
-    for (int64_t row = next_repeat(points, points->shard_starts[rank], rank, holder); row < end;) {
-        int64_t first = row, count = 0;
-        for (; row < end && count < most; row = next_repeat(points, row + 1, rank, holder), count++)
-            if (team->rank == holder)
-                memcpy(batch + count * bytes, list_of(s, ibc_point_of(points, row)), bytes);
-        if (team->rank != rank)
-            ibc_send(team, batch, count * (int64_t)bytes, rank, IBC_TAG_LISTS);
-        if (team->rank != holder)
-            ibc_receive(team, batch, count * (int64_t)bytes, holder, IBC_TAG_LISTS);
-        for (int64_t i = 0; team->rank == rank && i < count; i++) {
-            memcpy(list_of(s, first), batch + i * bytes, bytes);
-            first = next_repeat(points, first + 1, rank, holder);
-        }
-    }
-}
-
-/* A point is its lowest row, so lists only ever go to higher ranks, and no wait is circular. */
-static ibc_status fill_duplicates(const search *s)
-{
-    const ibc_team *team = s->team;
-    int64_t bytes = ibc_goal_list_length(&s->goal) * (int64_t)sizeof(ibc_list_entry);
-    if (s->points->distinct_rows == s->points->source->rows || bytes == 0)
-        return IBC_OK;
-    int64_t most = ibc_divide_up(BATCH_BYTES, bytes);
-    uint8_t *batch = ibc_allocate(most, (size_t)bytes);
-    ibc_status status = ibc_agree(team, batch ? IBC_OK : IBC_ERROR_MEMORY);
-    for (int other = 0; status == IBC_OK && other < team->size; other++)
-        pass_lists(s, (int)ibc_min(other, team->rank), (int)ibc_max(other, team->rank), batch,
-                   most);
-    free(batch);
-    return status;
-}
 
 static ibc_status refuse_underflow(const search *s, int64_t a, int64_t b)
 {
@@ -99,12 +43,13 @@ static ibc_status take_lists(search *s, ibc_graph *graph)
 {
     _Static_assert(sizeof(ibc_neighbor) == sizeof(ibc_list_entry), "a list is rewritten in place");
     const ibc_points *points = s->points;
+    bool keeps_equal_rows = points->source->kept_copies > 1 || points->source->splits_by_label;
     int k = s->goal.k, length = ibc_goal_list_length(&s->goal);
     for (int64_t row = 0; row < points->own_rows; row++)
         for (int i = 0; i < length; i++) {
             ibc_list_entry entry = s->lists[row * length + i];
             ibc_neighbor neighbor = {NAN, -1};
-            if (entry.squared == 0)
+            if (entry.squared == 0 && !keeps_equal_rows)
                 return refuse_underflow(s, points->first_row + row, ibc_entry_row(entry));
             if (isfinite(entry.squared))
                 neighbor = (ibc_neighbor){sqrt(entry.squared) * points->shard->conversion.unit,
@@ -141,7 +86,8 @@ static ibc_status take_margins(search *s, ibc_graph *graph)
     return IBC_OK;
 }
 
-static ibc_status fill_graph(search *s, const ibc_ring_report *report, ibc_graph *graph)
+static ibc_status fill_graph(search *s, const ibc_ring_report *report, int64_t bytes_sent,
+                             ibc_graph *graph)
 {
     graph->waited_seconds = report->waited_seconds;
     graph->notes = ibc_record_create();
@@ -149,8 +95,9 @@ static ibc_status fill_graph(search *s, const ibc_ring_report *report, ibc_graph
     ibc_record_set_integer(graph->notes, "pairs_scanned", report->tally.scanned);
     ibc_record_set_integer(graph->notes, "pairs_passed", report->tally.candidates);
     ibc_record_set_integer(graph->notes, "pairs_settled", report->tally.settled);
-    if (report->resumed_share > 0)
-        ibc_record_set_real(graph->notes, "resumed_share", report->resumed_share);
+    ibc_record_set_integer(graph->notes, "bytes_sent", bytes_sent);
+    if (s->snapshots.resumed_share > 0)
+        ibc_record_set_real(graph->notes, "resumed_share", s->snapshots.resumed_share);
     graph->pairs = ibc_allocate(s->goal.closest_pairs, sizeof *graph->pairs);
     if (s->goal.other_class)
         graph->other_class = ibc_allocate(s->points->own_rows, sizeof *graph->other_class);
@@ -169,7 +116,11 @@ static ibc_status start(search *s)
         free(shard->resident);
         shard->resident = NULL;
     }
-    int64_t entries = s->points->own_rows * ibc_goal_list_length(&s->goal);
+    int rank = s->team->rank;
+    int64_t slots = s->layout.cells > 0
+                        ? ibc_moved_start(s->points, rank + 1) - ibc_moved_start(s->points, rank)
+                        : s->points->own_rows;
+    int64_t entries = slots * ibc_goal_list_length(&s->goal);
     s->lists = ibc_allocate_bulk(entries, sizeof *s->lists);
     if (!s->lists)
         return IBC_ERROR_MEMORY;
@@ -177,21 +128,55 @@ static ibc_status start(search *s)
     return ibc_nearest_start(&s->nearest, &s->plan, &s->goal);
 }
 
-static ibc_status run(search *s, ibc_graph *graph)
+static ibc_status lay_out(search *s, const uint8_t *anchors)
+{
+    IBC_TRY(ibc_snapshots_open(s->points, &s->goal, anchors, &s->snapshots));
+    ibc_job_size size = ibc_job_size_of(s->points);
+    if (s->snapshots.is_found)
+        size.moving = s->snapshots.found.header.is_moved ? IBC_MOVE_IF_POSSIBLE : IBC_STAY;
+    return ibc_lay_out_together(s->points, &s->plan, &s->goal, &size, &s->layout);
+}
+
+/* A snapshot says where the points were, and otherwise space is divided afresh. */
+static ibc_status share_out_points(search *s, const uint8_t *anchors)
+{
+    int64_t *rows = NULL;
+    IBC_TRY(ibc_snapshots_resume(&s->snapshots, &s->layout, &s->nearest, s->lists, &rows));
+    if (s->layout.cells == 0)
+        return ibc_agree(s->team, ibc_partition_keep(s->points, anchors, &s->partition));
+    ibc_status status = rows ? IBC_OK : ibc_divide_points(s->points, &s->plan, &s->layout, &rows);
+    if (status == IBC_OK)
+        return ibc_partition_move(s->points, anchors, rows, &s->partition);
+    free(rows);
+    return status;
+}
+
+static ibc_status give_rows_their_lists(search *s)
+{
+    int64_t bytes = ibc_goal_list_length(&s->goal) * (int64_t)sizeof *s->lists;
+    if (s->layout.cells > 0)
+        IBC_TRY(ibc_partition_bring_home(&s->partition, (void **)&s->lists, bytes));
+    return ibc_copy_to_repeats(s->points, s->lists, bytes);
+}
+
+static ibc_status run(search *s, const uint8_t *anchors, ibc_graph *graph)
 {
     const ibc_team *team = s->team;
     ibc_ring_report report = {0};
+    int64_t sent_before = ibc_bytes_sent();
     IBC_TRY(ibc_plan_together(s->points, s->goal.k, s->points->distinct_rows, &s->plan));
-    ibc_job_size size = ibc_job_size_of(s->points);
-    IBC_TRY(ibc_lay_out_together(s->points, &s->plan, &s->goal, &size, &s->layout));
+    IBC_TRY(lay_out(s, anchors));
     IBC_TRY(ibc_agree(team, start(s)));
-    IBC_TRY(ibc_ring_search(s->points, &s->layout, &s->nearest, s->lists, &report));
+    IBC_TRY(share_out_points(s, anchors));
+    IBC_TRY(
+        ibc_ring_search(&s->partition, &s->layout, &s->nearest, s->lists, &s->snapshots, &report));
     IBC_TRY(ibc_share_closest(team, &s->nearest));
-    IBC_TRY(fill_duplicates(s));
+    IBC_TRY(give_rows_their_lists(s));
     graph->own_settled = report.tally.settled;
     ibc_reduce_integers(team, (int64_t *)&report.tally, sizeof report.tally / sizeof(int64_t),
                         IBC_SUM);
-    return ibc_agree(team, fill_graph(s, &report, graph));
+    int64_t sent = ibc_reduce_integer(team, ibc_bytes_sent() - sent_before, IBC_SUM);
+    return ibc_agree(team, fill_graph(s, &report, sent, graph));
 }
 
 ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_graph **graph)
@@ -201,8 +186,10 @@ ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_
     int blas_threads = ibc_blas_set_threads(1);
     ibc_status status = ibc_agree(s.team, made ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
-        status = run(&s, made);
+        status = run(&s, request->anchors, made);
     ibc_blas_set_threads(blas_threads);
+    ibc_snapshots_release(&s.snapshots);
+    ibc_partition_release(&s.partition);
     ibc_nearest_release(&s.nearest);
     ibc_plan_release(&s.plan);
     free(s.lists);

@@ -20,9 +20,6 @@ ibc_goal ibc_goal_of(const ibc_points *points, const ibc_request *request)
                       .closest_pairs = crosses ? request->closest_pairs : 0,
                       .other_class = request->other_class,
                       .class_margins = labels->codes && request->class_margins,
-                      .anchors = request->anchors,
-                      .repeat_gaps = points->repeat_gaps,
-                      .labels = labels->codes,
                       .classes = labels->count,
                       .memberships = points->shard->memberships,
                       .membership_count = points->shard->membership_count};
@@ -118,10 +115,11 @@ ibc_job_size ibc_job_size_of(const ibc_points *points)
 {
     const ibc_source *source = points->source;
     int64_t largest[] = {points->own_rows, points->shard->own_sample_rows,
-                         points->execution.threads};
+                         points->execution.threads, points->own_points};
     ibc_reduce_integers(points->team, largest, IBC_COUNT_OF(largest), IBC_GREATEST);
     return (ibc_job_size){.name = source->name,
-                          .rows = source->rows,
+                          .points = points->distinct_rows,
+                          .shard_points = largest[3],
                           .shard_rows = largest[0],
                           .sample_bytes = largest[1] * source->features *
                                           (int64_t)ibc_element_bytes(source->element),
@@ -146,6 +144,7 @@ void ibc_describe_search(const ibc_plan *plan, const ibc_layout *layout, int thr
     ibc_record_set_integer(notes, "threads", threads);
     ibc_plan_describe(plan, notes);
     ibc_record_set_text(notes, "blas_core", ibc_blas_core());
+    ibc_record_set_integer(notes, "cells_per_rank", layout->cells);
     ibc_record_set_integer(notes, "blocks_per_rank", layout->blocks);
     ibc_record_set_integer(notes, "blocks_in_memory", layout->value_slots);
     ibc_record_set_integer(notes, "block_rows", layout->block_rows);

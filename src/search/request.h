@@ -9,11 +9,12 @@ enum { IBC_CLASS_MARGINS_MAX_CLASSES = 4096 };
 
 /* What to find. One pass serves all of it; the last three need labels. */
 typedef struct {
-    int k;                  /* neighbours of each point, below distinct_rows; may be 0 */
-    const uint8_t *anchors; /* NULL, or a flag for every row: only flagged points get neighbours */
-    int closest_pairs;      /* how many of the closest pairs of points with different labels */
-    bool other_class;       /* each point's distance to the nearest point with another label */
-    bool class_margins;     /* the least distance between each two classes */
+    int k; /* neighbours of each point, below distinct_rows; may be 0 */
+    const uint8_t
+        *anchors;       /* NULL, or a flag for each own row: only flagged points get neighbours */
+    int closest_pairs;  /* how many of the closest pairs of points with different labels */
+    bool other_class;   /* each point's distance to the nearest point with another label */
+    bool class_margins; /* the least distance between each two classes */
 } ibc_request;
 
 #endif

@@ -1,19 +1,26 @@
 /* A data set as rows that can be read by number: a file, a caller's memory, or a view of another
- * source. Features are read on demand; the few numbers a row below are whole on every rank. */
+ * source. Features are read on demand. Labels and groups are held, for this rank's own rows. */
 #ifndef IBC_SOURCE_SOURCE_H
 #define IBC_SOURCE_SOURCE_H
 
 #include "base/element.h"
+#include "base/numbers.h"
 #include "base/record.h"
 
 enum { IBC_ROW_MAX_AXES = 8 };
 
 /* Each row's category, as a code. Every code from 0 to count - 1 is in use. */
 typedef struct {
-    int32_t *codes; /* one a row; NULL where the data have none */
+    int32_t *codes; /* one a row from first_row on; NULL where the data have none */
     int32_t count;
     char **names; /* one a code: the user's own word or number */
+    int64_t first_row;
 } ibc_categories;
+
+static inline int32_t ibc_category_of(const ibc_categories *categories, int64_t row)
+{
+    return categories->codes[row - categories->first_row];
+}
 
 /* From `row` on, rows are numbered from `number` in the user's file. */
 typedef struct {
@@ -47,6 +54,10 @@ struct ibc_source {
     ibc_column_map columns;
     ibc_categories labels;
     ibc_categories groups;
+    /* Equal rows are one point, except that the first kept_copies of them may each stay a point,
+     * and that rows with different labels may be kept apart. */
+    int64_t kept_copies;
+    bool splits_by_label;
     /* NULL if every rank can read every row. Otherwise ranks + 1 entries: rank r can read only
      * the rows from shard_starts[r] up to shard_starts[r + 1]. */
     int64_t *shard_starts;
@@ -66,6 +77,13 @@ int64_t ibc_row_number(const ibc_source *source, int64_t row);
 
 /* Gives `row` this number, and the rows after it the next ones. Call it for ascending rows. */
 ibc_status ibc_set_row_number(ibc_source *source, int64_t row, int64_t number);
+
+/* The first of the rows that a rank reads: by the source's own shards, or else by equal ones. */
+static inline int64_t ibc_shard_start(const ibc_source *source, int rank, int ranks)
+{
+    return source->shard_starts ? source->shard_starts[rank]
+                                : ibc_part_start(source->rows, rank, ranks);
+}
 
 void ibc_categories_free(ibc_categories *categories);
 

@@ -62,13 +62,14 @@ static ibc_status create_view(const ibc_source *parent, int ranks, size_t state_
 
 typedef struct {
     ibc_source *parent;
+    int64_t first; /* the view's row that rows[0] stands for */
     int64_t rows[];
 } selection;
 
 static ibc_status read_selected(ibc_source *view, int64_t first, int64_t count, void *out)
 {
     const selection *chosen = view->state;
-    const int64_t *rows = chosen->rows + first;
+    const int64_t *rows = chosen->rows + (first - chosen->first);
     size_t row_bytes = (size_t)view->features * ibc_element_bytes(view->element);
     for (int64_t start = 0, end = 1; start < count; start = end++) {
         while (end < count && rows[end] == rows[end - 1] + 1)
@@ -106,6 +107,24 @@ ibc_status ibc_view_select(ibc_source *parent, const int64_t *rows, int64_t coun
     return IBC_OK;
 }
 
+ibc_status ibc_view_select_shard(ibc_source *parent, const int64_t *own_rows,
+                                 const int64_t *shard_starts, int rank, int ranks,
+                                 ibc_source **view)
+{
+    int64_t first = shard_starts[rank];
+    IBC_TRY(ibc_view_select(parent, own_rows, shard_starts[rank + 1] - first, ranks, view));
+    ibc_source *made = *view;
+    ((selection *)made->state)->first = first;
+    made->rows = shard_starts[ranks];
+    made->read_name = NULL;
+    if (!made->shard_starts)
+        made->shard_starts = ibc_allocate(ranks + 1, sizeof *made->shard_starts);
+    if (!made->shard_starts)
+        return IBC_ERROR_MEMORY;
+    memcpy(made->shard_starts, shard_starts, ((size_t)ranks + 1) * sizeof *shard_starts);
+    return IBC_OK;
+}
+
 typedef struct {
     ibc_source *sides[2];
     bool widened;
@@ -137,10 +156,13 @@ static ibc_status read_joined(ibc_source *view, int64_t first, int64_t count, vo
                      (char *)out + (size_t)before_seam * row_bytes);
 }
 
-static ibc_status label_sides(ibc_source *view, const ibc_source *first, const ibc_source *second)
+static ibc_status label_sides(ibc_source *view, const ibc_source *first, const ibc_source *second,
+                              int rank, int ranks)
 {
     ibc_categories *labels = &view->labels;
-    labels->codes = ibc_allocate(view->rows, sizeof *labels->codes);
+    int64_t end = ibc_shard_start(view, rank + 1, ranks);
+    labels->first_row = ibc_shard_start(view, rank, ranks);
+    labels->codes = ibc_allocate(end - labels->first_row, sizeof *labels->codes);
     labels->names = ibc_allocate(2, sizeof *labels->names);
     if (!labels->codes || !labels->names)
         return IBC_ERROR_MEMORY;
@@ -149,12 +171,13 @@ static ibc_status label_sides(ibc_source *view, const ibc_source *first, const i
     labels->names[1] = ibc_text_copy(second->name);
     free(view->name);
     view->name = ibc_text_format("%s followed by %s", first->name, second->name);
-    for (int64_t row = first->rows; row < view->rows; row++)
-        labels->codes[row] = 1;
+    for (int64_t row = labels->first_row; row < end; row++)
+        labels->codes[row - labels->first_row] = row >= first->rows;
     return labels->names[0] && labels->names[1] && view->name ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
-ibc_status ibc_view_join(ibc_source *first, ibc_source *second, int ranks, ibc_source **view)
+ibc_status ibc_view_join(ibc_source *first, ibc_source *second, int rank, int ranks,
+                         ibc_source **view)
 {
     *view = NULL;
     if (first->features != second->features)
@@ -178,7 +201,7 @@ ibc_status ibc_view_join(ibc_source *first, ibc_source *second, int ranks, ibc_s
     made->read = read_joined;
     if (made->shard_starts)
         made->shard_starts[ranks] = made->rows;
-    ibc_status status = label_sides(made, first, second);
+    ibc_status status = label_sides(made, first, second, rank, ranks);
     if (status == IBC_OK)
         *view = made;
     else

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "dataset/conflicts.h"
 #include "dataset/scan.h"
 #include "load/execution.h"
 #include "options/options.h"
@@ -22,25 +23,14 @@ void ibc_transport_settings_read(const ibc_options *options, ibc_transport_setti
     ibc_execution_from_options(options, &settings->execution);
 }
 
-/* The sets are labelled 0 and 1, so a point with two labels is in both. */
-static ibc_status flag_shared_points(const ibc_points *points, bool **shared)
-{
-    *shared = ibc_allocate(points->source->rows, sizeof **shared);
-    if (!*shared)
-        return IBC_ERROR_MEMORY;
-    for (int64_t i = 0; i < points->conflicting_points; i++)
-        (*shared)[points->conflicts[i][0]] = true;
-    return IBC_OK;
-}
-
-static ibc_status find_mean_nearest(ibc_points *points, const bool *shared, ibc_comparison *found)
+static ibc_status find_mean_nearest(ibc_points *points, ibc_comparison *found)
 {
     ibc_graph *graph = NULL;
     IBC_TRY(ibc_graph_search(points, &(ibc_request){.other_class = true}, &graph));
     ibc_exact_sum sums[2] = {{{0}}};
     for (int64_t i = 0; i < points->own_rows; i++) {
         int64_t row = points->first_row + i;
-        if (!shared[ibc_point_of(points, row)])
+        if (ibc_conflict_of(points, row) < 0)
             ibc_exact_sum_add(&sums[row >= found->rows[0]], graph->other_class[i].distance);
     }
     ibc_graph_free(graph);
@@ -51,18 +41,14 @@ static ibc_status find_mean_nearest(ibc_points *points, const bool *shared, ibc_
     return IBC_OK;
 }
 
+/* The sets are labelled 0 and 1, so a point with two labels is in both. */
 static ibc_status compare_nearest(ibc_points *points, ibc_comparison *found)
 {
-    bool *shared = NULL;
-    ibc_status status = ibc_agree(points->team, flag_shared_points(points, &shared));
-    if (status == IBC_OK) {
-        for (int64_t row = 0; row < points->source->rows; row++)
-            found->shared_rows[row >= found->rows[0]] += shared[ibc_point_of(points, row)];
-        if (points->conflicting_points < points->distinct_rows)
-            status = find_mean_nearest(points, shared, found);
-    }
-    free(shared);
-    return status;
+    for (int64_t row = points->first_row; row < points->first_row + points->own_rows; row++)
+        found->shared_rows[row >= found->rows[0]] += ibc_conflict_of(points, row) >= 0;
+    ibc_reduce_integers(points->team, found->shared_rows, 2, IBC_SUM);
+    return points->conflicting_points < points->distinct_rows ? find_mean_nearest(points, found)
+                                                              : IBC_OK;
 }
 
 /* If every point is equally frequent in the two sets, no mass moves, whatever samples would say. */
@@ -71,15 +57,17 @@ static ibc_status find_whether_alike(const ibc_points *points, const int64_t row
     *alike = points->conflicting_points == points->distinct_rows;
     if (!*alike)
         return IBC_OK;
-    int64_t *excess = ibc_allocate(rows[0], sizeof *excess);
-    if (!excess)
-        return IBC_ERROR_MEMORY;
-    for (int64_t row = 0; row < rows[0] + rows[1]; row++)
-        excess[ibc_point_of(points, row)] += row < rows[0] ? rows[1] : -rows[0];
-    for (int64_t point = 0; point < rows[0]; point++)
-        *alike = *alike && excess[point] == 0;
+    int64_t *excess = ibc_allocate(points->conflicting_points, sizeof *excess);
+    ibc_status status = ibc_agree(points->team, excess ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK) {
+        for (int64_t row = points->first_row; row < points->first_row + points->own_rows; row++)
+            excess[ibc_conflict_of(points, row)] += row < rows[0] ? rows[1] : -rows[0];
+        ibc_reduce_integers(points->team, excess, points->conflicting_points, IBC_SUM);
+        for (int64_t point = 0; point < points->conflicting_points; point++)
+            *alike = *alike && excess[point] == 0;
+    }
     free(excess);
-    return IBC_OK;
+    return status;
 }
 
 static ibc_status compare_points(ibc_points *points, const ibc_transport_settings *settings,
@@ -87,7 +75,7 @@ static ibc_status compare_points(ibc_points *points, const ibc_transport_setting
 {
     IBC_TRY(compare_nearest(points, found));
     bool alike = false;
-    IBC_TRY(ibc_agree(points->team, find_whether_alike(points, found->rows, &alike)));
+    IBC_TRY(find_whether_alike(points, found->rows, &alike));
     if (alike) {
         memcpy(found->used_rows, found->rows, sizeof found->rows);
         return IBC_OK;
@@ -131,7 +119,8 @@ ibc_status ibc_transport_compare(const ibc_team *team, ibc_source *first, ibc_so
         settings->owns_checkpoint ? settings->execution.checkpoint_directory : NULL;
     ibc_source *both = NULL;
     ibc_points *points = NULL;
-    ibc_status status = ibc_agree(team, ibc_view_join(first, second, team->size, &both));
+    ibc_status status =
+        ibc_agree(team, ibc_view_join(first, second, team->rank, team->size, &both));
     if (status == IBC_OK) {
         status = ibc_points_read(team, both, &settings->execution, &points);
         if (status == IBC_ERROR_INPUT)

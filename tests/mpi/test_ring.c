@@ -1,4 +1,5 @@
-/* The schedule of the distributed search: its share of work, its stops and its failures. */
+/* The schedule of the distributed search: its share of work, its stops and its failures.
+ * Ranks: 1 2 3 4 */
 #include "base/numbers.h"
 #include "base/status.h"
 #include "search/checkpoint/checkpoint.h"
@@ -70,20 +71,40 @@ static ibc_status attempt(ibc_source *source, const ibc_execution *execution, in
     return ibc_agree(&world, status);
 }
 
-static void stop_and_resume(const char *kernel, const char *search, int64_t memory_bytes)
+static void start_afresh(void)
 {
-    ibc_source *source = data_make(&(data_recipe){DATA_NEAR_DUPLICATES, IBC_UINT8, 420, 20, 3, 2});
-    ibc_execution execution = {1,       kernel, search, NULL, memory_bytes, 100 / world.size,
-                               "saved", 1000};
     ibc_record *identity = ibc_record_create();
     ibc_checkpoint_clear(&world, "saved");
     assert_int_equal(ibc_checkpoint_claim(&world, "saved", identity), IBC_OK);
+    ibc_record_free(identity);
+}
+
+/* Each attempt gets one round further. Returns how many there were before the search was done. */
+static int stop_after_rounds(ibc_source *source, const ibc_execution *execution, int most)
+{
     double resumed_share = 0;
-    for (int stop = 0; stop < 9; stop++) /* each gets one round further */
-        assert_int_equal(attempt(source, &execution, world.size, true, &resumed_share),
-                         IBC_STOPPED);
+    start_afresh();
+    for (int rounds = 0; rounds < most; rounds++) {
+        ibc_status status = attempt(source, execution, world.size, true, &resumed_share);
+        if (status == IBC_OK && resumed_share == 1)
+            return rounds;
+        if (status != IBC_STOPPED)
+            fail_msg("%s", ibc_error_message());
+    }
+    return most;
+}
+
+static void stop_and_resume(const char *kernel, const char *search, int64_t memory_bytes)
+{
+    ibc_source *source = data_make(&(data_recipe){DATA_NEAR_DUPLICATES, IBC_UINT8, 420, 20, 3, 2});
+    ibc_execution execution = {1,       kernel, search, NULL, memory_bytes, 150 / world.size,
+                               "saved", 1000};
+    int rounds = stop_after_rounds(source, &execution, 300);
+    assert_in_range(rounds, 3, 299);
+    stop_after_rounds(source, &execution, rounds - 1 - rounds / 8);
     execution.block_rows = 45 / world.size;
     int fewer = (world.size + 1) / 2;
+    double resumed_share = 0;
     assert_int_equal(attempt(source, &execution, fewer, true, &resumed_share), IBC_STOPPED);
     if (attempt(source, &execution, fewer, false, &resumed_share) != IBC_OK)
         fail_msg("%s", ibc_error_message());
@@ -92,7 +113,6 @@ static void stop_and_resume(const char *kernel, const char *search, int64_t memo
     assert_int_equal(attempt(source, &execution, world.size, false, &resumed_share), IBC_OK);
     assert_true(resumed_share == 1);
     ibc_checkpoint_clear(&world, "saved");
-    ibc_record_free(identity);
     ibc_source_close(source);
 }
 
@@ -102,6 +122,20 @@ static void a_search_resumes_on_other_ranks_and_blocks(void **state)
     stop_and_resume("auto", "full", 0);
     stop_and_resume("tree", "screened", 0);
     stop_and_resume("reference", "screened", 40000);
+}
+
+static void moved_points_resume_where_they_no_longer_fit(void **state)
+{
+    (void)state;
+    ibc_source *source = data_make(&(data_recipe){DATA_NOISE, IBC_FLOAT32, 600, 5, 3, 2});
+    ibc_execution execution = {1, "tree", "screened", NULL, 0, 300 / world.size, "saved", 1000};
+    stop_after_rounds(source, &execution, 2);
+    execution.memory_bytes = 40000;
+    double resumed_share = 1;
+    assert_int_equal(attempt(source, &execution, 1, false, &resumed_share), IBC_OK);
+    assert_true(resumed_share == 0);
+    ibc_checkpoint_clear(&world, "saved");
+    ibc_source_close(source);
 }
 
 /* Many threads' scratch space counts against the budget, and its size depends on the kernel. */
@@ -155,6 +189,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_pair_is_computed_once_and_the_work_is_even),
         cmocka_unit_test(a_search_resumes_on_other_ranks_and_blocks),
+        cmocka_unit_test(moved_points_resume_where_they_no_longer_fit),
         cmocka_unit_test(ranks_with_different_kernels_work_together),
         cmocka_unit_test(a_read_that_fails_later_fails_every_rank),
     };

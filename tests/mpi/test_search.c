@@ -102,7 +102,9 @@ static ibc_status try_way(ibc_source *source, const ibc_execution *way, ibc_requ
         return IBC_OK;
     }
     request.k = (int)ibc_min(request.k, points->distinct_rows - 1);
-    ibc_status status = ibc_graph_search(points, &request, &graph);
+    ibc_request own = request;
+    own.anchors = request.anchors ? request.anchors + points->first_row : NULL;
+    ibc_status status = ibc_graph_search(points, &own, &graph);
     if (status == IBC_OK)
         status = check_what_ran(way, graph);
     if (status == IBC_OK && !(*first && same_graph(points, *first, graph))) {

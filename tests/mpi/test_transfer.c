@@ -11,9 +11,9 @@
 
 #include <cmocka.h>
 
-static const int64_t BYTES = (1LL << 31) + 12345;
+static const int64_t BYTES = (1LL << 31) + 12352;
 static const int64_t MARKS[] = {0,         (1 << 30) - 1, 1 << 30,
-                                INT32_MAX, 1LL << 31,     (1LL << 31) + 12344};
+                                INT32_MAX, 1LL << 31,     (1LL << 31) + 12351};
 
 static ibc_team team;
 
@@ -37,8 +37,8 @@ static void messages_over_two_gibibytes_arrive_whole(void **state)
     if (!has_room)
         skip();
     uint8_t *data = ibc_allocate_bulk(BYTES, 1);
-    ibc_transfer transfer;
-    if (!data || ibc_transfer_allocate(&transfer, BYTES) != IBC_OK)
+    ibc_message message;
+    if (!data)
         abort();
     mark(data, 1);
     if (team.rank == 0)
@@ -49,16 +49,15 @@ static void messages_over_two_gibibytes_arrive_whole(void **state)
 
     mark(data, 2);
     if (team.rank == 0)
-        ibc_transfer_send(&transfer, &team, data, BYTES, 1, IBC_TAG_PACKET);
+        ibc_start_send(&team, data, BYTES, 1, IBC_TAG_PACKET, &message);
     else
-        ibc_transfer_receive(&transfer, &team, data, 0, IBC_TAG_PACKET);
-    ibc_transfer_wait(&transfer);
+        ibc_start_receive(&team, data, BYTES, 0, IBC_TAG_PACKET, &message);
+    ibc_wait_for_one(&message, 1, NULL);
     check(data, 2);
 
     mark(data, 3);
     ibc_team_broadcast(&team, data, BYTES, 0);
     check(data, 3);
-    ibc_transfer_release(&transfer);
     free(data);
 }
 

@@ -250,7 +250,8 @@ static const char *check_points(truth *t, const ibc_points *points)
     for (int64_t row = 0; row < t->rows; row++) {
         while (!rows_equal(t, row, t->point_of[row]))
             t->point_of[row]++;
-        if (ibc_point_of(points, row) != t->point_of[row])
+        bool is_own = row >= points->first_row && row < points->first_row + points->own_rows;
+        if (is_own && ibc_point_of(points, row) != t->point_of[row])
             return DIFFERS("row %lld is point %lld, expected %lld", (long long)row,
                            (long long)ibc_point_of(points, row), (long long)t->point_of[row]);
     }

@@ -9,10 +9,8 @@
 ibc_status ibc_gather_evidence(const ibc_points *points, ibc_graph *graph,
                                const ibc_measure_settings *settings, ibc_evidence *evidence)
 {
-    const ibc_team *team = points->team;
     const ibc_evidence_settings *wanted = &settings->evidence;
-    IBC_TRY(
-        ibc_agree(team, ibc_list_duplicates(points, wanted->max_listed, &evidence->duplicates)));
+    IBC_TRY(ibc_list_duplicates(points, wanted->max_listed, &evidence->duplicates));
     if (!settings->values.standardize && !settings->values.periodic)
         IBC_TRY(ibc_find_dominant_column(points, &evidence->dominant));
     if (isnan(settings->dimension.given))
@@ -23,8 +21,7 @@ ibc_status ibc_gather_evidence(const ibc_points *points, ibc_graph *graph,
     evidence->has_nn_error = graph->k > 0 && ibc_kind_classifies(settings->kind);
     if (evidence->has_nn_error)
         IBC_TRY(ibc_nearest_neighbor_error(points, graph, &evidence->nn_error));
-    IBC_TRY(ibc_agree(
-        team, ibc_list_closest_pairs(points, graph, graph->pair_count, &evidence->closest_pairs)));
+    IBC_TRY(ibc_list_closest_pairs(points, graph, graph->pair_count, &evidence->closest_pairs));
     IBC_TRY(ibc_draw_pairs(points, graph->pairs, ibc_min(graph->pair_count, wanted->closest_pairs),
                            &evidence->pictures));
     return wanted->audit ? ibc_audit_classes(points, graph, &evidence->audit) : IBC_OK;

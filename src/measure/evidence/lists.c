@@ -3,45 +3,79 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "parallel/ordered.h"
+#include "parallel/reduce.h"
 
-static ibc_status start_list(int64_t count, ibc_pair_list *list)
+#include <string.h>
+
+static ibc_status start_list(const ibc_team *team, int64_t count, ibc_pair_list *list)
 {
     list->pairs = ibc_allocate(count, sizeof *list->pairs);
     list->count = count;
-    return list->pairs ? IBC_OK : IBC_ERROR_MEMORY;
+    return ibc_agree(team, list->pairs ? IBC_OK : IBC_ERROR_MEMORY);
 }
 
-static ibc_listed_pair pair_of(const ibc_source *source, const int64_t rows[2], double distance)
+static void merge_bits(const void *from, void *into, int bytes)
 {
-    ibc_listed_pair pair = {.rows = {rows[0], rows[1]}, .distance = distance * source->scale};
-    for (int side = 0; side < 2 && source->labels.codes; side++)
-        pair.labels[side] = source->labels.codes[rows[side]];
-    return pair;
+    for (int i = 0; i < bytes; i++)
+        ((uint8_t *)into)[i] |= ((const uint8_t *)from)[i];
+}
+
+/* Completes a list in which each value is set on at least one rank, and is zero on the others. */
+static void share_list(const ibc_team *team, const ibc_pair_list *list)
+{
+    enum { PIECE = 1 << 14 };
+    for (int64_t first = 0; first < list->count; first += PIECE)
+        ibc_reduce_with(team, list->pairs + first,
+                        (int)(ibc_min(PIECE, list->count - first) * sizeof *list->pairs),
+                        merge_bits);
+}
+
+static void add_labels(const ibc_points *points, const ibc_pair_list *list)
+{
+    if (!points->source->labels.codes)
+        return;
+    for (int64_t i = 0; i < list->count; i++)
+        for (int side = 0; side < 2; side++) {
+            int64_t row = list->pairs[i].rows[side];
+            if (row >= points->first_row && row < points->first_row + points->own_rows)
+                list->pairs[i].labels[side] = ibc_label_of(points, row);
+        }
+    share_list(points->team, list);
 }
 
 ibc_status ibc_list_conflicts(const ibc_points *points, int64_t most, ibc_pair_list *list)
 {
-    IBC_TRY(start_list(ibc_min(points->conflicting_points, most), list));
+    IBC_TRY(start_list(points->team, ibc_min(points->conflicting_points, most), list));
     for (int64_t i = 0; i < list->count; i++)
-        list->pairs[i] = pair_of(points->source, points->conflicts[i], 0);
+        memcpy(list->pairs[i].rows, points->conflicts[i], sizeof *points->conflicts);
+    add_labels(points, list);
     return IBC_OK;
 }
 
 ibc_status ibc_list_duplicates(const ibc_points *points, int64_t most, ibc_pair_list *list)
 {
-    IBC_TRY(start_list(ibc_min(points->source->rows - points->distinct_rows, most), list));
-    for (int64_t row = 0, listed = 0; listed < list->count; row++)
+    IBC_TRY(start_list(points->team, ibc_min(points->source->rows - points->distinct_rows, most),
+                       list));
+    int64_t listed = points->own_rows - points->own_points,
+            end = points->first_row + points->own_rows;
+    ibc_count_before(points->team, &listed, 1);
+    for (int64_t row = points->first_row; row < end && listed < list->count; row++)
         if (ibc_point_of(points, row) != row)
-            list->pairs[listed++] =
-                pair_of(points->source, (int64_t[]){row, ibc_point_of(points, row)}, 0);
+            list->pairs[listed++] = (ibc_listed_pair){.rows = {row, ibc_point_of(points, row)}};
+    share_list(points->team, list);
+    add_labels(points, list);
     return IBC_OK;
 }
 
 ibc_status ibc_list_closest_pairs(const ibc_points *points, const ibc_graph *graph, int64_t most,
                                   ibc_pair_list *list)
 {
-    IBC_TRY(start_list(ibc_min(graph->pair_count, most), list));
-    for (int64_t i = 0; i < list->count; i++)
-        list->pairs[i] = pair_of(points->source, graph->pairs[i].rows, graph->pairs[i].distance);
+    IBC_TRY(start_list(points->team, ibc_min(graph->pair_count, most), list));
+    for (int64_t i = 0; i < list->count; i++) {
+        memcpy(list->pairs[i].rows, graph->pairs[i].rows, sizeof graph->pairs[i].rows);
+        list->pairs[i].distance = graph->pairs[i].distance * points->source->scale;
+    }
+    add_labels(points, list);
     return IBC_OK;
 }

@@ -1,4 +1,4 @@
-/* Lists of the rows that deserve a look: conflicts, duplicates and the closest pairs. All Local. */
+/* Lists of the rows that deserve a look: conflicts, duplicates and the closest pairs. */
 #ifndef IBC_MEASURE_EVIDENCE_LISTS_H
 #define IBC_MEASURE_EVIDENCE_LISTS_H
 
@@ -15,7 +15,8 @@ typedef struct {
     int64_t count;
 } ibc_pair_list;
 
-/* Each lists at most `most`. A duplicate comes before the earlier row that it repeats. */
+/* Collective. Each lists at most `most`. A duplicate comes before the earlier row that it repeats.
+ */
 ibc_status ibc_list_conflicts(const ibc_points *points, int64_t most, ibc_pair_list *list);
 ibc_status ibc_list_duplicates(const ibc_points *points, int64_t most, ibc_pair_list *list);
 ibc_status ibc_list_closest_pairs(const ibc_points *points, const ibc_graph *graph, int64_t most,

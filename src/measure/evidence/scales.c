@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "estimate/dimension.h"
 #include "measure/search.h"
+#include "parallel/ordered.h"
 #include "parallel/reduce.h"
 
 #include <math.h>
@@ -78,38 +79,51 @@ static double gride(const ibc_points *points, int n, const double *log_ratios, s
     return 1 / inverse;
 }
 
-/* Uses up `log_ratios`, which has an entry for every row. */
-static double twonn(const ibc_points *points, double *log_ratios)
+/* The sums are made in ascending order of the ratios, which are replaced. */
+static ibc_status twonn(const ibc_points *points, double **log_ratios, double *dimension)
 {
-    ibc_reduce_share(points->team, log_ratios, points->source->rows);
-    if (points->team->rank != 0)
-        return NAN;
-    return ibc_dimension_twonn(log_ratios, ibc_sort_present(log_ratios, points->source->rows));
+    const ibc_team *team = points->team;
+    int64_t count = ibc_sort_present(*log_ratios, points->own_rows);
+    int64_t total = ibc_reduce_integer(team, count, IBC_SUM);
+    IBC_TRY(ibc_sort_across_ranks(team, log_ratios, &count));
+    double *heights = ibc_allocate_bulk(count, sizeof *heights);
+    ibc_status status = ibc_agree(team, heights ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK) {
+        count =
+            ibc_twonn_heights(ibc_part_start(total, team->rank, team->size), count, total, heights);
+        ibc_twonn_fit fit = {0};
+        ibc_relay_take(team, &fit, sizeof fit);
+        fit = ibc_twonn_add(fit, *log_ratios, heights, count);
+        ibc_relay_pass(team, &fit, sizeof fit);
+        *dimension = ibc_twonn_dimension(fit);
+    }
+    free(heights);
+    return status;
 }
 
 static void estimate(const ibc_points *points, const ibc_graph *graph, double *log_ratios,
                      ibc_scales *scales)
 {
-    double *own_ratios = log_ratios + points->first_row;
     scales->count = 1;
     while (2 << scales->count <= graph->k)
         scales->count++;
     /* Downwards, which leaves the ratios that TwoNN needs. */
     for (int scale = scales->count - 1; scale >= 0; scale--) {
-        scale_means means = take_ratios(points, graph, 1 << scale, own_ratios);
+        scale_means means = take_ratios(points, graph, 1 << scale, log_ratios);
         scales->neighbors[scale] = 2 << scale;
         scales->distances[scale] = means.distance * points->source->scale;
-        scales->dimensions[scale] = gride(points, 1 << scale, own_ratios, means);
+        scales->dimensions[scale] = gride(points, 1 << scale, log_ratios, means);
     }
-    scales->twonn = twonn(points, log_ratios);
 }
 
 ibc_status ibc_measure_scales(const ibc_points *points, const ibc_graph *graph, ibc_scales *scales)
 {
-    double *log_ratios = ibc_allocate(points->source->rows, sizeof *log_ratios);
+    double *log_ratios = ibc_allocate(points->own_rows, sizeof *log_ratios);
     ibc_status status = ibc_agree(points->team, log_ratios ? IBC_OK : IBC_ERROR_MEMORY);
-    if (status == IBC_OK)
+    if (status == IBC_OK) {
         estimate(points, graph, log_ratios, scales);
+        status = twonn(points, &log_ratios, &scales->twonn);
+    }
     free(log_ratios);
     return status;
 }

@@ -62,25 +62,31 @@ static int64_t packet_row_bytes(const ibc_plan *plan)
     return plan->filter->needs_no_rows ? 0 : plan->storage.row_bytes;
 }
 
-/* Returns where a packet's values start, and points the arrays into the buffer if there is one. */
-static int64_t lay_out(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal)
+/* Returns the bytes that `count` points take, and points the arrays into any buffer. */
+static int64_t lay_out(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal, int64_t count)
 {
     array_table arrays = list_arrays(plan, goal);
     int64_t used = ALIGNMENT;
     for (int i = 0; i < ARRAY_COUNT; i++) {
         uint8_t *start = block->buffer && arrays.at[i].bytes ? block->buffer + used : NULL;
         memcpy((char *)block + arrays.at[i].member, &start, sizeof start);
-        used += ibc_round_up(array_bytes(arrays.at[i], block->capacity), ALIGNMENT);
+        used += ibc_round_up(array_bytes(arrays.at[i], count), ALIGNMENT);
     }
-    return used;
+    if (!block->is_packet)
+        return used;
+    int64_t numbers = ibc_round_up(count * (int64_t)sizeof *block->rows, ALIGNMENT);
+    if (block->buffer) {
+        block->rows = (const int64_t *)(block->buffer + used);
+        block->values = block->buffer + used + numbers;
+    }
+    return used + numbers + ibc_round_up(count * packet_row_bytes(plan), ALIGNMENT);
 }
 
 int64_t ibc_block_bytes(const ibc_plan *plan, const ibc_goal *goal, int64_t capacity,
                         bool is_packet)
 {
-    ibc_block empty = {.capacity = capacity};
-    return lay_out(&empty, plan, goal) + (is_packet ? capacity * packet_row_bytes(plan) : 0) +
-           IBC_OVERREAD_BYTES;
+    ibc_block empty = {.is_packet = is_packet};
+    return lay_out(&empty, plan, goal, capacity) + IBC_OVERREAD_BYTES;
 }
 
 ibc_status ibc_block_allocate(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
@@ -92,10 +98,9 @@ ibc_status ibc_block_allocate(ibc_block *block, const ibc_plan *plan, const ibc_
         return IBC_ERROR_MEMORY;
     block->header = (ibc_block_header *)block->buffer;
     *block->header = (ibc_block_header){0};
-    int64_t used = lay_out(block, plan, goal);
+    lay_out(block, plan, goal, capacity);
     if (!is_packet)
         return IBC_OK;
-    block->values = block->buffer + used;
     block->lists = ibc_allocate(capacity * ibc_goal_list_length(goal), sizeof *block->lists);
     return block->lists ? IBC_OK : IBC_ERROR_MEMORY;
 }
@@ -108,23 +113,67 @@ void ibc_block_release(ibc_block *block)
     *block = (ibc_block){0};
 }
 
-int64_t ibc_block_extract(const ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
-                          int64_t first, ibc_block *packet)
+int64_t ibc_packet_open(ibc_block *packet, const ibc_plan *plan, const ibc_goal *goal)
 {
-    int64_t count = ibc_max(0, ibc_min(packet->capacity, block->header->count - first));
-    *packet->header = (ibc_block_header){count, block->header->first_row, first / IBC_BUCKET_ROWS};
-    if (count == 0)
-        return sizeof *packet->header;
-    array_table arrays = list_arrays(plan, goal);
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        array a = arrays.at[i];
-        if (a.bytes)
-            memcpy(array_start(packet, a), array_start(block, a) + array_bytes(a, first),
-                   (size_t)array_bytes(a, count));
+    return lay_out(packet, plan, goal, packet->header->count);
+}
+
+static void copy_buckets(ibc_block *packet, array_table arrays, const ibc_block *block,
+                         const int32_t *positions, int64_t count)
+{
+    for (int64_t at = 0; at < count; at += IBC_BUCKET_ROWS)
+        for (int i = 0; i < ARRAY_COUNT; i++) {
+            array a = arrays.at[i];
+            if (a.bytes)
+                memcpy(array_start(packet, a) + array_bytes(a, at),
+                       array_start(block, a) + array_bytes(a, positions[at]),
+                       (size_t)array_bytes(a, ibc_min(IBC_BUCKET_ROWS, count - at)));
+        }
+}
+
+static float *coordinates_of(const ibc_block *block, int axes, int64_t position)
+{
+    int64_t member = position % IBC_LEAF_ROWS;
+    return block->coordinates + (position - member) * axes + member;
+}
+
+/* An index needs only coordinates and labels. A short leaf is filled up with its last point. */
+static void copy_points(ibc_block *packet, int axes, const ibc_block *block,
+                        const int32_t *positions, int64_t count)
+{
+    for (int64_t at = 0; at < count; at++)
+        packet->labels[at] = block->labels[positions[at]];
+    for (int64_t at = 0; at < ibc_round_up(count, IBC_LEAF_ROWS); at++) {
+        const float *from = coordinates_of(block, axes, positions[ibc_min(at, count - 1)]);
+        float *to = coordinates_of(packet, axes, at);
+        for (int64_t axis = 0; axis < axes; axis++)
+            to[axis * IBC_LEAF_ROWS] = from[axis * IBC_LEAF_ROWS];
     }
-    int64_t row_bytes = packet_row_bytes(plan);
-    for (int64_t i = 0; i < count; i++)
-        memcpy(packet->values + i * row_bytes, ibc_block_values(block, plan, first + i),
+}
+
+void ibc_packet_fill(ibc_block *packet, const ibc_plan *plan, const ibc_goal *goal,
+                     const ibc_block *block, const int32_t *positions, int64_t count)
+{
+    *packet->header = (ibc_block_header){.count = count};
+    ibc_packet_open(packet, plan, goal);
+    if (plan->filter->search_index)
+        copy_points(packet, plan->design.axes, block, positions, count);
+    else
+        copy_buckets(packet, list_arrays(plan, goal), block, positions, count);
+    int64_t *rows = (int64_t *)packet->rows, row_bytes = packet_row_bytes(plan);
+    for (int64_t at = 0; at < count; at++) {
+        packet->offsets[at] = positions[at];
+        rows[at] = ibc_block_row(block, positions[at]);
+        memcpy(packet->values + at * row_bytes, ibc_block_values(block, plan, positions[at]),
                (size_t)row_bytes);
-    return packet->values - packet->buffer + count * row_bytes;
+    }
+    ibc_packet_refresh(packet, block);
+}
+
+void ibc_packet_refresh(ibc_block *packet, const ibc_block *block)
+{
+    for (int64_t at = 0; at < packet->header->count; at++)
+        packet->reaches[at] = block->reaches[packet->offsets[at]];
+    for (int64_t at = 0; block->other_reaches && at < packet->header->count; at++)
+        packet->other_reaches[at] = block->other_reaches[packet->offsets[at]];
 }

@@ -1,18 +1,19 @@
-/* A block: the distinct points among a run of rows, ordered and encoded for the plan's filter.
- * A packet is a copy of some of a block's buckets, in one buffer that can be sent as it is. */
+/* A block: the distinct points among a set of rows, ordered and encoded for the plan's filter.
+ * A packet is a copy of some of a block's points, in one buffer that can be sent as it is. */
 #ifndef IBC_SEARCH_BLOCK_BLOCK_H
 #define IBC_SEARCH_BLOCK_BLOCK_H
 
 #include "dataset/goal.h"
+#include "dataset/row_set.h"
 #include "search/plan/plan.h"
 
 /* The reach of a point that seeks nothing. */
 #define IBC_NO_REACH (-1.0F)
 
 typedef struct {
-    int64_t count;        /* points */
-    int64_t first_row;    /* a point's row is this plus its offset */
-    int64_t first_bucket; /* a packet's place in its block */
+    int64_t count;     /* points */
+    int64_t first_row; /* the row in slot 0, where the block's rows are a run */
+    int64_t reply_tag; /* a packet's */
 } ibc_block_header;
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
     uint8_t *buffer; /* holds the header and the arrays below; those not needed are NULL */
     ibc_block_header *header;
 
-    int32_t *offsets;
+    int32_t *offsets; /* each point's slot; in a packet, its position in its block */
     int32_t *labels;
     /* How far off a point may be, in the filter's lengths, and still enter this one's list. */
     float *reaches;
@@ -47,18 +48,26 @@ typedef struct {
     ibc_bit_slice *slices; /* [bucket][features + 1] */
 
     /* A block borrows these, and indexes them by offset. A packet has its own, by position. */
+    const int64_t *rows; /* NULL for a run */
     uint8_t *values;
     ibc_list_entry *lists;
 } ibc_block;
 
-static inline int64_t ibc_block_row(const ibc_block *block, int64_t position)
-{
-    return block->header->first_row + block->offsets[position];
-}
-
 static inline int64_t ibc_block_slot(const ibc_block *block, int64_t position)
 {
     return block->is_packet ? position : block->offsets[position];
+}
+
+static inline int64_t ibc_block_row(const ibc_block *block, int64_t position)
+{
+    int64_t slot = ibc_block_slot(block, position);
+    return block->rows ? block->rows[slot] : block->header->first_row + slot;
+}
+
+static inline ibc_carried ibc_block_carried(const ibc_block *block, const ibc_goal *goal,
+                                            int64_t position)
+{
+    return ibc_goal_carried(goal, ibc_block_row(block, position), block->labels[position]);
 }
 
 static inline const uint8_t *ibc_block_values(const ibc_block *block, const ibc_plan *plan,
@@ -100,13 +109,20 @@ ibc_status ibc_block_allocate(ibc_block *block, const ibc_plan *plan, const ibc_
                               int64_t capacity, bool is_packet);
 void ibc_block_release(ibc_block *block);
 
-/* Orders and encodes `row_count` rows. The block's values and lists must already point to them. */
+/* Orders and encodes the points among `rows`. The block's values and lists must already point to
+ * theirs. */
 ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
-                             int64_t first_row, int64_t row_count, int threads);
+                             const ibc_row_set *rows, int threads);
 
-/* Copies as many points as fit, from `first` on, which starts a bucket. Returns how many of the
- * packet's bytes are in use. */
-int64_t ibc_block_extract(const ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
-                          int64_t first, ibc_block *packet);
+/* Copies the points at ascending `positions` into a packet. They are whole buckets, unless the
+ * filter has an index. */
+void ibc_packet_fill(ibc_block *packet, const ibc_plan *plan, const ibc_goal *goal,
+                     const ibc_block *block, const int32_t *positions, int64_t count);
+
+/* Copies only the reaches again. */
+void ibc_packet_refresh(ibc_block *packet, const ibc_block *block);
+
+/* Points a packet's arrays into its buffer, as its header says. Returns the bytes in use. */
+int64_t ibc_packet_open(ibc_block *packet, const ibc_plan *plan, const ibc_goal *goal);
 
 #endif

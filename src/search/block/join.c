@@ -136,8 +136,10 @@ static int tier_of(const meeting *m, int64_t column, int64_t row)
 static bool is_own_share(const meeting *m, const ibc_resident *resident, int64_t column,
                          int64_t row)
 {
-    bool is_odd = (column + row + m->visitor->header->first_bucket) % 2;
-    return resident->share == IBC_SHARE_ALL || is_odd == (resident->share == IBC_SHARE_ODD);
+    if (resident->share == IBC_SHARE_ALL)
+        return true;
+    bool is_odd = (m->visitor->offsets[column * IBC_BUCKET_ROWS] / IBC_BUCKET_ROWS + row) % 2;
+    return is_odd == (resident->share == IBC_SHARE_ODD);
 }
 
 static void run_task(meeting *m, int tier, int64_t task)
@@ -200,7 +202,9 @@ static void serve_from_index(meeting *m, ibc_block *seekers, ibc_block *targets)
     ibc_joiner *joiner = m->joiner;
     if (targets->header->count == 0)
         return;
-    joiner->plan->filter->build_index(joiner->plan, targets, joiner->index);
+    if (!seekers->is_packet || joiner->indexed != targets)
+        joiner->plan->filter->build_index(joiner->plan, targets, joiner->index);
+    joiner->indexed = targets;
 #pragma omp parallel for schedule(dynamic) num_threads(joiner->threads)
     for (int64_t bucket = 0; bucket < ibc_block_buckets(seekers); bucket++) {
         joiner->plan->filter->search_index(joiner->index, &joiner->workers[omp_get_thread_num()],
@@ -209,20 +213,20 @@ static void serve_from_index(meeting *m, ibc_block *seekers, ibc_block *targets)
     }
 }
 
-/* An index serves one side at a time, so a rank's share is the visitor's side. */
-static bool serves_resident(const meeting *m, int resident)
+/* An index serves one side at a time. Points that seek something in a packet's rank go there. */
+static bool serves_residents(const meeting *m)
 {
-    return !m->is_alone && m->residents[resident].share == IBC_SHARE_ALL;
+    return !m->is_alone && !m->visitor->is_packet;
 }
 
 static void join_by_index(meeting *m)
 {
     for (int i = 0; i < m->resident_count; i++)
         m->total += ibc_block_buckets(m->visitor) +
-                    (serves_resident(m, i) ? ibc_block_buckets(m->residents[i].block) : 0);
+                    (serves_residents(m) ? ibc_block_buckets(m->residents[i].block) : 0);
     for (int i = 0; i < m->resident_count; i++) {
         serve_from_index(m, m->visitor, m->residents[i].block);
-        if (serves_resident(m, i))
+        if (serves_residents(m))
             serve_from_index(m, m->residents[i].block, m->visitor);
     }
 }

@@ -18,7 +18,8 @@ typedef struct {
     void *user;
 
     ibc_worker *workers;
-    void *index;                             /* the filter's */
+    void *index;              /* the filter's */
+    const ibc_block *indexed; /* packets reuse its index; clear this when the block changes */
     uint32_t (*tier_limits)[IBC_NEAR_TIERS]; /* for each bucket of columns */
 } ibc_joiner;
 

@@ -77,9 +77,8 @@ void ibc_reaches_from_list(ibc_block *block, const ibc_plan *plan, const ibc_goa
                            int64_t position)
 {
     const ibc_list_entry *list = list_of(goal, (ibc_point){block, position});
-    block->reaches[position] = ibc_goal_wants_neighbors(goal, ibc_block_row(block, position))
-                                   ? reach_of(plan, list[goal->k - 1].squared)
-                                   : IBC_NO_REACH;
+    if (block->reaches[position] >= 0)
+        block->reaches[position] = reach_of(plan, list[goal->k - 1].squared);
     if (goal->other_class)
         block->other_reaches[position] = reach_of(plan, list[goal->k].squared);
 }
@@ -152,8 +151,7 @@ static void insert_pair(ibc_nearest *nearest, ibc_found_pair pair)
 }
 
 /* The lowest rows whose labels differ are among each point's first two labels. */
-static ibc_found_pair name_pair(const ibc_goal *goal, const ibc_carried *a, const ibc_carried *b,
-                                ibc_list_entry distance)
+static ibc_found_pair name_pair(const ibc_carried *a, const ibc_carried *b, ibc_list_entry distance)
 {
     ibc_found_pair best = {EMPTY, -1};
     for (int64_t i = 0; i < ibc_min(2, a->count); i++)
@@ -161,7 +159,7 @@ static ibc_found_pair name_pair(const ibc_goal *goal, const ibc_carried *a, cons
             int64_t x = ibc_carried_row(a, i), y = ibc_carried_row(b, j);
             ibc_found_pair pair = {{distance.squared, distance.tie | (uint64_t)ibc_min(x, y)},
                                    ibc_max(x, y)};
-            if (goal->labels[x] != goal->labels[y] && pair_precedes(pair, best))
+            if (ibc_carried_label(a, i) != ibc_carried_label(b, j) && pair_precedes(pair, best))
                 best = pair;
         }
     return best;
@@ -187,17 +185,17 @@ void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_ent
     bool as_pair = !is_beyond(nearest->plan, distance.squared, &nearest->pair_reach);
     if (!as_pair && !goal->class_margins)
         return;
-    ibc_carried x = ibc_goal_carried(goal, ibc_block_row(a.block, a.position));
-    ibc_carried y = ibc_goal_carried(goal, ibc_block_row(b.block, b.position));
+    ibc_carried x = ibc_block_carried(a.block, goal, a.position);
+    ibc_carried y = ibc_block_carried(b.block, goal, b.position);
     if (as_pair) {
         omp_set_lock(&nearest->shared_lock);
-        insert_pair(nearest, name_pair(goal, &x, &y, distance));
+        insert_pair(nearest, name_pair(&x, &y, distance));
         omp_unset_lock(&nearest->shared_lock);
     }
     for (int64_t i = 0; goal->class_margins && i < x.count; i++)
         for (int64_t j = 0; j < y.count; j++)
-            offer_class_margin(nearest, goal->labels[ibc_carried_row(&x, i)],
-                               goal->labels[ibc_carried_row(&y, j)], distance.squared);
+            offer_class_margin(nearest, ibc_carried_label(&x, i), ibc_carried_label(&y, j),
+                               distance.squared);
 }
 
 void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_entry *other)
@@ -226,11 +224,11 @@ float ibc_class_reach(const ibc_nearest *nearest, ibc_point point, const int32_t
                       int32_t count)
 {
     const ibc_goal *goal = nearest->goal;
-    ibc_carried carried = ibc_goal_carried(goal, ibc_block_row(point.block, point.position));
+    ibc_carried carried = ibc_block_carried(point.block, goal, point.position);
     float widest = IBC_NO_REACH;
     for (int64_t i = 0; i < carried.count; i++) {
-        const float *reaches = nearest->class_reaches +
-                               (int64_t)goal->labels[ibc_carried_row(&carried, i)] * goal->classes;
+        const float *reaches =
+            nearest->class_reaches + (int64_t)ibc_carried_label(&carried, i) * goal->classes;
         for (int32_t c = 0; c < (classes ? count : goal->classes); c++)
             widest = ibc_wider(widest, ibc_reach_load(&reaches[classes ? classes[c] : c]));
     }

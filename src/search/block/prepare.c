@@ -19,6 +19,7 @@ typedef struct {
     ibc_block *block;
     const ibc_plan *plan;
     const ibc_goal *goal;
+    const ibc_row_set *rows;
     int64_t count;
     int64_t leading; /* points of the kind that comes first */
     int threads;
@@ -30,37 +31,53 @@ static int compare_keys(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Two buckets have nothing to tell each other if neither seeks neighbours and they share a label.
- * So anchors are kept together, or where no point seeks neighbours, each half of the labels. */
-static bool comes_first(const ibc_goal *goal, int64_t row)
+static bool seeks_neighbors(const job *j, int64_t slot)
 {
-    if (goal->k > 0)
-        return ibc_goal_wants_neighbors(goal, row);
-    return goal->labels && goal->labels[row] < goal->classes / 2;
+    return j->goal->k > 0 && (!j->rows->anchors || j->rows->anchors[slot]);
 }
 
-static void list_points(job *j, int64_t first_row, int64_t row_count)
+static int32_t label_at(const job *j, int64_t position)
 {
+    if (!j->rows->labels)
+        return 0;
+    return ibc_goal_label(j->goal, ibc_block_row(j->block, position),
+                          j->rows->labels[j->block->offsets[position]]);
+}
+
+/* Two buckets have nothing to tell each other if neither seeks neighbours and they share a label.
+ * So anchors are kept together, or where no point seeks neighbours, each half of the labels. */
+static bool comes_first(const job *j, int64_t slot)
+{
+    if (j->goal->k > 0)
+        return seeks_neighbors(j, slot);
+    return j->rows->labels && j->rows->labels[slot] < j->goal->classes / 2;
+}
+
+static void list_points(job *j)
+{
+    const ibc_row_set *rows = j->rows;
     for (int pass = 0; pass < 2; pass++) {
         j->leading = j->count;
-        for (int64_t row = first_row; row < first_row + row_count; row++)
-            if (j->goal->repeat_gaps[row] == 0 && comes_first(j->goal, row) == (pass == 0))
-                j->block->offsets[j->count++] = (int32_t)(row - first_row);
+        for (int32_t slot = 0; slot < rows->count; slot++)
+            if (!(rows->repeat_gaps && rows->repeat_gaps[slot]) &&
+                comes_first(j, slot) == (pass == 0))
+                j->block->offsets[j->count++] = slot;
     }
-    *j->block->header = (ibc_block_header){j->count, first_row, 0};
+    *j->block->header = (ibc_block_header){j->count, rows->first_row, 0};
+    j->block->rows = rows->rows;
 }
 
 /* Within one label, a wide margin need not widen the filter. */
 static ibc_status order_by_label(job *j)
 {
-    if (!j->goal->labels)
+    if (!j->rows->labels)
         return IBC_OK;
     uint64_t *keys = ibc_allocate(j->count, sizeof *keys);
     if (!keys)
         return IBC_ERROR_MEMORY;
     for (int64_t i = 0; i < j->count; i++)
         keys[i] = (uint64_t)(i >= j->leading) << 63 |
-                  (uint64_t)j->goal->labels[ibc_block_row(j->block, i)] << 32 |
+                  (uint64_t)j->rows->labels[j->block->offsets[i]] << 32 |
                   (uint64_t)j->block->offsets[i];
     qsort(keys, (size_t)j->count, sizeof *keys, compare_keys);
     for (int64_t i = 0; i < j->count; i++)
@@ -146,26 +163,27 @@ static void finish_bucket(const job *j, int64_t first)
     ibc_block *block = j->block;
     int count = (int)ibc_min(IBC_BUCKET_ROWS, j->count - first);
     ibc_bucket *bucket = &block->buckets[first / IBC_BUCKET_ROWS];
-    *bucket = (ibc_bucket){.label = ibc_goal_label(j->goal, ibc_block_row(block, first))};
+    *bucket = (ibc_bucket){.label = label_at(j, first)};
     if (j->plan->filter->encode_bucket)
         j->plan->filter->encode_bucket(j->plan, block, first, count);
     for (int64_t at = first; at < first + count; at++) {
-        block->labels[at] = ibc_goal_label(j->goal, ibc_block_row(block, at));
+        block->labels[at] = label_at(j, at);
         if (block->labels[at] != bucket->label)
             bucket->label = IBC_LABEL_MIXED;
         if (block->slacks && block->slacks[at] > bucket->slack)
             bucket->slack = block->slacks[at];
         if (block->fine_slacks && block->fine_slacks[at] > bucket->fine_slack)
             bucket->fine_slack = block->fine_slacks[at];
+        block->reaches[at] = seeks_neighbors(j, block->offsets[at]) ? INFINITY : IBC_NO_REACH;
         ibc_reaches_from_list(block, j->plan, j->goal, at);
     }
 }
 
 ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
-                             int64_t first_row, int64_t row_count, int threads)
+                             const ibc_row_set *rows, int threads)
 {
-    job j = {.block = block, .plan = plan, .goal = goal, .threads = threads};
-    list_points(&j, first_row, row_count);
+    job j = {.block = block, .plan = plan, .goal = goal, .rows = rows, .threads = threads};
+    list_points(&j);
     IBC_TRY(plan->filter->screens ? project_and_order(&j) : order_by_label(&j));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int64_t first = 0; first < j.count; first += IBC_BUCKET_ROWS)

@@ -24,10 +24,10 @@ static void list_column_classes(ibc_worker *worker)
     int32_t *classes = worker->column_classes, count = 0;
     memset(classes, 0, (size_t)goal->classes * sizeof *classes);
     for (int i = 0; i < worker->columns.count; i++) {
-        int64_t point = ibc_block_row(worker->columns.block, worker->columns.first + i);
-        ibc_carried carried = ibc_goal_carried(goal, point);
+        ibc_carried carried =
+            ibc_block_carried(worker->columns.block, goal, worker->columns.first + i);
         for (int64_t label = 0; label < carried.count; label++)
-            classes[goal->labels[ibc_carried_row(&carried, label)]] = 1;
+            classes[ibc_carried_label(&carried, label)] = 1;
     }
     for (int32_t label = 0; label < goal->classes; label++)
         if (classes[label])

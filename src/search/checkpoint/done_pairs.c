@@ -6,22 +6,21 @@
 
 #include <stdlib.h>
 
-static int64_t cell(int64_t a, int64_t b)
+static int64_t cell(const ibc_done_pairs *done, int64_t a, int64_t b)
 {
     int64_t row = ibc_max(a, b);
-    return row * (row + 1) / 2 + ibc_min(a, b);
+    return done->is_directed ? a * done->blocks + b : row * (row + 1) / 2 + ibc_min(a, b);
 }
 
-int64_t ibc_done_pairs_bytes(int64_t blocks)
+int64_t ibc_done_pairs_bytes(const ibc_done_pairs *done)
 {
-    return ibc_divide_up(cell(blocks, 0), 8);
+    return ibc_divide_up(cell(done, done->blocks, 0), 8);
 }
 
-ibc_status ibc_done_pairs_allocate(ibc_done_pairs *done, int64_t blocks)
+ibc_status ibc_done_pairs_allocate(ibc_done_pairs *done)
 {
-    done->blocks = blocks;
-    done->starts = ibc_allocate(blocks + 1, sizeof *done->starts);
-    done->bits = ibc_allocate(ibc_done_pairs_bytes(blocks), 1);
+    done->starts = ibc_allocate(done->blocks + 1, sizeof *done->starts);
+    done->bits = ibc_allocate(ibc_done_pairs_bytes(done), 1);
     return done->starts && done->bits ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
@@ -32,22 +31,23 @@ void ibc_done_pairs_release(ibc_done_pairs *done)
     *done = (ibc_done_pairs){0};
 }
 
-bool ibc_done_pairs_is_done(const ibc_done_pairs *done, int64_t a, int64_t b)
+bool ibc_done_pairs_has(const ibc_done_pairs *done, int64_t seeker, int64_t target)
 {
-    return done->bits && (done->bits[cell(a, b) / 8] >> cell(a, b) % 8 & 1);
+    int64_t at = cell(done, seeker, target);
+    return done->bits && (done->bits[at / 8] >> at % 8 & 1);
 }
 
-void ibc_done_pairs_mark(ibc_done_pairs *done, int64_t a, int64_t b)
+void ibc_done_pairs_mark(ibc_done_pairs *done, int64_t seeker, int64_t target)
 {
-    if (done->bits)
-        done->bits[cell(a, b) / 8] |= (uint8_t)(1U << cell(a, b) % 8);
+    int64_t at = cell(done, seeker, target);
+    done->bits[at / 8] |= (uint8_t)(1U << at % 8);
 }
 
 typedef struct {
     int64_t first, end;
 } span;
 
-/* The earlier blocks that share rows with a block. */
+/* The earlier blocks that share positions with a block. */
 static span overlap(const ibc_done_pairs *done, int64_t block, const ibc_done_pairs *earlier)
 {
     int64_t first = done->starts[block], end = done->starts[block + 1];
@@ -61,7 +61,7 @@ static bool is_covered(const ibc_done_pairs *earlier, span a, span b)
 {
     for (int64_t i = a.first; i < a.end; i++)
         for (int64_t j = b.first; j < b.end; j++)
-            if (!ibc_done_pairs_is_done(earlier, i, j))
+            if (!ibc_done_pairs_has(earlier, i, j))
                 return false;
     return true;
 }
@@ -70,10 +70,10 @@ double ibc_done_pairs_inherit(ibc_done_pairs *done, const ibc_done_pairs *earlie
 {
     double count = 0;
     for (int64_t a = 0; a < done->blocks; a++)
-        for (int64_t b = 0; b <= a; b++)
+        for (int64_t b = 0; b < done->blocks; b++)
             if (is_covered(earlier, overlap(done, a, earlier), overlap(done, b, earlier))) {
                 ibc_done_pairs_mark(done, a, b);
-                count += a == b ? 1 : 2;
+                count++;
             }
     return count / ((double)done->blocks * (double)done->blocks);
 }

@@ -17,6 +17,16 @@ typedef struct {
     int64_t boxes, slices;                                           /* for each bucket */
 } ibc_code_bytes;
 
+enum { IBC_BOUND_AXES = 32 };
+
+/* A box around some points' short forms, in the filter's lengths, and the largest of their slacks.
+ */
+typedef struct {
+    int axes;
+    float slack;
+    float ends[IBC_BOUND_AXES][2];
+} ibc_bounds;
+
 /* Hooks that a filter has no use for are NULL. All are Local. */
 struct ibc_filter {
     const char *name;
@@ -36,6 +46,9 @@ struct ibc_filter {
     /* Pack: what a block holds, and so what a packet carries. */
     ibc_code_bytes (*code_bytes)(const ibc_plan *plan);
     bool needs_no_rows; /* its codes give exact distances */
+    /* Without this, every bucket is sent to every rank. */
+    void (*bound_bucket)(const ibc_plan *plan, const ibc_block *block, int64_t first, int count,
+                         ibc_bounds *bounds);
 
     /* Encode: a screen encodes each point as it is projected. Then the points are put in order, and
      * every filter finishes each bucket. */

@@ -51,6 +51,29 @@ static void transpose_leaves(const ibc_plan *plan, ibc_block *block, int64_t fir
     }
 }
 
+static void bound_bucket(const ibc_plan *plan, const ibc_block *block, int64_t first, int count,
+                         ibc_bounds *bounds)
+{
+    int axes = bounds->axes = plan->design.axes;
+    for (int64_t axis = 0; axis < axes; axis++) {
+        float low = INFINITY, high = -INFINITY;
+        for (int64_t start = first; start < first + count; start += IBC_LEAF_ROWS) {
+            const float *values = block->coordinates + start * axes + axis * IBC_LEAF_ROWS;
+#pragma omp simd reduction(min : low) reduction(max : high)
+            for (int i = 0; i < IBC_LEAF_ROWS; i++) {
+                low = values[i] < low ? values[i] : low;
+                high = values[i] > high ? values[i] : high;
+            }
+        }
+        bounds->ends[axis][0] = low;
+        bounds->ends[axis][1] = high;
+    }
+    double longest = 0;
+    for (int64_t at = first; at < first + count; at++)
+        longest = fmax(longest, ibc_centered_length(plan, ibc_block_values(block, plan, at)));
+    bounds->slack = (float)(longest * ibc_projection_error(plan, axes));
+}
+
 const ibc_filter ibc_filter_tree = {
     .name = "tree",
     .screens = true,
@@ -59,6 +82,7 @@ const ibc_filter ibc_filter_tree = {
     .needs = IBC_FIT_BASIS,
     .forecast = forecast,
     .code_bytes = code_bytes,
+    .bound_bucket = bound_bucket,
     .encode_bucket = transpose_leaves,
     .index_bytes = ibc_tree_bytes,
     .build_index = ibc_tree_build,

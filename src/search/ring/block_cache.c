@@ -1,6 +1,7 @@
 #include "search/ring/block_cache.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/status.h"
 #include "dataset/shard.h"
 
@@ -8,8 +9,7 @@
 
 static int64_t block_start(const ibc_block_cache *cache, int64_t index)
 {
-    return ibc_layout_block_start(cache->layout, cache->points->shard_starts,
-                                  cache->points->team->rank, index);
+    return ibc_part_start(cache->partition->own.count, index, cache->layout->blocks);
 }
 
 static int64_t encoding_count(const ibc_layout *layout)
@@ -20,19 +20,18 @@ static int64_t encoding_count(const ibc_layout *layout)
 ibc_status ibc_block_cache_start(ibc_block_cache *cache)
 {
     const ibc_layout *layout = cache->layout;
-    ibc_shard *shard = cache->points->shard;
+    uint8_t *held = cache->partition->values;
     int64_t row_bytes = cache->plan->storage.row_bytes;
     cache->slots = ibc_allocate(layout->value_slots, sizeof *cache->slots);
     cache->encodings = ibc_allocate(encoding_count(layout), sizeof *cache->encodings);
     if (!cache->slots || !cache->encodings)
         return IBC_ERROR_MEMORY;
     for (int64_t i = 0; i < layout->value_slots; i++) {
-        int64_t offset = (block_start(cache, i) - cache->points->first_row) * row_bytes;
-        cache->slots[i].block = shard->resident ? i : -1;
+        int64_t offset = block_start(cache, i) * row_bytes;
+        cache->slots[i].block = held ? i : -1;
         cache->slots[i].values =
-            shard->resident
-                ? shard->resident + offset
-                : ibc_allocate_bulk(layout->block_rows * row_bytes + IBC_OVERREAD_BYTES, 1);
+            held ? held + offset
+                 : ibc_allocate_bulk(layout->block_rows * row_bytes + IBC_OVERREAD_BYTES, 1);
         if (!cache->slots[i].values)
             return IBC_ERROR_MEMORY;
     }
@@ -47,8 +46,8 @@ ibc_status ibc_block_cache_start(ibc_block_cache *cache)
 static ibc_status fill(const ibc_block_cache *cache, const ibc_value_slot *slot)
 {
     int64_t first = block_start(cache, slot->block);
-    return ibc_shard_load(cache->points, first, block_start(cache, slot->block + 1) - first,
-                          slot->values);
+    return ibc_shard_load(cache->partition->points, cache->partition->own.first_row + first,
+                          block_start(cache, slot->block + 1) - first, slot->values);
 }
 
 static void *read_in_background(void *argument)
@@ -71,11 +70,11 @@ static void finish_reading(ibc_block_cache *cache)
 
 void ibc_block_cache_release(ibc_block_cache *cache)
 {
-    if (!cache->points)
+    if (!cache->partition)
         return;
     finish_reading(cache);
     const ibc_layout *layout = cache->layout;
-    bool owns_values = cache->slots && !cache->points->shard->resident;
+    bool owns_values = cache->slots && !cache->partition->values;
     for (int64_t i = 0; owns_values && i < layout->value_slots; i++)
         free(cache->slots[i].values);
     for (int64_t i = 0; cache->encodings && i < encoding_count(layout); i++)
@@ -143,12 +142,12 @@ ibc_status ibc_block_cache_get(ibc_block_cache *cache, int64_t index, ibc_block 
     int64_t first = block_start(cache, index);
     *block = &encoding->block;
     (*block)->values = slot->values;
-    (*block)->lists =
-        cache->lists + (first - cache->points->first_row) * ibc_goal_list_length(cache->goal);
+    (*block)->lists = cache->lists + first * ibc_goal_list_length(cache->goal);
     if (encoding->index == index)
         return IBC_OK;
     encoding->index = index;
-    return ibc_block_prepare(*block, cache->plan, cache->goal, first,
-                             block_start(cache, index + 1) - first,
-                             cache->points->execution.threads);
+    ibc_row_set rows =
+        ibc_row_set_part(&cache->partition->own, first, block_start(cache, index + 1));
+    return ibc_block_prepare(*block, cache->plan, cache->goal, &rows,
+                             cache->partition->points->execution.threads);
 }

@@ -3,6 +3,7 @@
 #ifndef IBC_SEARCH_RING_BLOCK_CACHE_H
 #define IBC_SEARCH_RING_BLOCK_CACHE_H
 
+#include "dataset/partition.h"
 #include "search/ring/layout.h"
 
 #include <pthread.h>
@@ -18,11 +19,11 @@ typedef struct {
 } ibc_encoding_slot;
 
 typedef struct {
-    const ibc_points *points;
+    const ibc_partition *partition;
     const ibc_plan *plan;
     const ibc_goal *goal;
     const ibc_layout *layout;
-    ibc_list_entry *lists; /* of this rank's rows */
+    ibc_list_entry *lists; /* of this rank's slots */
 
     ibc_value_slot *slots;
     ibc_encoding_slot

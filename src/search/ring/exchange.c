@@ -1,119 +1,270 @@
 #include "search/ring/exchange.h"
 
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
-#include "search/block/nearest.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The messages that a rank waits for. Replies come first, as each frees a packet to be sent. */
+enum {
+    REPLIES = 0,
+    PACKETS = REPLIES + IBC_MAX_OUTGOING_PACKETS,
+    ALL_DONE = PACKETS + IBC_INCOMING_PACKETS,
+    AWAITED
+};
+
+/* The block is cut into pieces of a packet's size, and each piece is offered to each host. */
+typedef struct {
+    ibc_exchange *exchange;
+    const ibc_trade *trade;
+    ibc_sender sender;
+    int64_t pieces, host_count, offers_made;
+    ibc_message awaited[AWAITED];
+    ibc_message sending[IBC_MAX_OUTGOING_PACKETS], replying[IBC_INCOMING_PACKETS];
+    int unanswered;
+} trading;
 
 static int64_t list_bytes(const ibc_exchange *exchange, int64_t points)
 {
-    return points * ibc_goal_list_length(exchange->goal) * (int64_t)sizeof(ibc_list_entry);
+    return points * ibc_goal_list_length(exchange->nearest->goal) * (int64_t)sizeof(ibc_list_entry);
+}
+
+static int64_t packet_bytes(const ibc_exchange *exchange)
+{
+    const ibc_nearest *nearest = exchange->nearest;
+    return ibc_block_bytes(nearest->plan, nearest->goal, exchange->layout->packet_rows, true);
 }
 
 ibc_status ibc_exchange_start(ibc_exchange *exchange)
 {
-    int64_t rows = exchange->layout->packet_rows;
+    const ibc_plan *plan = exchange->nearest->plan;
+    const ibc_goal *goal = exchange->nearest->goal;
+    const ibc_layout *layout = exchange->layout;
+    int64_t rows = layout->packet_rows;
     if (rows == 0)
         return IBC_OK;
-    int64_t bytes = ibc_block_bytes(exchange->plan, exchange->goal, rows, true);
-    for (int i = 0; i < 2; i++) {
-        IBC_TRY(
-            ibc_block_allocate(&exchange->incoming[i], exchange->plan, exchange->goal, rows, true));
-        IBC_TRY(
-            ibc_block_allocate(&exchange->outgoing[i], exchange->plan, exchange->goal, rows, true));
-        IBC_TRY(ibc_transfer_allocate(&exchange->receiving[i], bytes));
-        IBC_TRY(ibc_transfer_allocate(&exchange->sending[i], bytes));
-        IBC_TRY(ibc_transfer_allocate(&exchange->replying[i], list_bytes(exchange, rows)));
-    }
-    return ibc_transfer_allocate(&exchange->collecting, list_bytes(exchange, rows));
+    if (ibc_max(packet_bytes(exchange), list_bytes(exchange, rows)) > IBC_MESSAGE_LIMIT)
+        return IBC_FAIL(IBC_ERROR_INPUT, "the rows are too long to be sent between ranks in "
+                                         "packets of 16G; lower --block-rows, or use one rank");
+    for (int i = 0; i < IBC_INCOMING_PACKETS; i++)
+        IBC_TRY(ibc_block_allocate(&exchange->incoming[i], plan, goal, rows, true));
+    for (int i = 0; i < layout->outgoing_packets; i++)
+        IBC_TRY(ibc_block_allocate(&exchange->outgoing[i], plan, goal, rows, true));
+    exchange->regions = ibc_allocate(exchange->team->size, sizeof *exchange->regions);
+    exchange->hosts = ibc_allocate(exchange->team->size, sizeof *exchange->hosts);
+    exchange->summaries = ibc_allocate(ibc_divide_up(layout->block_rows, IBC_BUCKET_ROWS),
+                                       sizeof *exchange->summaries);
+    exchange->positions = ibc_allocate(rows, sizeof *exchange->positions);
+    bool allocated =
+        exchange->regions && exchange->hosts && exchange->summaries && exchange->positions;
+    return allocated ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
 void ibc_exchange_release(ibc_exchange *exchange)
 {
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < IBC_INCOMING_PACKETS; i++)
         ibc_block_release(&exchange->incoming[i]);
+    for (int i = 0; i < IBC_MAX_OUTGOING_PACKETS; i++)
         ibc_block_release(&exchange->outgoing[i]);
-        ibc_transfer_release(&exchange->receiving[i]);
-        ibc_transfer_release(&exchange->sending[i]);
-        ibc_transfer_release(&exchange->replying[i]);
+    free(exchange->regions);
+    free(exchange->hosts);
+    free(exchange->summaries);
+    free(exchange->positions);
+}
+
+/* Tells every rank where this one's residents lie, and leaves the outgoing block's summaries. */
+static void share_regions(ibc_exchange *exchange, const ibc_trade *trade)
+{
+    const ibc_plan *plan = exchange->nearest->plan;
+    const ibc_block *summarized = NULL;
+    ibc_regions own = {0};
+    int64_t total = 0, added = 0;
+    for (int i = 0; i < trade->resident_count; i++)
+        total += trade->residents[i] ? ibc_block_buckets(trade->residents[i]) : 0;
+    for (int i = 0; i < trade->resident_count; i++) {
+        if (!trade->residents[i])
+            continue;
+        summarized = trade->residents[i];
+        ibc_summarize_buckets(plan, summarized, exchange->threads, exchange->summaries);
+        for (int64_t bucket = 0; bucket < ibc_block_buckets(summarized); bucket++)
+            ibc_regions_add(&own, &exchange->summaries[bucket], added++, total);
     }
-    ibc_transfer_release(&exchange->collecting);
+    if (trade->outgoing && trade->outgoing != summarized)
+        ibc_summarize_buckets(plan, trade->outgoing, exchange->threads, exchange->summaries);
+    ibc_team_gather_all(exchange->team, &own, sizeof own, exchange->regions);
 }
 
-void ibc_exchange_nudge(ibc_exchange *exchange)
+static float margin_reach(const ibc_nearest *nearest)
 {
-    for (int i = 0; i < 2; i++) {
-        ibc_transfer_nudge(&exchange->receiving[i]);
-        ibc_transfer_nudge(&exchange->sending[i]);
-        ibc_transfer_nudge(&exchange->replying[i]);
+    const ibc_goal *goal = nearest->goal;
+    float widest = nearest->pair_reach;
+    for (int64_t i = 0; goal->class_margins && i < (int64_t)goal->classes * goal->classes; i++)
+        widest = ibc_wider(widest, nearest->class_reaches[i]);
+    return widest;
+}
+
+static int nearest_first(const void *first, const void *second)
+{
+    const ibc_host *a = first, *b = second;
+    if (a->near_buckets != b->near_buckets)
+        return a->near_buckets > b->near_buckets ? -1 : 1;
+    return a->turn - b->turn;
+}
+
+/* Leaves out the ranks to which nothing can matter. What a point finds in the nearest ranks'
+ * indexes shortens its reach for the others. */
+static void list_hosts(trading *t)
+{
+    ibc_exchange *exchange = t->exchange;
+    for (int turn = 0; turn < t->trade->host_count; turn++) {
+        ibc_host host = {t->trade->hosts[turn], turn, 0};
+        for (int64_t bucket = 0; bucket < ibc_block_buckets(t->sender.block); bucket++)
+            host.near_buckets += __builtin_popcount(
+                ibc_regions_near(&t->sender, &exchange->regions[host.rank], bucket));
+        if (host.near_buckets > 0)
+            exchange->hosts[t->host_count++] = host;
     }
-    ibc_transfer_nudge(&exchange->collecting);
+    if (t->sender.plan->filter->search_index)
+        qsort(exchange->hosts, (size_t)t->host_count, sizeof *exchange->hosts, nearest_first);
 }
 
-static void wait_for(ibc_exchange *exchange, ibc_transfer *transfer)
+static int wait_for_one(trading *t, ibc_message *messages, int count, int *from)
 {
-    exchange->waited_seconds += ibc_transfer_wait(transfer);
+    double start = ibc_clock_seconds();
+    int index = ibc_wait_for_one(messages, count, from);
+    t->exchange->waited_seconds += ibc_clock_seconds() - start;
+    return index;
 }
 
-static void post_packet(ibc_exchange *exchange, const ibc_trade *trade, int64_t packet)
+static void send_packet(trading *t, int slot, int64_t count, int host)
 {
-    int64_t turn = packet % 2;
-    if (trade->from >= 0)
-        ibc_transfer_receive(&exchange->receiving[turn], exchange->team,
-                             exchange->incoming[turn].buffer, trade->from, IBC_TAG_PACKET);
-    if (!trade->outgoing)
-        return;
-    wait_for(exchange, &exchange->sending[turn]);
-    int64_t bytes =
-        ibc_block_extract(trade->outgoing, exchange->plan, exchange->goal,
-                          packet * exchange->layout->packet_rows, &exchange->outgoing[turn]);
-    ibc_transfer_send(&exchange->sending[turn], exchange->team, exchange->outgoing[turn].buffer,
-                      bytes, trade->to, IBC_TAG_PACKET);
+    ibc_exchange *exchange = t->exchange;
+    const ibc_plan *plan = exchange->nearest->plan;
+    const ibc_goal *goal = exchange->nearest->goal;
+    ibc_block *packet = &exchange->outgoing[slot];
+    if (packet->header->count == count &&
+        memcmp(packet->offsets, exchange->positions, (size_t)count * sizeof *packet->offsets) == 0)
+        ibc_packet_refresh(packet, t->sender.block);
+    else
+        ibc_packet_fill(packet, plan, goal, t->sender.block, exchange->positions, count);
+    packet->header->reply_tag = IBC_TAG_REPLY + slot;
+    ibc_start_receive(exchange->team, packet->lists, list_bytes(exchange, count), host,
+                      IBC_TAG_REPLY + slot, &t->awaited[REPLIES + slot]);
+    ibc_start_send(exchange->team, packet->buffer, ibc_packet_open(packet, plan, goal), host,
+                   IBC_TAG_PACKET, &t->sending[slot]);
+    t->unanswered++;
+}
+
+/* Whole buckets go to one host after another, so that a packet is filled once. Points for an index
+ * go a host at a time, so that each has its last reply before it leaves again. */
+static void send_next_packet(trading *t, int slot)
+{
+    ibc_exchange *exchange = t->exchange;
+    int64_t rows = exchange->layout->packet_rows;
+    bool by_host = t->sender.plan->filter->search_index != NULL;
+    while (t->offers_made < t->pieces * t->host_count) {
+        int64_t offer = t->offers_made++;
+        int64_t first = rows * (by_host ? offer % t->pieces : offer / t->host_count);
+        int host = exchange->hosts[by_host ? offer / t->pieces : offer % t->host_count].rank;
+        int64_t count = ibc_choose_points(&t->sender, &exchange->regions[host], first,
+                                          ibc_min(first + rows, t->sender.block->header->count),
+                                          exchange->positions);
+        if (count > 0) {
+            send_packet(t, slot, count, host);
+            return;
+        }
+    }
+}
+
+static void take_reply(trading *t, int slot)
+{
+    const ibc_nearest *nearest = t->exchange->nearest;
+    const ibc_block *packet = &t->exchange->outgoing[slot];
+    ibc_block *block = t->trade->outgoing;
+    int64_t length = ibc_goal_list_length(nearest->goal);
+    for (int64_t at = 0; length > 0 && at < packet->header->count; at++) {
+        const ibc_list_entry *found = packet->lists + at * length;
+        int64_t position = packet->offsets[at];
+        if (isinf(found[0].squared) && !nearest->goal->other_class)
+            continue;
+        ibc_merge_list(nearest->goal, block->lists + ibc_block_slot(block, position) * length,
+                       found);
+        ibc_reaches_from_list(block, nearest->plan, nearest->goal, position);
+    }
+    wait_for_one(t, &t->sending[slot], 1, NULL);
+    t->unanswered--;
+}
+
+static void expect_packet(trading *t, int slot)
+{
+    ibc_start_receive(t->exchange->team, t->exchange->incoming[slot].buffer,
+                      packet_bytes(t->exchange), IBC_ANY_RANK, IBC_TAG_PACKET,
+                      &t->awaited[PACKETS + slot]);
 }
 
 /* A packet brings its points' reaches but not their lists, which start empty here. */
-static void resident_packet(ibc_exchange *exchange, const ibc_trade *trade, int64_t turn,
-                            double share)
+static void host_packet(trading *t, int slot, int from)
 {
-    ibc_block *packet = &exchange->incoming[turn];
-    wait_for(exchange, &exchange->receiving[turn]);
-    wait_for(exchange, &exchange->replying[turn]);
-    ibc_lists_clear(packet->lists, packet->header->count * ibc_goal_list_length(exchange->goal));
-    trade->visit(trade->user, packet, share);
-    ibc_transfer_send(&exchange->replying[turn], exchange->team, packet->lists,
-                      list_bytes(exchange, packet->header->count), trade->from, IBC_TAG_LISTS);
+    ibc_exchange *exchange = t->exchange;
+    const ibc_goal *goal = exchange->nearest->goal;
+    ibc_block *packet = &exchange->incoming[slot];
+    int64_t count = packet->header->count;
+    ibc_packet_open(packet, exchange->nearest->plan, goal);
+    wait_for_one(t, &t->replying[slot], 1, NULL);
+    ibc_lists_clear(packet->lists, count * ibc_goal_list_length(goal));
+    t->trade->visit(t->trade->user, packet, from);
+    ibc_start_send(exchange->team, packet->lists, list_bytes(exchange, count), from,
+                   (int)packet->header->reply_tag, &t->replying[slot]);
+    expect_packet(t, slot);
 }
 
-static void collect_reply(ibc_exchange *exchange, ibc_block *block, int64_t packet)
+/* A rank joins the barrier when all its packets are answered, so none is under way when it ends. */
+static void serve_until_all_are_done(trading *t)
 {
-    int64_t first = packet * exchange->layout->packet_rows,
-            length = ibc_goal_list_length(exchange->goal);
-    int64_t end = ibc_min(first + exchange->layout->packet_rows, block->header->count);
-    wait_for(exchange, &exchange->collecting);
-    for (int64_t at = first; at < end; at++) {
-        ibc_merge_list(exchange->goal, block->lists + ibc_block_slot(block, at) * length,
-                       exchange->outgoing[0].lists + (at - first) * length);
-        ibc_reaches_from_list(block, exchange->plan, exchange->goal, at);
+    for (bool is_done = false;;) {
+        if (t->unanswered == 0 && !is_done) {
+            ibc_start_barrier(t->exchange->team, &t->awaited[ALL_DONE]);
+            is_done = true;
+        }
+        int from = 0, event = wait_for_one(t, t->awaited, AWAITED, &from);
+        if (event == ALL_DONE)
+            return;
+        if (event >= PACKETS) {
+            host_packet(t, event - PACKETS, from);
+        } else {
+            take_reply(t, event - REPLIES);
+            send_next_packet(t, event - REPLIES);
+        }
     }
 }
 
 void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade)
 {
-    int64_t packets = ibc_divide_up(exchange->layout->block_rows, exchange->layout->packet_rows);
-    post_packet(exchange, trade, 0);
-    for (int64_t packet = 0; packet <= packets; packet++) {
-        bool collects = trade->outgoing && packet > 0;
-        if (collects)
-            ibc_transfer_receive(&exchange->collecting, exchange->team, exchange->outgoing[0].lists,
-                                 trade->to, IBC_TAG_LISTS);
-        if (packet + 1 < packets)
-            post_packet(exchange, trade, packet + 1);
-        if (packet < packets && trade->from >= 0)
-            resident_packet(exchange, trade, packet % 2, 1 / (double)packets);
-        if (collects)
-            collect_reply(exchange, trade->outgoing, packet - 1);
+    const ibc_nearest *nearest = exchange->nearest;
+    trading t = {
+        exchange, trade,
+        .sender = {nearest->plan, trade->outgoing, exchange->summaries, margin_reach(nearest)}};
+    for (int i = 0; i < AWAITED; i++)
+        t.awaited[i] = IBC_NO_MESSAGE;
+    for (int slot = 0; slot < IBC_INCOMING_PACKETS; slot++) {
+        t.replying[slot] = IBC_NO_MESSAGE;
+        expect_packet(&t, slot);
     }
-    for (int turn = 0; turn < 2; turn++) {
-        wait_for(exchange, &exchange->sending[turn]);
-        wait_for(exchange, &exchange->replying[turn]);
+    share_regions(exchange, trade);
+    if (trade->outgoing) {
+        t.pieces = ibc_divide_up(trade->outgoing->header->count, exchange->layout->packet_rows);
+        list_hosts(&t);
+    }
+    for (int slot = 0; slot < exchange->layout->outgoing_packets; slot++) {
+        exchange->outgoing[slot].header->count = 0; /* it was another block's */
+        send_next_packet(&t, slot);
+    }
+    serve_until_all_are_done(&t);
+    for (int slot = 0; slot < IBC_INCOMING_PACKETS; slot++) {
+        wait_for_one(&t, &t.replying[slot], 1, NULL);
+        ibc_cancel_receive(&t.awaited[PACKETS + slot]);
     }
 }

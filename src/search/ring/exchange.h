@@ -1,36 +1,48 @@
-/* Sends a block round the ring in packets. While a rank searches one packet the next is on its way,
- * and what was found for the last one is on its way back. */
+/* Sends a block's points, in packets, to the ranks where they can matter. A rank searches packets
+ * in the order in which they come, and sends back what it found, so no rank waits for one that is
+ * busy while it has other work. */
 #ifndef IBC_SEARCH_RING_EXCHANGE_H
 #define IBC_SEARCH_RING_EXCHANGE_H
 
 #include "parallel/transfer.h"
 #include "search/ring/layout.h"
+#include "search/ring/regions.h"
+
+/* A rank that is to be sent points, and how many of the block's buckets lie near it. */
+typedef struct {
+    int rank, turn;
+    int64_t near_buckets;
+} ibc_host;
 
 typedef struct {
     const ibc_team *team;
-    const ibc_plan *plan;
-    const ibc_goal *goal;
+    const ibc_nearest *nearest;
     const ibc_layout *layout;
+    int threads;
 
     double waited_seconds;
-    ibc_block incoming[2], outgoing[2];
-    ibc_transfer receiving[2], sending[2], replying[2], collecting;
+    ibc_block incoming[IBC_INCOMING_PACKETS], outgoing[IBC_MAX_OUTGOING_PACKETS];
+    ibc_regions *regions;          /* of every rank */
+    ibc_host *hosts;               /* room for every rank */
+    ibc_bucket_summary *summaries; /* of one block */
+    int32_t *positions;            /* of one packet */
 } ibc_exchange;
 
 /* Local. The first four members are set and the rest are zero. */
 ibc_status ibc_exchange_start(ibc_exchange *exchange);
 void ibc_exchange_release(ibc_exchange *exchange);
-void ibc_exchange_nudge(ibc_exchange *exchange);
 
 typedef struct {
-    ibc_block *outgoing; /* NULL if rank `to` wants nothing */
-    int to;
-    int from; /* negative if this rank wants nothing */
-    void (*visit)(void *user, ibc_block *packet, double share_of_block);
+    ibc_block *const *residents; /* the blocks that packets meet here; NULL for any not needed */
+    int resident_count;
+    ibc_block *outgoing; /* NULL if there are no hosts */
+    const int *hosts;    /* the ranks that are to meet it, in turn */
+    int host_count;
+    void (*visit)(void *user, ibc_block *packet, int from);
     void *user;
 } ibc_trade;
 
-/* Made together with the two ranks named. On return the outgoing block's lists are up to date. */
+/* Collective. On return the outgoing block's lists are up to date. */
 void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade);
 
 #endif

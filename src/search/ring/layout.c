@@ -5,11 +5,14 @@
 #include "search/block/join.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     MAX_BLOCK_ROWS = 1 << 27,
     ROUND_SECONDS = 60, /* at most, between two chances to checkpoint */
     LEAST_PACKETS = 6,
+    SHARD_ROW_BYTES = 14, /* a row's label, anchor flag and repeats */
+    MOVED_ROW_BYTES = 64, /* its number and route, and its place while space is divided */
     PACKET_BYTES_PER_THREAD = 4 << 20,
     ORDERING_ROW_BYTES = 64, /* while a block is being prepared; a tree is ordered in place */
     /* Scratch space up to this counts with the libraries, so that a small budget stays usable. */
@@ -22,6 +25,7 @@ typedef struct {
     const ibc_plan *plan;
     const ibc_goal *goal;
     const ibc_job_size *size;
+    int64_t held_rows; /* the most that a rank searches */
     int64_t fixed_bytes;
     int64_t pace_rows;
 } sizing;
@@ -41,7 +45,9 @@ static int64_t rows_for_pace(const sizing *m, const ibc_execution *execution)
     if (execution->checkpoint_directory)
         seconds = fmin(seconds, execution->checkpoint_seconds);
     double pairs = seconds * CYCLES_PER_SECOND * m->size->threads / m->plan->design.cycles_per_pair;
-    return (int64_t)fmin(MAX_BLOCK_ROWS, fmax(sqrt(pairs), 2 * IBC_BUCKET_ROWS));
+    /* In an index, a point costs about the same in a block as among all the points. */
+    double rows = m->plan->filter->search_index ? 2 * pairs / (double)m->size->points : sqrt(pairs);
+    return (int64_t)fmin(MAX_BLOCK_ROWS, fmax(rows, 2 * IBC_BUCKET_ROWS));
 }
 
 /* A power of two of buckets, so that a packet is compact in space. */
@@ -61,25 +67,37 @@ static int64_t list_bytes(const sizing *m, int64_t rows)
     return rows * ibc_goal_list_length(m->goal) * (int64_t)sizeof(ibc_list_entry);
 }
 
+/* How many pairs of blocks a round may have. */
+static double round_pairs(const sizing *m, int64_t block_rows)
+{
+    double ratio = (double)m->pace_rows / (double)block_rows;
+    return m->plan->filter->search_index ? 1e18 : ratio * ratio * ROUND_SECONDS / pace_seconds(m);
+}
+
 /* Cuts the shards evenly, and leaves two slots beside the panel: for a visitor, and for the next
  * block as it is read. */
 static ibc_layout lay_out(const sizing *m, int64_t most_rows, int64_t slots, bool keeps_encodings)
 {
-    ibc_layout layout = {.blocks = ibc_divide_up(m->size->shard_rows, most_rows)};
-    layout.block_rows = ibc_divide_up(m->size->shard_rows, layout.blocks);
+    ibc_layout layout = {.blocks = ibc_divide_up(m->held_rows, most_rows)};
+    layout.block_rows = ibc_divide_up(m->held_rows, layout.blocks);
     layout.packet_rows = packet_rows_for(m, layout.block_rows);
     layout.value_slots = ibc_min(slots, layout.blocks);
     layout.pace_blocks = ibc_min(layout.blocks, m->pace_rows * m->pace_rows /
                                                     (layout.block_rows * layout.block_rows));
     layout.panel_blocks = ibc_min(ROUND_SECONDS / pace_seconds(m) * layout.pace_blocks,
                                   slots >= layout.blocks ? layout.blocks : slots - 2);
+    layout.round_steps =
+        ibc_min(m->size->ranks,
+                ibc_max(1, (int64_t)round_pairs(m, layout.block_rows) / layout.panel_blocks));
+    layout.outgoing_packets = slots >= layout.blocks ? IBC_MAX_OUTGOING_PACKETS : 2;
     layout.keeps_encodings = keeps_encodings || slots >= layout.blocks;
     int64_t encoded = layout.keeps_encodings ? layout.blocks : layout.value_slots;
     layout.memory_bytes =
         m->fixed_bytes + encoded * ibc_block_bytes(m->plan, m->goal, layout.block_rows, false) +
         layout.block_rows * (layout.value_slots * m->plan->storage.row_bytes +
                              (m->plan->filter->search_index ? 0 : ORDERING_ROW_BYTES)) +
-        4 * (ibc_block_bytes(m->plan, m->goal, layout.packet_rows, true) +
+        (IBC_INCOMING_PACKETS + layout.outgoing_packets) *
+            (ibc_block_bytes(m->plan, m->goal, layout.packet_rows, true) +
              list_bytes(m, layout.packet_rows));
     return layout;
 }
@@ -91,9 +109,8 @@ static int64_t fixed_bytes(const sizing *m)
     int64_t scratch = m->size->threads * ibc_joiner_thread_bytes(plan) +
                       plan->storage.features * (plan->design.axes + 2) * (int64_t)sizeof(float);
     int64_t class_cells = goal->class_margins ? (int64_t)goal->classes * goal->classes : 0;
-    return m->size->rows * (int64_t)(sizeof *goal->repeat_gaps + sizeof *goal->labels) +
-           list_bytes(m, m->size->shard_rows) + m->size->sample_bytes +
-           class_cells * (int64_t)(sizeof(double) + sizeof(float)) +
+    return m->size->shard_rows * SHARD_ROW_BYTES + list_bytes(m, m->held_rows) +
+           m->size->sample_bytes + class_cells * (int64_t)(sizeof(double) + sizeof(float)) +
            ibc_max(0, scratch - UNCOUNTED_BYTES);
 }
 
@@ -114,24 +131,66 @@ static int64_t smaller_block(int64_t rows)
 static ibc_layout stream(const sizing *m, int64_t budget, bool keeps_encodings)
 {
     enum { LEAST_SLOTS = 3, GOOD_SLOTS = 10, GOOD_ROWS = 2 * IBC_BUCKET_ROWS };
-    int64_t rows = ibc_min(m->pace_rows, m->size->shard_rows), slots = LEAST_SLOTS;
+    int64_t rows = ibc_min(m->pace_rows, m->held_rows), slots = LEAST_SLOTS;
     while (rows > IBC_LEAF_ROWS &&
            !fits(m, rows, rows > GOOD_ROWS ? GOOD_SLOTS : LEAST_SLOTS + 1, keeps_encodings, budget))
         rows = smaller_block(rows);
-    while (slots * rows < m->size->shard_rows && fits(m, rows, slots + 1, keeps_encodings, budget))
+    while (slots * rows < m->held_rows && fits(m, rows, slots + 1, keeps_encodings, budget))
         slots++;
     return lay_out(m, rows, slots, keeps_encodings);
+}
+
+/* Moving evens out the ranks' numbers of points. Where a filter has boxes it also keeps near points
+ * together, which is worth a twentieth of the search. */
+static bool moving_pays(const sizing *m, int64_t blocks)
+{
+    const ibc_plan *plan = m->plan;
+    const ibc_job_size *size = m->size;
+    if (size->ranks == 1)
+        return plan->filter->search_index && blocks > 1;
+    double moving = 1.5 * (double)plan->storage.row_bytes + 3 * (double)plan->storage.features;
+    double searching = plan->design.cycles_per_pair * (double)size->points / 2;
+    if (plan->filter->search_index || (plan->filter->bound_bucket && moving < searching / 20))
+        return true;
+    double excess = (double)size->shard_points / (double)m->held_rows - 1;
+    return excess > 0.05 && moving < excess * searching;
+}
+
+/* One region for each rank would have the least border, and many would have the most even work. */
+static int64_t count_cells(const sizing *m, int64_t blocks)
+{
+    enum { MOST_CELLS = 8, LEAST_CELL_ROWS = 4 * IBC_BUCKET_ROWS };
+    int64_t cells = 1;
+    while (m->plan->filter->bound_bucket && !m->plan->filter->search_index && cells < MOST_CELLS &&
+           m->held_rows / (2 * cells) >= LEAST_CELL_ROWS)
+        cells *= 2;
+    return ibc_round_up(cells, blocks);
+}
+
+/* Moved points are all in memory, beside the rows as they were read and their lists at the end. */
+static bool lay_out_moved(sizing m, int64_t budget, ibc_layout *layout)
+{
+    const ibc_job_size *size = m.size;
+    m.held_rows = ibc_divide_up(size->points, size->ranks);
+    m.fixed_bytes = fixed_bytes(&m) + list_bytes(&m, size->shard_rows) +
+                    size->shard_rows * (m.plan->storage.row_bytes + MOVED_ROW_BYTES);
+    *layout = lay_out(&m, m.pace_rows, INT64_MAX, true);
+    layout->cells = count_cells(&m, layout->blocks);
+    return layout->memory_bytes <= budget &&
+           (size->moving == IBC_MOVE_IF_POSSIBLE || moving_pays(&m, layout->blocks));
 }
 
 ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
                              const ibc_execution *execution, const ibc_job_size *size,
                              ibc_layout *layout)
 {
-    sizing m = {.plan = plan, .goal = goal, .size = size};
+    sizing m = {.plan = plan, .goal = goal, .size = size, .held_rows = size->shard_rows};
     m.fixed_bytes = fixed_bytes(&m);
     int64_t budget = execution->memory_bytes;
     m.pace_rows = execution->block_rows > 0 ? ibc_min(execution->block_rows, MAX_BLOCK_ROWS)
                                             : rows_for_pace(&m, execution);
+    if (size->moving != IBC_STAY && lay_out_moved(m, budget, layout))
+        return IBC_OK;
     *layout = lay_out(&m, m.pace_rows, INT64_MAX, true);
     if (layout->memory_bytes <= budget)
         return IBC_OK;
@@ -146,11 +205,4 @@ ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
                     "but has %.0fM; raise --memory or the job's memory, or use more nodes",
                     size->name, ceil((double)layout->memory_bytes / 0x1p20),
                     (double)budget / 0x1p20);
-}
-
-int64_t ibc_layout_block_start(const ibc_layout *layout, const int64_t *shard_starts, int rank,
-                               int64_t block)
-{
-    return shard_starts[rank] +
-           ibc_part_start(shard_starts[rank + 1] - shard_starts[rank], block, layout->blocks);
 }

@@ -1,218 +1,174 @@
-/* The order in which blocks meet. At step s each rank residents the blocks of the rank s places on,
- * so steps 0 to ranks / 2 bring every two shards together once. Step 0 is a shard against itself.
- * With an even number of ranks the last step brings two shards together on both their ranks, and
- * each takes half. All ranks go through the same rounds, and so can stop or save between any two.
- */
 #include "search/ring/ring_search.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
 #include "parallel/reduce.h"
-#include "search/block/join.h"
-#include "search/checkpoint/snapshot.h"
 #include "search/ring/block_cache.h"
+#include "search/ring/closest.h"
 #include "search/ring/exchange.h"
+#include "search/ring/schedule.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static const double NUDGE_SECONDS = 2e-4, PROGRESS_SECONDS = 0.05;
-
-/* One visiting block against a panel of a rank's own, of which it meets those up to home_end. */
-typedef struct {
-    int step;
-    int64_t panel_first, panel_end, visitor;
-    int64_t home_first, home_end;
-} round_plan;
+static const double NUDGE_SECONDS = 5e-4, PROGRESS_SECONDS = 0.05;
 
 typedef struct {
     const ibc_team *team;
-    const ibc_points *points;
-    const ibc_layout *layout;
+    const ibc_partition *partition;
     ibc_nearest *nearest;
+    ibc_list_entry *lists;
+    ibc_snapshots *snapshots;
+    ibc_schedule schedule;
     ibc_joiner joiner;
     ibc_block_cache cache;
     ibc_exchange exchange;
-    ibc_snapshots snapshots;
-    round_plan round;
-    ibc_resident *residents; /* this round's homes, less any that are already done */
-    int resident_count;
-    double round_work;
+
+    ibc_round round;
+    ibc_block **homes; /* this round's, or NULL for those that no visitor needs */
+    ibc_resident *residents;
+    int *hosts;
 
     /* In pairs of whole blocks. */
     double total_work, done_work, current_work;
     double nudged_at, reported_at, saved_at;
 } ring;
 
-static bool is_shared_step(const ring *s, int step)
+static void tick(void *user, double fraction_done)
 {
-    return step == 0 || 2 * step == s->team->size;
-}
-
-/* Within a shard, each block first meets itself, which gives its points their reaches. */
-static void set_homes(const ring *s, round_plan *r)
-{
-    r->home_end = is_shared_step(s, r->step) ? ibc_min(r->panel_end, r->visitor + 1) : r->panel_end;
-    int64_t most = r->home_end > r->visitor ? 1 : s->layout->pace_blocks;
-    r->home_first = r->step == 0 ? ibc_max(r->panel_first, r->home_end - most) : r->panel_first;
-}
-
-static round_plan first_round(const ring *s, int step, int64_t panel_end)
-{
-    round_plan r = {.step = step, .panel_end = panel_end};
-    r.panel_first = ibc_max(0, panel_end - s->layout->panel_blocks);
-    r.visitor = is_shared_step(s, step) ? r.panel_first : 0;
-    set_homes(s, &r);
-    return r;
-}
-
-/* Panels go from last to first, so that every visitor from the same shard has met itself. */
-static round_plan next_round(const ring *s, round_plan r)
-{
-    int64_t blocks = s->layout->blocks;
-    if (r.home_first > r.panel_first) {
-        r.home_end = r.home_first;
-        r.home_first = ibc_max(r.panel_first, r.home_end - s->layout->pace_blocks);
-        return r;
+    ring *r = user;
+    double now = omp_get_wtime();
+    if (now - r->nudged_at >= NUDGE_SECONDS && r->round.step_first > 0) {
+        ibc_nudge(r->team);
+        r->nudged_at = omp_get_wtime();
     }
-    if (++r.visitor < blocks) {
-        set_homes(s, &r);
-        return r;
+    if (now - r->reported_at >= PROGRESS_SECONDS) {
+        double done = (r->done_work + fraction_done * r->current_work) / r->total_work;
+        ibc_team_progress(r->team, "searching", fmin(done, 1));
+        r->reported_at = now;
     }
-    return r.panel_first > 0 ? first_round(s, r.step, r.panel_first)
-                             : first_round(s, r.step + 1, blocks);
 }
 
-static bool exists(const ring *s, round_plan r)
+/* Lists the blocks that a step's visitor meets here. Returns their work, in pairs of blocks. */
+static double list_residents(ring *r, int step, int *count)
 {
-    return 2 * r.step <= s->team->size;
+    double work = 0;
+    *count = 0;
+    for (int64_t home = r->round.home_first; home < r->round.home_end; home++) {
+        if (!ibc_meeting_is_due(&r->schedule, r->round, step, r->team->rank, home))
+            continue;
+        ibc_share share = ibc_share_of_meeting(&r->schedule, r->round, step, r->team->rank, home);
+        r->residents[(*count)++] = (ibc_resident){r->homes[home - r->round.home_first], share};
+        bool is_half = step == 0 ? home == r->round.visitor
+                                 : share != IBC_SHARE_ALL || r->schedule.is_one_sided;
+        work += is_half ? 0.5 : 1;
+    }
+    return work;
 }
 
-static int64_t visitor_number(const ring *s, round_plan r, int resident)
+static void visit(void *user, ibc_block *visitor, int from)
 {
-    return (resident + r.step) % s->team->size * s->layout->blocks + r.visitor;
+    ring *r = user;
+    int count = 0;
+    double work = list_residents(r, (from + r->team->size - r->team->rank) % r->team->size, &count);
+    r->current_work =
+        work * (double)visitor->header->count / (double)r->schedule.layout->block_rows;
+    r->nudged_at = omp_get_wtime();
+    ibc_join(&r->joiner, visitor, r->residents, count);
+    r->done_work += r->current_work;
 }
 
-static bool is_open(const ring *s, round_plan r, int resident, int64_t home)
+static bool is_needed_here(const ring *r, int64_t home)
 {
-    return !ibc_done_pairs_is_done(&s->snapshots.done, resident * s->layout->blocks + home,
-                                   visitor_number(s, r, resident));
-}
-
-static bool has_work(const ring *s, round_plan r, int resident)
-{
-    for (int64_t home = r.home_first; home < r.home_end; home++)
-        if (is_open(s, r, resident, home))
+    for (int step = r->round.step_first; step < r->round.step_end; step++)
+        if (ibc_meeting_is_due(&r->schedule, r->round, step, r->team->rank, home))
             return true;
     return false;
 }
 
-static void tick(void *user, double fraction_done)
+static int list_hosts(const ring *r)
 {
-    ring *s = user;
-    double now = ibc_clock_seconds();
-    if (now - s->nudged_at >= NUDGE_SECONDS && s->round.step > 0) {
-        ibc_exchange_nudge(&s->exchange);
-        s->nudged_at = now;
+    int count = 0;
+    for (int step = r->round.step_first; step < r->round.step_end; step++) {
+        int host = (r->team->rank + r->team->size - step) % r->team->size;
+        int64_t home = r->round.home_first;
+        while (home < r->round.home_end &&
+               !ibc_meeting_is_due(&r->schedule, r->round, step, host, home))
+            home++;
+        if (home < r->round.home_end)
+            r->hosts[count++] = host;
     }
-    if (now - s->reported_at >= PROGRESS_SECONDS) {
-        double done = (s->done_work + fraction_done * s->current_work) / s->total_work;
-        ibc_team_progress(s->team, "searching", fmin(done, 1));
-        s->reported_at = now;
+    return count;
+}
+
+static ibc_status fetch_blocks(ring *r, ibc_trade *trade)
+{
+    ibc_round round = r->round, next = round;
+    ibc_block_cache_pin(&r->cache, round.panel_first, round.panel_end, round.visitor);
+    r->joiner.indexed = NULL;
+    *trade = (ibc_trade){
+        r->homes, (int)(round.home_end - round.home_first), NULL, r->hosts, list_hosts(r), visit,
+        r};
+    for (int64_t home = round.home_first; home < round.home_end; home++) {
+        r->homes[home - round.home_first] = NULL;
+        if (is_needed_here(r, home))
+            IBC_TRY(ibc_block_cache_get(&r->cache, home, &r->homes[home - round.home_first]));
     }
-}
-
-static void visit(void *user, ibc_block *visitor, double share_of_block)
-{
-    ring *s = user;
-    s->current_work = s->round_work * share_of_block;
-    ibc_join(&s->joiner, visitor, s->residents, s->resident_count);
-    s->done_work += s->current_work;
-}
-
-static ibc_status add_resident(ring *s, int64_t home)
-{
-    ibc_resident *resident = &s->residents[s->resident_count++];
-    bool is_half = is_shared_step(s, s->round.step) && home == s->round.visitor;
-    resident->share = IBC_SHARE_ALL;
-    if (is_half && s->round.step > 0)
-        resident->share = s->team->rank < s->round.step ? IBC_SHARE_EVEN : IBC_SHARE_ODD;
-    s->round_work += is_half ? 0.5 : 1;
-    return ibc_block_cache_get(&s->cache, home, &resident->block);
-}
-
-static int receiver(const ring *s)
-{
-    const ibc_team *team = s->team;
-    return (team->rank + team->size - s->round.step) % team->size;
-}
-
-static ibc_status fetch_blocks(ring *s, ibc_block **outgoing)
-{
-    round_plan r = s->round, next = next_round(s, r);
-    ibc_block_cache_pin(&s->cache, r.panel_first, r.panel_end, r.visitor);
-    s->resident_count = 0;
-    s->round_work = 0;
-    for (int64_t home = r.home_first; home < r.home_end; home++)
-        if (is_open(s, r, s->team->rank, home))
-            IBC_TRY(add_resident(s, home));
-    if (!has_work(s, r, receiver(s)))
+    if (trade->host_count == 0)
         return IBC_OK;
-    IBC_TRY(ibc_block_cache_get(&s->cache, r.visitor, outgoing));
-    while (next.step == r.step && next.visitor == r.visitor && next.panel_end == r.panel_end)
-        next = next_round(s, next);
-    if (exists(s, next))
-        ibc_block_cache_read_ahead(&s->cache, next.visitor);
+    IBC_TRY(ibc_block_cache_get(&r->cache, round.visitor, &trade->outgoing));
+    while (ibc_round_exists(next) && next.visitor == round.visitor &&
+           next.panel_end == round.panel_end)
+        next = ibc_round_after(&r->schedule, next);
+    if (ibc_round_exists(next))
+        ibc_block_cache_read_ahead(&r->cache, next.visitor);
     return IBC_OK;
 }
 
-static ibc_status agree(ring *s, ibc_status status)
+static ibc_status agree(ring *r, ibc_status status)
 {
     double start = ibc_clock_seconds();
-    status = ibc_agree(s->team, status);
-    s->exchange.waited_seconds += ibc_clock_seconds() - start;
+    status = ibc_agree(r->team, status);
+    r->exchange.waited_seconds += ibc_clock_seconds() - start;
     return status;
 }
 
 /* A failure at step 0 is this rank's alone; at later steps it is agreed. */
-static ibc_status play_round(ring *s)
+static ibc_status play_round(ring *r)
 {
-    const ibc_team *team = s->team;
-    ibc_block *outgoing = NULL;
-    ibc_status status = fetch_blocks(s, &outgoing);
-    if (s->round.step == 0) {
-        if (status == IBC_OK && outgoing)
-            visit(s, outgoing, 1);
+    ibc_trade trade;
+    ibc_status status = fetch_blocks(r, &trade);
+    if (r->round.step_first == 0) {
+        if (status == IBC_OK && trade.outgoing)
+            visit(r, trade.outgoing, r->team->rank);
         return status;
     }
-    IBC_TRY(agree(s, status));
-    /* The closest pairs on any rank bound the closest pairs of all. */
-    double pair_reach = s->nearest->pair_reach;
-    ibc_reduce_reals(team, &pair_reach, 1, IBC_LEAST);
-    s->nearest->pair_reach = (float)pair_reach;
-    int from = has_work(s, s->round, team->rank) ? (team->rank + s->round.step) % team->size : -1;
-    ibc_exchange_trade(&s->exchange, &(ibc_trade){outgoing, receiver(s), from, visit, s});
+    IBC_TRY(agree(r, status));
+    IBC_TRY(ibc_share_closest(r->team, r->nearest));
+    double work = r->done_work;
+    ibc_exchange_trade(&r->exchange, &trade);
+    for (int step = r->round.step_first, count = 0; step < r->round.step_end; step++)
+        work += list_residents(r, step, &count);
+    r->done_work = work; /* with the points that did not need to come */
     return IBC_OK;
 }
 
-static ibc_status checkpoint_if_due(ring *s, bool is_last)
+static ibc_status checkpoint_if_due(ring *r, bool is_last)
 {
-    const ibc_team *team = s->team;
-    const ibc_execution *execution = &s->points->execution;
-    for (int resident = 0; resident < team->size; resident++)
-        for (int64_t home = s->round.home_first; home < s->round.home_end; home++)
-            ibc_done_pairs_mark(&s->snapshots.done, resident * s->layout->blocks + home,
-                                visitor_number(s, s->round, resident));
+    const ibc_team *team = r->team;
+    const ibc_execution *execution = &r->partition->points->execution;
+    ibc_round_mark_done(&r->schedule, r->round);
     enum { STOP, DUE };
     int64_t flags[] = {[STOP] = team->stop && *team->stop,
-                       [DUE] = ibc_clock_seconds() - s->saved_at >= execution->checkpoint_seconds};
+                       [DUE] = ibc_clock_seconds() - r->saved_at >= execution->checkpoint_seconds};
     ibc_reduce_integers(team, flags, IBC_COUNT_OF(flags), IBC_GREATEST);
     /* A search long enough to have been saved is saved when done too, as more may follow it. */
-    if (!flags[STOP] && (is_last ? s->snapshots.generation == 0 : !flags[DUE]))
+    if (!flags[STOP] && (is_last ? r->snapshots->generation == 0 : !flags[DUE]))
         return IBC_OK;
-    IBC_TRY(ibc_snapshots_save(&s->snapshots));
-    s->saved_at = ibc_clock_seconds();
+    IBC_TRY(ibc_share_closest(team, r->nearest));
+    IBC_TRY(ibc_snapshots_save(r->snapshots, r->partition, r->nearest, r->lists));
+    r->saved_at = ibc_clock_seconds();
     if (!flags[STOP])
         return IBC_OK;
     return IBC_FAIL(IBC_STOPPED,
@@ -221,79 +177,65 @@ static ibc_status checkpoint_if_due(ring *s, bool is_last)
                     execution->checkpoint_directory);
 }
 
-static bool anyone_has_work(const ring *s, round_plan r)
+static ibc_status play_rounds(ring *r)
 {
-    for (int resident = 0; resident < s->team->size; resident++)
-        if (has_work(s, r, resident))
-            return true;
-    return false;
-}
-
-static round_plan next_open_round(const ring *s, round_plan r)
-{
-    while (exists(s, r) && !anyone_has_work(s, r))
-        r = next_round(s, r);
-    return r;
-}
-
-static ibc_status play_rounds(ring *s)
-{
-    bool checkpoints = s->points->execution.checkpoint_directory != NULL;
+    bool checkpoints = r->partition->points->execution.checkpoint_directory != NULL;
     ibc_status status = IBC_OK;
-    round_plan next = next_open_round(s, first_round(s, 0, s->layout->blocks));
-    while (exists(s, next)) {
-        s->round = next;
-        next = next_open_round(s, next_round(s, next));
+    ibc_round next = ibc_first_round(&r->schedule);
+    while (ibc_round_exists(next)) {
+        r->round = next;
+        next = ibc_round_after(&r->schedule, next);
         if (status == IBC_OK)
-            status = play_round(s);
+            status = play_round(r);
         /* Ranks need not wait for each other at step 0, unless they may have to save. */
-        if (checkpoints || s->round.step > 0 || next.step > 0)
-            IBC_TRY(agree(s, status));
+        if (checkpoints || next.step_first > 0)
+            IBC_TRY(agree(r, status));
         if (checkpoints)
-            IBC_TRY(checkpoint_if_due(s, !exists(s, next)));
+            IBC_TRY(checkpoint_if_due(r, !ibc_round_exists(next)));
     }
-    ibc_team_progress(s->team, "searching", 1);
+    ibc_team_progress(r->team, "searching", 1);
     return IBC_OK;
 }
 
-static ibc_status start(ring *s, ibc_list_entry *lists)
+static ibc_status start(ring *r, const ibc_layout *layout)
 {
-    const ibc_plan *plan = s->nearest->plan;
-    const ibc_goal *goal = s->nearest->goal;
-    s->joiner = (ibc_joiner){.plan = plan,
-                             .nearest = s->nearest,
-                             .threads = s->points->execution.threads,
-                             .tick = tick,
-                             .user = s};
-    s->cache = (ibc_block_cache){s->points, plan, goal, s->layout, .lists = lists};
-    s->exchange = (ibc_exchange){s->team, plan, goal, .layout = s->layout};
-    s->snapshots = (ibc_snapshots){s->points, s->nearest, .lists = lists};
-    s->residents = ibc_allocate(s->layout->panel_blocks, sizeof *s->residents);
-    if (!s->residents)
+    const ibc_plan *plan = r->nearest->plan;
+    int threads = r->partition->points->execution.threads;
+    double blocks = (double)layout->blocks;
+    r->total_work =
+        fmax(0.5, blocks * blocks * r->team->size / 2 * (1 - r->snapshots->resumed_share));
+    r->schedule = (ibc_schedule){layout, r->team->size, plan->filter->search_index != NULL,
+                                 &r->snapshots->done};
+    r->joiner = (ibc_joiner){
+        .plan = plan, .nearest = r->nearest, .threads = threads, .tick = tick, .user = r};
+    r->cache = (ibc_block_cache){r->partition, plan, r->nearest->goal, layout, .lists = r->lists};
+    r->exchange = (ibc_exchange){r->team, r->nearest, layout, .threads = threads};
+    r->homes = ibc_allocate(layout->panel_blocks, sizeof(ibc_block *));
+    r->residents = ibc_allocate(layout->panel_blocks, sizeof *r->residents);
+    r->hosts = ibc_allocate(r->team->size, sizeof *r->hosts);
+    if (!r->homes || !r->residents || !r->hosts)
         return IBC_ERROR_MEMORY;
-    IBC_TRY(ibc_block_cache_start(&s->cache));
-    IBC_TRY(ibc_joiner_start(&s->joiner, s->layout->block_rows));
-    return ibc_exchange_start(&s->exchange);
+    IBC_TRY(ibc_block_cache_start(&r->cache));
+    IBC_TRY(ibc_joiner_start(&r->joiner, layout->block_rows));
+    return ibc_exchange_start(&r->exchange);
 }
 
-ibc_status ibc_ring_search(const ibc_points *points, const ibc_layout *layout, ibc_nearest *nearest,
-                           ibc_list_entry *lists, ibc_ring_report *report)
+ibc_status ibc_ring_search(const ibc_partition *partition, const ibc_layout *layout,
+                           ibc_nearest *nearest, ibc_list_entry *lists, ibc_snapshots *snapshots,
+                           ibc_ring_report *report)
 {
-    ring s = {points->team, points, layout, nearest, .saved_at = ibc_clock_seconds()};
-    ibc_status status = ibc_agree(s.team, start(&s, lists));
-    if (status == IBC_OK && points->execution.checkpoint_directory)
-        status = ibc_snapshots_resume(&s.snapshots, layout);
-    double blocks = (double)layout->blocks, resumed_share = s.snapshots.resumed_share;
-    s.total_work = fmax(0.5, blocks * blocks * s.team->size / 2 * (1 - resumed_share));
+    ring r = {partition->points->team,        partition, nearest, lists, snapshots,
+              .saved_at = ibc_clock_seconds()};
+    ibc_status status = ibc_agree(r.team, start(&r, layout));
     if (status == IBC_OK)
-        status = play_rounds(&s);
+        status = play_rounds(&r);
     if (status == IBC_OK)
-        *report = (ibc_ring_report){ibc_joiner_tally(&s.joiner), s.exchange.waited_seconds,
-                                    resumed_share};
-    ibc_snapshots_release(&s.snapshots);
-    ibc_exchange_release(&s.exchange);
-    ibc_block_cache_release(&s.cache);
-    ibc_joiner_release(&s.joiner);
-    free(s.residents);
+        *report = (ibc_ring_report){ibc_joiner_tally(&r.joiner), r.exchange.waited_seconds};
+    ibc_exchange_release(&r.exchange);
+    ibc_block_cache_release(&r.cache);
+    ibc_joiner_release(&r.joiner);
+    free((void *)r.homes);
+    free(r.residents);
+    free(r.hosts);
     return status;
 }

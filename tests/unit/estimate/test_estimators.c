@@ -102,8 +102,14 @@ static void twonn_reads_the_slope_of_a_pareto_law(void **state)
     double log_ratios[100];
     for (int i = 0; i < 100; i++)
         log_ratios[i] = i < 90 ? -log(1 - (i + 1) / 100.0) / 7 : 1000;
-    assert_close(ibc_dimension_twonn(log_ratios, 100), 7);
-    assert_true(isnan(ibc_dimension_twonn((double[]){0, 0, 0}, 3)));
+    double heights[100];
+    ibc_twonn_fit fit = {0};
+    for (int64_t first = 0; first < 100; first += 25)
+        fit = ibc_twonn_add(fit, log_ratios + first, heights,
+                            ibc_twonn_heights(first, 25, 100, heights));
+    assert_close(ibc_twonn_dimension(fit), 7);
+    assert_true(isnan(
+        ibc_twonn_dimension(ibc_twonn_add((ibc_twonn_fit){0}, (double[]){0, 0}, heights, 2))));
 }
 
 static void log_ratio_survives_overflow(void **state)

@@ -55,14 +55,14 @@ static void join_labels_the_sides_and_widens(void **state)
     ibc_source *second = source_of((float[]){0.5F, -1}, IBC_FLOAT32, 1, 2);
     first->scale = 0.5;
     ibc_source *view = NULL;
-    assert_int_equal(ibc_view_join(first, second, 1, &view), IBC_OK);
+    assert_int_equal(ibc_view_join(first, second, 0, 1, &view), IBC_OK);
     double got[4];
     assert_int_equal(view->read(view, 1, 2, got), IBC_OK);
     assert_memory_equal(got, ((double[]){3, 4, 0.5, -1}), sizeof got);
     assert_memory_equal(view->labels.codes, ((int32_t[]){0, 0, 1}), 3 * sizeof(int32_t));
     ibc_source_close(view);
     second->features = 1;
-    assert_int_equal(ibc_view_join(first, second, 1, &view), IBC_ERROR_INPUT);
+    assert_int_equal(ibc_view_join(first, second, 0, 1, &view), IBC_ERROR_INPUT);
     ibc_source_close(first);
     ibc_source_close(second);
 }

@@ -1,0 +1,38 @@
+/* Which rank searches which points. Every point has a position, and each rank holds one run of
+ * positions. Either the positions are the rows as they were read, or the distinct points have been
+ * moved, with their row numbers, to other ranks. */
+#ifndef IBC_DATASET_PARTITION_H
+#define IBC_DATASET_PARTITION_H
+
+#include "dataset/points.h"
+#include "dataset/row_set.h"
+#include "parallel/route.h"
+
+typedef struct {
+    const ibc_points *points; /* borrowed */
+    int64_t *starts;          /* ranks + 1 positions */
+    ibc_row_set own;          /* its rows are listed if the points were moved */
+    uint8_t *values;          /* as stored, by slot; NULL if they are read as needed */
+    ibc_route homeward;       /* from a moved point's slot to its row on the rank that read it */
+} ibc_partition;
+
+/* Local. Leaves the rows where they are. `anchors` is NULL, or a flag for each own row. */
+ibc_status ibc_partition_keep(const ibc_points *points, const uint8_t *anchors,
+                              ibc_partition *partition);
+
+/* Local. Where a rank's positions start when the points are moved: all get equal shares. */
+int64_t ibc_moved_start(const ibc_points *points, int rank);
+
+/* Collective. Brings each rank the points that it lists, one for each of its positions. It takes
+ * the allocated `rows`, even on failure. */
+ibc_status ibc_partition_move(const ibc_points *points, const uint8_t *anchors, int64_t *rows,
+                              ibc_partition *partition);
+
+/* Collective. Replaces allocated items for the slots of moved points by items for this rank's own
+ * rows. Those of rows that repeat another are left unset. */
+ibc_status ibc_partition_bring_home(ibc_partition *partition, void **items, int64_t item_bytes);
+
+/* Local. Accepts all zeros. */
+void ibc_partition_release(ibc_partition *partition);
+
+#endif

@@ -1,0 +1,130 @@
+#include "search/checkpoint/snapshot_index.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "dataset/points.h"
+#include "search/checkpoint/checkpoint.h"
+#include "search/checkpoint/checksummed_file.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+enum { SPANS = 6, STEM_BYTES = 48 };
+
+/* All the files of one search start with this. */
+static void write_stem(const ibc_snapshot_name *name, char stem[STEM_BYTES])
+{
+    const ibc_goal *goal = name->goal;
+    uint64_t facts[] = {
+        (uint64_t)name->format,
+        XXH3_64bits(name->digest, IBC_DIGEST_BYTES),
+        name->anchors_hash,
+        (uint64_t)goal->k,
+        (uint64_t)goal->closest_pairs,
+        goal->other_class,
+        goal->class_margins,
+    };
+    snprintf(stem, STEM_BYTES, IBC_CHECKPOINT_PREFIX "%016" PRIx64,
+             XXH3_64bits(facts, sizeof facts));
+}
+
+static char *index_path(const ibc_snapshot_name *name)
+{
+    char stem[STEM_BYTES];
+    write_stem(name, stem);
+    return ibc_text_format("%s/%s.index", name->directory, stem);
+}
+
+char *ibc_snapshot_part_path(const ibc_snapshot_name *name, int64_t generation, int64_t part)
+{
+    char stem[STEM_BYTES];
+    write_stem(name, stem);
+    return ibc_text_format("%s/%s.%" PRId64 ".part%" PRId64, name->directory, stem, generation,
+                           part);
+}
+
+static int64_t class_cells(const ibc_goal *goal)
+{
+    return goal->class_margins ? (int64_t)goal->classes * goal->classes : 0;
+}
+
+static int64_t header_bytes(const ibc_snapshot_name *name)
+{
+    return (name->format == IBC_SNAPSHOT_FIRST_FORMAT ? 3 : 4) * (int64_t)sizeof(int64_t);
+}
+
+static void list_spans(const ibc_snapshot_name *name, const ibc_snapshot_index *x, ibc_span *spans)
+{
+    spans[0] = (ibc_span){&x->header, header_bytes(name)};
+    spans[1] = (ibc_span){x->checksums, x->header.parts * (int64_t)sizeof *x->checksums};
+    spans[2] = (ibc_span){x->done.starts, (x->header.blocks + 1) * (int64_t)sizeof(int64_t)};
+    spans[3] = (ibc_span){x->done.bits, ibc_done_pairs_bytes(&x->done)};
+    spans[4] = (ibc_span){x->pairs, name->goal->closest_pairs * (int64_t)sizeof *x->pairs};
+    spans[5] = (ibc_span){x->class_squares, class_cells(name->goal) * (int64_t)sizeof(double)};
+}
+
+ibc_status ibc_snapshot_index_write(const ibc_snapshot_name *name, const ibc_snapshot_index *index)
+{
+    ibc_span spans[SPANS];
+    list_spans(name, index, spans);
+    char *path = index_path(name);
+    ibc_status status = path ? ibc_checksummed_write(path, spans, SPANS, NULL) : IBC_ERROR_MEMORY;
+    free(path);
+    IBC_TRY(status);
+    char stem[STEM_BYTES], index_name[2 * STEM_BYTES], parts_name[2 * STEM_BYTES];
+    write_stem(name, stem);
+    snprintf(index_name, sizeof index_name, "%s.index", stem);
+    snprintf(parts_name, sizeof parts_name, "%s.%" PRId64 ".", stem, index->header.generation);
+    ibc_checksummed_remove(name->directory, stem, (const char *const[]){index_name, parts_name}, 2);
+    return IBC_OK;
+}
+
+static ibc_status read_spans(ibc_checksummed_reader *reader, const ibc_snapshot_name *name,
+                             ibc_snapshot_index *x)
+{
+    ibc_checksummed_read(reader, &x->header, header_bytes(name));
+    x->done.blocks = x->header.blocks;
+    x->done.is_directed = name->format != IBC_SNAPSHOT_FIRST_FORMAT;
+    /* The checksum is checked last, so the counts must first be shown to fit the file. */
+    if (!reader->is_sound || x->header.parts < 1 || x->header.blocks < x->header.parts ||
+        x->header.blocks > INT32_MAX || ibc_done_pairs_bytes(&x->done) > reader->remaining_bytes) {
+        reader->is_sound = false;
+        return IBC_OK;
+    }
+    x->checksums = ibc_allocate(x->header.parts, sizeof *x->checksums);
+    x->pairs = ibc_allocate(name->goal->closest_pairs, sizeof *x->pairs);
+    x->class_squares = ibc_allocate(class_cells(name->goal), sizeof *x->class_squares);
+    if (!x->checksums || !x->pairs || !x->class_squares)
+        return IBC_ERROR_MEMORY;
+    IBC_TRY(ibc_done_pairs_allocate(&x->done));
+    ibc_span spans[SPANS];
+    list_spans(name, x, spans);
+    for (int i = 1; i < SPANS; i++)
+        ibc_checksummed_read(reader, (void *)spans[i].data, spans[i].bytes);
+    return IBC_OK;
+}
+
+ibc_status ibc_snapshot_index_read(const ibc_snapshot_name *name, ibc_snapshot_index *index,
+                                   ibc_snapshot_state *state)
+{
+    ibc_checksummed_reader reader;
+    char *path = index_path(name);
+    ibc_status status = path ? ibc_checksummed_open(&reader, path) : IBC_ERROR_MEMORY;
+    free(path);
+    IBC_TRY(status);
+    status = read_spans(&reader, name, index);
+    *state = reader.is_missing ? IBC_SNAPSHOT_ABSENT : IBC_SNAPSHOT_DAMAGED;
+    if (ibc_checksummed_close(&reader, NULL))
+        *state = IBC_SNAPSHOT_SOUND;
+    return status;
+}
+
+void ibc_snapshot_index_release(ibc_snapshot_index *index)
+{
+    free(index->checksums);
+    free(index->pairs);
+    free(index->class_squares);
+    ibc_done_pairs_release(&index->done);
+    *index = (ibc_snapshot_index){0};
+}

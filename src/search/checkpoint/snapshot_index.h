@@ -1,0 +1,43 @@
+/* The names of a snapshot's files, and the format of its index. All calls are Local. */
+#ifndef IBC_SEARCH_CHECKPOINT_SNAPSHOT_INDEX_H
+#define IBC_SEARCH_CHECKPOINT_SNAPSHOT_INDEX_H
+
+#include "search/block/nearest.h"
+#include "search/checkpoint/done_pairs.h"
+
+/* The first format had no moved points, and is still read. */
+enum { IBC_SNAPSHOT_FIRST_FORMAT = 1, IBC_SNAPSHOT_FORMAT = 2 };
+
+typedef struct {
+    const char *directory;
+    const char *digest; /* of the data */
+    uint64_t anchors_hash;
+    const ibc_goal *goal;
+    int format;
+} ibc_snapshot_name;
+
+/* A part holds as many blocks as a rank had: their rows if they were moved, then their lists. */
+typedef struct {
+    struct {
+        int64_t generation, parts, blocks, is_moved;
+    } header;
+    uint64_t *checksums; /* of the parts */
+    ibc_done_pairs done;
+    ibc_found_pair *pairs;
+    double *class_squares;
+} ibc_snapshot_index;
+
+typedef enum { IBC_SNAPSHOT_ABSENT, IBC_SNAPSHOT_SOUND, IBC_SNAPSHOT_DAMAGED } ibc_snapshot_state;
+
+/* The caller frees it. NULL without memory. */
+char *ibc_snapshot_part_path(const ibc_snapshot_name *name, int64_t generation, int64_t part);
+
+/* Also removes the parts of other generations. */
+ibc_status ibc_snapshot_index_write(const ibc_snapshot_name *name, const ibc_snapshot_index *index);
+
+/* Release the index in any case. */
+ibc_status ibc_snapshot_index_read(const ibc_snapshot_name *name, ibc_snapshot_index *index,
+                                   ibc_snapshot_state *state);
+void ibc_snapshot_index_release(ibc_snapshot_index *index);
+
+#endif
