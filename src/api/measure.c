@@ -8,34 +8,49 @@
 #include "measure/plan.h"
 #include "options/options.h"
 #include "parallel/context.h"
+#include "storage/atomic.h"
 #include "storage/results/results.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static ibc_status check_outputs(const ibc_options *options, const char *name,
+                                const char *const *inputs, int64_t input_count)
+{
+    const char *output = ibc_options_text(options, "output");
+    const char *per_row = ibc_options_text(options, "per-row");
+    if (!output && ibc_options_flag(options, "save-neighbors"))
+        return IBC_FAIL(IBC_ERROR_USAGE, "--save-neighbors needs a results file; add -o FILE");
+    if (output && per_row && (strcmp(output, per_row) == 0 || ibc_same_file(output, per_row)))
+        return IBC_FAIL(IBC_ERROR_USAGE,
+                        "%s cannot hold both the results and the table of rows; give --per-row a "
+                        "file of its own",
+                        output);
+    if (per_row)
+        IBC_TRY(ibc_output_check(per_row, inputs, input_count));
+    if (!output)
+        return IBC_OK;
+    return ibc_results_check(output, inputs, input_count, IBC_RESULTS_TASKS, &name, 1,
+                             ibc_options_flag(options, "force"));
+}
 
 static ibc_status check_output(const ibc_origin *origin, const ibc_options *options)
 {
-    static const char *const OTHER_INPUTS[] = {"labels-file", "test"};
-    const char *output = ibc_options_text(options, "output");
-    if (!output && ibc_options_flag(options, "save-neighbors"))
-        return IBC_FAIL(IBC_ERROR_USAGE, "--save-neighbors needs a results file; add -o FILE");
-    if (!output)
-        return IBC_OK;
-    const char **inputs =
-        ibc_allocate(origin->path_count + IBC_COUNT_OF(OTHER_INPUTS), sizeof *inputs);
+    static const char *const OTHER_INPUTS[] = {"labels-file", "test", "keep-rows", "drop-rows"};
+    ibc_record *files = ibc_record_create();
+    for (int i = 0; i < origin->path_count; i++)
+        ibc_record_append_text(files, "inputs", "%s", origin->paths[i]);
+    int64_t count = 0;
+    for (int i = 0; i < IBC_COUNT_OF(OTHER_INPUTS); i++)
+        for (const char *const *paths = ibc_options_texts(options, OTHER_INPUTS[i], &count);
+             count > 0; count--)
+            ibc_record_append_text(files, "inputs", "%s", *paths++);
+    const char *const *inputs = ibc_record_texts(files, "inputs", &count);
     char *name = ibc_task_name(origin, options);
-    ibc_status status = IBC_ERROR_MEMORY;
-    if (inputs && name) {
-        int count = 0;
-        for (; count < origin->path_count; count++)
-            inputs[count] = origin->paths[count];
-        for (int i = 0; i < IBC_COUNT_OF(OTHER_INPUTS); i++)
-            if (ibc_options_given(options, OTHER_INPUTS[i]))
-                inputs[count++] = ibc_options_text(options, OTHER_INPUTS[i]);
-        status =
-            ibc_results_check(output, inputs, count, IBC_RESULTS_TASKS, (const char *const *)&name,
-                              1, ibc_options_flag(options, "force"));
-    }
-    free((void *)inputs);
+    ibc_status status = name ? ibc_record_status(files) : IBC_ERROR_MEMORY;
+    if (status == IBC_OK)
+        status = check_outputs(options, name, inputs, count);
+    ibc_record_free(files);
     free(name);
     return status;
 }

@@ -8,6 +8,11 @@ static void drop_stale_evidence(ibc_record *result, const ibc_options *options)
 {
     static const char *const stale[][2] = {{"dimension", "dimension_low"},
                                            {"dimension", "dimension_high"},
+                                           {"dimension", "dimension_without_near_duplicates"},
+                                           {"radius", "centered_radius"},
+                                           {"radius", "centered_log10_bits"},
+                                           {"margin", "margin_quantile"},
+                                           {"margin", "tolerance"},
                                            {"margin", "label_errors"},
                                            {"margin", "margin_squared"},
                                            {"margin", "margin_rows"},

@@ -142,7 +142,7 @@ static ibc_status inspect_piece(first_pass *s, int64_t piece)
                     "%s: row %" PRId64 ", column %" PRId64
                     " (counted from 0) is %s; distances need "
                     "finite numbers, so replace the value or remove the row",
-                    source->name, source->first_row + s->bad_row, s->bad_column,
+                    source->name, ibc_row_number(source, s->bad_row), s->bad_column,
                     isnan(value) ? "NaN" : "infinite");
 }
 

@@ -2,10 +2,11 @@
 #ifndef IBC_DATASET_GOAL_H
 #define IBC_DATASET_GOAL_H
 
+#include "dataset/label.h"
+#include "dataset/targets.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-enum { IBC_LABEL_MIXED = -1 }; /* of a point or a set of points that carries several labels */
 
 /* One of the labels that a point carries, and the point's lowest row with it. */
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     bool other_class;
     bool class_margins;
     int32_t classes;
+    int64_t lowest_others;
+    const ibc_targets *targets;
 
     /* For the points with several labels alone, by (point, row). */
     const ibc_membership *memberships;
@@ -30,9 +33,9 @@ static inline int ibc_goal_list_length(const ibc_goal *goal)
     return goal->k + goal->other_class;
 }
 
-static inline bool ibc_labels_differ(int32_t a, int32_t b)
+static inline int64_t ibc_goal_target_width(const ibc_goal *goal)
 {
-    return a != b || a == IBC_LABEL_MIXED;
+    return goal->targets ? goal->targets->width : 0;
 }
 
 /* The labels of one point. Iterate with ibc_carried_row and ibc_carried_label. */

@@ -60,6 +60,19 @@ ibc_status ibc_partition_move(const ibc_points *points, const uint8_t *anchors, 
                  (void **)&partition->values);
 }
 
+ibc_status ibc_partition_add_targets(ibc_partition *partition, const ibc_targets *targets)
+{
+    ibc_row_set *own = &partition->own;
+    if (!targets)
+        return IBC_OK;
+    own->target_width = targets->width;
+    if (own->rows)
+        return bring(partition, targets->own, targets->width * (int64_t)sizeof *own->targets,
+                     (void **)&own->targets);
+    own->targets = targets->own;
+    return IBC_OK;
+}
+
 ibc_status ibc_partition_bring_home(ibc_partition *partition, void **items, int64_t item_bytes)
 {
     const ibc_points *points = partition->points;
@@ -80,6 +93,7 @@ void ibc_partition_release(ibc_partition *partition)
         free((void *)partition->own.rows);
         free((void *)partition->own.labels);
         free((void *)partition->own.anchors);
+        free((void *)partition->own.targets);
         free(partition->values);
     }
     free(partition->starts);

@@ -6,6 +6,7 @@
 
 #include "dataset/points.h"
 #include "dataset/row_set.h"
+#include "dataset/targets.h"
 #include "parallel/route.h"
 
 typedef struct {
@@ -27,6 +28,9 @@ int64_t ibc_moved_start(const ibc_points *points, int rank);
  * the allocated `rows`, even on failure. */
 ibc_status ibc_partition_move(const ibc_points *points, const uint8_t *anchors, int64_t *rows,
                               ibc_partition *partition);
+
+/* Collective. Gives the partition's points their targets, which may be NULL. */
+ibc_status ibc_partition_add_targets(ibc_partition *partition, const ibc_targets *targets);
 
 /* Collective. Replaces allocated items for the slots of moved points by items for this rank's own
  * rows. Those of rows that repeat another are left unset. */

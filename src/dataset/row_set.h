@@ -12,6 +12,8 @@ typedef struct {
     const int64_t *repeat_gaps; /* not 0 where a row repeats a lower one; NULL if none does */
     const int32_t *labels;      /* may be NULL */
     const uint8_t *anchors;     /* NULL if all are */
+    const double *targets;      /* may be NULL */
+    int64_t target_width;
 } ibc_row_set;
 
 static inline ibc_row_set ibc_row_set_part(const ibc_row_set *set, int64_t first, int64_t end)
@@ -21,7 +23,9 @@ static inline ibc_row_set ibc_row_set_part(const ibc_row_set *set, int64_t first
                          set->first_row + first,
                          set->repeat_gaps ? set->repeat_gaps + first : NULL,
                          set->labels ? set->labels + first : NULL,
-                         set->anchors ? set->anchors + first : NULL};
+                         set->anchors ? set->anchors + first : NULL,
+                         set->targets ? set->targets + first * set->target_width : NULL,
+                         set->target_width};
 }
 
 #endif

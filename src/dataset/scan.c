@@ -27,7 +27,7 @@ static ibc_status check_finite(const ibc_source *source, int64_t row, const doub
             return IBC_FAIL(IBC_ERROR_INPUT,
                             "%s: row %" PRId64 ", column %" PRId64 " (counted from 0) is %s; "
                             "distances need finite numbers, so replace the value or remove the row",
-                            source->name, source->first_row + row, column,
+                            source->name, ibc_row_number(source, row), column,
                             isnan(values[column]) ? "NaN" : "infinite");
     return IBC_OK;
 }

@@ -7,6 +7,7 @@
 #include "formula/combination.h"
 #include "formula/logarithms.h"
 #include "formula/parameters.h"
+#include "formula/spread.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -131,18 +132,24 @@ static ibc_status add_models(ibc_record *result, ibc_task_parameters used)
     return IBC_OK;
 }
 
-static ibc_status replace_target_warnings(ibc_record *result, const ibc_task_parameters *task)
+static void add_centered(ibc_record *result, ibc_task_parameters used)
 {
-    ibc_warnings_remove(result, "target-error");
-    double least = ibc_record_real(result, "bayes_error_bound", NAN);
-    if (task->error < least)
-        ibc_warn(result, "target-error",
-                 "the target error %g is below %.3g, the lower bound on the Bayes error "
-                 "that nearest neighbours suggest, so it may be out "
-                 "of any model's reach",
-                 task->error, least);
-    ibc_parameters_warn(task, result);
-    return ibc_record_status(result);
+    double log10_bits = used.kind->bits(&used).log10_bits;
+    double radius = used.radius;
+    used.radius = ibc_record_real(result, "centered_radius", NAN);
+    if (!(used.radius > 0))
+        return;
+    double centered = used.kind->bits(&used).log10_bits;
+    char text[IBC_POWER_TEXT_BYTES];
+    ibc_power_text(centered, text);
+    ibc_record_set_real(result, "centered_log10_bits", centered);
+    if (log10_bits > centered + 1)
+        ibc_warn(
+            result, "origin",
+            "the result depends on where the origin lies: the radius is %.4g from there but %.4g "
+            "from the mean row, which gives %s bits; use --center unless zero means something in "
+            "these data",
+            radius, used.radius, text);
 }
 
 ibc_status ibc_difficulty_add(ibc_record *result, const ibc_options *options)
@@ -159,7 +166,11 @@ ibc_status ibc_difficulty_add(ibc_record *result, const ibc_options *options)
     add_range(result, &used);
     IBC_TRY(add_label_errors(result, &used));
     IBC_TRY(add_models(result, used));
-    IBC_TRY(replace_target_warnings(result, &task));
+    IBC_TRY(ibc_spread_add(result, &task));
+    ibc_warnings_remove(result, "target-error");
+    ibc_warnings_remove(result, "origin");
+    add_centered(result, used);
+    ibc_parameters_warn(&task, result);
     return ibc_record_status(result);
 }
 

@@ -14,7 +14,8 @@
  * (data with no labels) gets dimension_used alone.
  *
  * Also read where present: dimension_low, dimension_high, the same of group_dimension,
- * label_errors {pairs_removed, margin}, bayes_error_bound and models {model, error}. */
+ * label_errors {pairs_removed, margin}, centered_radius, models {model, error}, and the keys of
+ * spread.h. */
 #ifndef IBC_FORMULA_DIFFICULTY_H
 #define IBC_FORMULA_DIFFICULTY_H
 
@@ -27,8 +28,9 @@ ibc_status ibc_difficulty_check(const ibc_options *options);
 
 /* Local. Sets dimension_used, error, convention, log10_bits (-inf at 0 bits), bits and the formula
  * options that the kind uses; where they apply also note, log10_bits_low, log10_bits_high,
- * label_errors.log10_bits, models.log10_bits, models.bits and warnings about the target error.
- * The results of an earlier call are replaced. */
+ * label_errors.log10_bits, models.log10_bits, models.bits, centered_log10_bits, the keys of
+ * spread.h, and warnings about the target error and the origin. The results of an earlier call are
+ * replaced. */
 ibc_status ibc_difficulty_add(ibc_record *result, const ibc_options *options);
 
 /* Local. Sets in `result` the bounds on solving two finished classification tasks at once.

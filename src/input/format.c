@@ -47,7 +47,6 @@ static void warn_of_unused(unsigned uses, const char *name, const ibc_import_set
         {ibc_is_chosen(settings->header), IBC_USES_DIALECT, "header", "tables"},
         {ibc_is_chosen(settings->decimal), IBC_USES_DIALECT, "decimal", "tables"},
         {settings->skip_lines > 0, IBC_USES_DIALECT, "skip-lines", "tables"},
-        {settings->resize, IBC_USES_RESIZE, "resize", "image files"},
         {ibc_is_chosen(settings->folders), IBC_USES_FOLDERS, "folders", "image files"},
         {ibc_is_chosen(settings->row_axis), IBC_USES_ROW_AXIS, "row-axis", "arrays"},
     };

@@ -58,7 +58,6 @@ enum {
     IBC_USES_COLUMNS = 1 << 1, /* --features, --labels, --groups and --targets */
     IBC_USES_EXCLUDE = 1 << 2, /* and --categorical and --row-names */
     IBC_USES_DIALECT = 1 << 3, /* --delimiter, --header, --decimal, --comments and --skip-lines */
-    IBC_USES_RESIZE = 1 << 4,
     IBC_USES_FOLDERS = 1 << 5,
     IBC_USES_ROW_AXIS = 1 << 6,
     IBC_USES_ENCODING = 1 << 7,

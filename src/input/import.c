@@ -7,6 +7,7 @@
 #include "base/warning.h"
 #include "input/data_file/data_writer.h"
 #include "input/distance_matrix.h"
+#include "input/image/row_resizer.h"
 #include "input/labels_file.h"
 
 #include <inttypes.h>
@@ -27,10 +28,24 @@ typedef struct {
     int64_t source_rows;
     int64_t first_number;
     ibc_row_layout layout;
+    ibc_row_resizer *resizer;    /* NULL unless its rows are to be resized */
     bool begun;                  /* the writer has been given the layout */
     bool label_is_target;        /* it is a number to predict */
     ibc_labels_file labels_file; /* open if the labels or targets are joined here */
 } joiner;
+
+/* Rows that are no images are no error, since a campaign's defaults may serve many files. */
+static ibc_status start_resizing(joiner *self, const char *size, ibc_record *notes)
+{
+    ibc_row_resizer_free(self->resizer);
+    self->resizer = NULL;
+    if (ibc_rows_are_images(&self->layout))
+        return ibc_row_resizer_create(size, &self->layout, &self->resizer);
+    ibc_warn(notes, "unused-option",
+             "--resize is for images, and is not applied to %s, whose rows are not height x width",
+             self->source);
+    return IBC_OK;
+}
 
 static ibc_status begin_rows(ibc_row_sink *rows, const ibc_row_layout *layout)
 {
@@ -42,6 +57,8 @@ static ibc_status begin_rows(ibc_row_sink *rows, const ibc_row_layout *layout)
     if (self->labels_file.targets)
         self->layout.targets = ibc_array_width(self->labels_file.selection.targets);
     const ibc_import_job *job = self->job;
+    if (job->settings.resize)
+        IBC_TRY(start_resizing(self, job->settings.resize, rows->notes));
     int64_t end =
         ibc_min(self->seen_rows + layout->rows, job->end_row > 0 ? job->end_row : INT64_MAX);
     self->layout.rows = ibc_max(0, end - ibc_max(self->seen_rows, job->first_row));
@@ -112,6 +129,8 @@ static ibc_status add_row(ibc_row_sink *rows, const ibc_row *given)
     if (settings->ungrouped || settings->points_only)
         row.group = NULL;
     self->kept_rows++;
+    if (self->resizer)
+        ibc_row_resize(self->resizer, &row);
     if (!row.columns)
         ibc_distance_test_add(&self->distances, row.element, row.features, self->layout.features);
     return ibc_data_writer_add(self->writer, &row);
@@ -252,6 +271,7 @@ ibc_status ibc_import_write(const ibc_import_job *job, const ibc_file *opened, c
     if (status == IBC_OK)
         status = finish(&self, rows.notes, summary);
     ibc_data_writer_close(self.writer);
+    ibc_row_resizer_free(self.resizer);
     ibc_record_free(rows.notes);
     return status;
 }

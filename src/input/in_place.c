@@ -55,7 +55,7 @@ bool ibc_import_is_plain(const ibc_import_job *job, const ibc_file *file)
 {
     const ibc_import_settings *settings = &job->settings;
     const char *splits[IBC_MOST_SPLITS];
-    return file->format->list && !settings->drop_missing &&
+    return file->format->list && !settings->drop_missing && !settings->resize &&
            !ibc_episodes_found(&file->catalog, settings) &&
            ibc_file_splits_to_join(file, settings, splits) == 0 &&
            !(job->label_path_count > 0 && ibc_file_names_rows(file, settings));

@@ -6,6 +6,7 @@
 #include "options/options.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static bool takes_test(const ibc_kind *kind)
@@ -34,6 +35,10 @@ static const struct {
 } KIND_OPTIONS[] = {
     {"audit", ibc_kind_has_classes},
     {"closest-pairs", ibc_kind_has_classes},
+    {"keep-classes", ibc_kind_has_classes},
+    {"center", keeps_units},
+    {"metric", keeps_units},
+    {"tolerance", has_targets},
     {"test", takes_test},
     {"standardize", keeps_units},
     {"actions", has_actions},
@@ -67,14 +72,18 @@ static ibc_status check_kind(const ibc_options *options)
             return IBC_FAIL(IBC_ERROR_USAGE, "--%s needs --kind %s, and the kind is %s",
                             KIND_OPTIONS[i].option, ibc_kind_names(KIND_OPTIONS[i].taken_by, names),
                             kind->name);
-    bool measured =
-        ibc_options_is(options, "margin", "exact") || ibc_options_is(options, "margin", "evt");
-    bool has_default = kind->default_margin > 0 && !ibc_options_given(options, "margin");
-    if (measured && !ibc_kind_has_classes(kind) && !has_default)
-        return IBC_FAIL(IBC_ERROR_USAGE,
-                        "a %s task has no classes between which to measure a margin; give the "
-                        "finest detail that matters in the features as --margin NUMBER",
-                        kind->name);
+    bool is_number = !isnan(ibc_options_real(options, "margin"));
+    bool by_targets = has_targets(kind) && ibc_options_is(options, "margin", "exact");
+    if (ibc_options_given(options, "margin") && !is_number && !by_targets &&
+        !ibc_kind_has_classes(kind))
+        return IBC_FAIL(
+            IBC_ERROR_USAGE,
+            "a %s task has no classes, which --margin %s needs; leave that out, or give the "
+            "finest detail that matters in the features as --margin NUMBER",
+            kind->name, ibc_options_text(options, "margin"));
+    if (is_number && ibc_options_given(options, "tolerance"))
+        return IBC_FAIL(IBC_ERROR_USAGE, "--tolerance serves to measure the margin, so it cannot "
+                                         "go with --margin NUMBER; leave out one of them");
     return IBC_OK;
 }
 
@@ -97,6 +106,9 @@ ibc_status ibc_measurement_check(const ibc_options *options)
                         ibc_options_command(options));
     IBC_TRY(check_kind(options));
     IBC_TRY(check_exclusions(options));
+    if (ibc_options_given(options, "replicates") && !ibc_options_given(options, "sample"))
+        return IBC_FAIL(IBC_ERROR_USAGE,
+                        "--replicates repeats a sample; give its size with --sample N");
     int64_t pairs = ibc_options_integer(options, "evt-pairs");
     int64_t tail = ibc_options_integer(options, "evt-tail");
     if (tail >= pairs)

@@ -38,14 +38,20 @@ static ibc_status check_labels(const ibc_source *source, const ibc_measure_setti
     if (source->labels.codes && source->labels.count < 2)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s has only one class ('%s'), and classification needs at least two; "
-                        "check --labels and --row-range",
+                        "check --labels and the choice of rows",
                         source->name, source->labels.names[0]);
-    bool audit = settings->evidence.audit;
-    if (!source->labels.codes && (audit || settings->margin.method == IBC_MARGIN_EVT))
+    const char *option = NULL;
+    if (settings->margin.method == IBC_MARGIN_EVT)
+        option = "--margin evt";
+    if (settings->margin.method == IBC_MARGIN_QUANTILE)
+        option = "--margin quantile";
+    if (settings->evidence.audit)
+        option = "--audit";
+    if (!source->labels.codes && option)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s has no labels, which %s needs; name them with --labels or "
                         "--labels-file",
-                        source->name, audit ? "--audit" : "--margin evt");
+                        source->name, option);
     return IBC_OK;
 }
 
@@ -73,8 +79,14 @@ static ibc_status check_data(const ibc_task_data *data, const ibc_measure_settin
     if (data->test)
         IBC_TRY(check_test(source, data->test));
     if (ibc_kind_has_classes(settings->kind))
-        return check_labels(source, settings);
+        return IBC_OK;
     ibc_categories_free(&source->labels);
+    if (settings->margin.by_targets && !data->targets)
+        return IBC_FAIL(
+            IBC_ERROR_USAGE,
+            "%s has no targets by which to measure a margin; name them with --targets, or for "
+            "autoencoding give the finest detail that matters in the features as --margin NUMBER",
+            source->name);
     if (settings->kind->predicts == IBC_PREDICTS_ACTIONS && !data->targets)
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "a %s task needs the actions; give them with ibc_rows_set_targets",
@@ -94,16 +106,26 @@ ibc_status ibc_task_data_open(const ibc_team *team, const ibc_measure_settings *
     if (input->test_path)
         IBC_TRY(ibc_input_open_companion(team, &input->test_job, data->source, &data->test));
     IBC_TRY(ibc_agree(team, check_data(data, settings)));
-    if (settings->kind->grouped)
-        IBC_TRY(check_groups(team, data->source, ibc_largest_k(&settings->dimension)));
     /* A gap in the test set must not come to light only after a long search. */
     if (data->test && !ibc_element_is_integer(data->test->element))
         return ibc_scan_rows(team, data->test, NULL, NULL);
     return IBC_OK;
 }
 
+ibc_status ibc_task_data_check(const ibc_team *team, const ibc_measure_settings *settings,
+                               const ibc_task_data *data)
+{
+    if (ibc_kind_has_classes(settings->kind))
+        IBC_TRY(ibc_agree(team, check_labels(data->source, settings)));
+    if (settings->kind->grouped)
+        IBC_TRY(check_groups(team, data->source, ibc_largest_k(&settings->dimension)));
+    return IBC_OK;
+}
+
 void ibc_task_data_close(ibc_task_data *data)
 {
+    if (data->borrowed)
+        return;
     ibc_source_close(data->test);
     ibc_source_close(data->targets);
     ibc_source_close(data->source);

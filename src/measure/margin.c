@@ -4,7 +4,9 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/status.h"
+#include "dataset/trace.h"
 #include "estimate/separation.h"
+#include "measure/quantile_margin.h"
 #include "measure/random_pairs.h"
 #include "parallel/reduce.h"
 
@@ -85,14 +87,25 @@ ibc_status ibc_measure_margin(const ibc_points *points, const ibc_graph *graph,
                               const ibc_margin_settings *settings, ibc_margin *margin)
 {
     const ibc_source *source = points->source;
-    *margin = (ibc_margin){.value = settings->given};
-    if (settings->method == IBC_MARGIN_GIVEN || !source->labels.codes)
+    *margin = (ibc_margin){.value = settings->given, .robust = NAN};
+    if (settings->robust && source->labels.codes)
+        IBC_TRY(ibc_quantile_margin(points, graph, IBC_ROBUST_QUANTILE, &margin->robust));
+    margin->robust *= source->scale;
+    if (settings->method == IBC_MARGIN_GIVEN || !(source->labels.codes || settings->by_targets))
         return IBC_OK;
-    if (settings->method == IBC_MARGIN_EVT) {
+    if (settings->by_targets && graph->pair_count == 0)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: no two different rows have targets more than the tolerance apart, so "
+                        "there is no margin; lower --tolerance, or give --margin NUMBER",
+                        source->name);
+    if (settings->method == IBC_MARGIN_QUANTILE) {
+        IBC_TRY(ibc_quantile_margin(points, graph, settings->quantile, &margin->value));
+    } else if (settings->method == IBC_MARGIN_EVT) {
         IBC_TRY(estimate_margin(points, settings, &margin->value));
     } else {
         margin->pair = graph->pair_count > 0 ? graph->pairs[0] : (ibc_close_pair){0};
         margin->value = margin->pair.distance;
+        IBC_TRY(ibc_trace_rows(points->team, source, margin->pair.rows, 2));
     }
     margin->value *= source->scale;
     if (!(margin->value > 0) || isinf(margin->value))

@@ -1,4 +1,5 @@
-/* The margin: the closest pair that the search found, an estimate from random pairs, or as given.
+/* The margin: the closest pair that the search found, a quantile, an estimate from random pairs, or
+ * as given.
  */
 #ifndef IBC_MEASURE_MARGIN_H
 #define IBC_MEASURE_MARGIN_H
@@ -8,7 +9,8 @@
 
 typedef struct {
     double value;        /* scaled; NaN where there are no labels to measure it by */
-    ibc_close_pair pair; /* of an exact margin */
+    double robust;       /* scaled; NaN unless it was wanted and there are labels */
+    ibc_close_pair pair; /* of an exact margin, traced to the source that was opened */
 } ibc_margin;
 
 /* Collective. */

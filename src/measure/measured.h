@@ -1,32 +1,53 @@
-/* The inside of a measurement: plain values, which measurement.c finds and record.c and save.c give
- * to the outside world. No step includes this file. */
+/* The inside of a measurement: plain values, which steps.c finds and record/ and save.c give to the
+ * outside world. No single step includes this file. */
 #ifndef IBC_MEASURE_MEASURED_H
 #define IBC_MEASURE_MEASURED_H
 
 #include "measure/data.h"
 #include "measure/dimension.h"
 #include "measure/evidence/evidence.h"
+#include "measure/evidence/near_duplicates.h"
 #include "measure/groups.h"
 #include "measure/margin.h"
 #include "measure/measurement.h"
+#include "measure/rows/choice.h"
 #include "measure/summary.h"
 #include "measure/timing.h"
+
+/* What the formulas need of one replicate at one k. */
+typedef struct {
+    double radius;
+    double margin;
+    double robust_margin;
+    double dimension;
+    double group_dimension;
+    double bound;
+    double wasserstein;
+} ibc_replicate;
 
 struct ibc_measurement {
     const ibc_team *team;
     ibc_measure_settings settings;
-    ibc_task_data data; /* kept open for the names of its rows and classes */
+    ibc_task_data opened; /* lists of rows refer to this, which stays open for their names */
+    ibc_row_choice chosen;
+    ibc_task_data data; /* the rows that are measured */
 
     ibc_points *points;    /* only during the search */
-    ibc_graph *graph;      /* after it, only if the neighbours are to be saved */
+    ibc_graph *graph;      /* after it, only for saving: its rows are then numbers */
     int64_t *shard_starts; /* of the graph's rows: ranks + 1 entries */
 
     ibc_point_summary summary;
     ibc_margin margin;
-    ibc_dimension *dimensions; /* one for each k */
+    double tolerance;       /* of a margin by targets */
+    double centered_radius; /* 0 unless the origin may matter */
+    double noisy_radius;    /* 0 without noise */
+    double noisy_margin;
+    ibc_dimension *dimensions;            /* one for each k */
+    ibc_near_duplicates *near_duplicates; /* one for each k */
     ibc_evidence evidence;
     ibc_groups groups;
     ibc_comparison test;
+    ibc_replicate *replicates; /* k_count x replicates; all of the above is the first one's */
     ibc_timing timing;
     ibc_record *provenance;
 };

@@ -1,85 +1,75 @@
-/* The main job: the steps of a measurement, in order. */
-#include "measure/measured.h"
+/* A measurement's life: its settings, its data, and each of its samples. */
+#include "measure/steps.h"
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "measure/prepare.h"
-#include "measure/search.h"
+#include "measure/rows/choose.h"
 #include "parallel/context.h"
 #include "search/checkpoint/checkpoint.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static ibc_status measure_dimensions(const ibc_points *points, const ibc_graph *graph,
-                                     const ibc_measure_settings *settings,
-                                     ibc_dimension *dimensions)
+static void take_failure(char **failure, char **from)
 {
-    const ibc_dimension_settings *wanted = &settings->dimension;
-    for (int i = 0; i < wanted->k_count && isnan(wanted->given); i++) {
-        ibc_status status = ibc_measure_dimension(points, graph, wanted->ks[i],
-                                                  settings->evidence.wanted, &dimensions[i]);
-        IBC_TRY(ibc_confine_failure(points->team, status, wanted->k_count, &dimensions[i].failure));
+    if (!*failure) {
+        *failure = *from;
+        *from = NULL;
     }
-    return IBC_OK;
 }
 
-/* The steps that follow make searches of their own, within the same budget of memory. */
-static void end_search(ibc_measurement *m, ibc_stopwatch *watch)
+/* A k that fails on one sample fails for the measurement. */
+static void note_replicate(ibc_measurement *m, int replicate, ibc_measurement *sample)
 {
-    ibc_record_set_text(m->provenance, "digest", m->points->digest);
-    ibc_record_set_integer(m->provenance, "threads", m->points->execution.threads);
-    if (m->graph) {
-        ibc_record_update(m->provenance, m->graph->notes);
-        watch->waited_seconds[IBC_PHASE_SEARCH] += m->graph->waited_seconds;
+    const ibc_measure_settings *settings = &m->settings;
+    double given = settings->dimension.given;
+    for (int i = 0; i < settings->dimension.k_count; i++) {
+        ibc_group_dimensions *groups = sample->groups.at_k ? &sample->groups.at_k[i] : NULL;
+        m->replicates[i * settings->rows.replicates + replicate] =
+            (ibc_replicate){.radius = sample->summary.radius,
+                            .margin = sample->margin.value,
+                            .robust_margin = sample->margin.robust,
+                            .dimension = isnan(given) ? sample->dimensions[i].value : given,
+                            .group_dimension = groups ? groups->mean : NAN,
+                            .bound = sample->summary.bound > 0 ? sample->summary.bound : NAN,
+                            .wasserstein = sample->data.test ? sample->test.distance : NAN};
+        take_failure(&m->dimensions[i].failure, &sample->dimensions[i].failure);
+        if (groups)
+            take_failure(&m->dimensions[i].failure, &groups->failure);
     }
-    if (!m->settings.keep_neighbors) {
-        ibc_graph_free(m->graph);
-        m->graph = NULL;
+}
+
+static ibc_status measure_replicates(ibc_measurement *m, ibc_stopwatch *watch)
+{
+    int count = m->settings.rows.replicates, k_count = m->settings.dimension.k_count;
+    m->replicates = ibc_allocate((int64_t)k_count * count, sizeof *m->replicates);
+    IBC_TRY(ibc_agree(m->team, m->replicates ? IBC_OK : IBC_ERROR_MEMORY));
+    note_replicate(m, 0, m);
+    ibc_team quiet = *m->team;
+    quiet.progress = NULL;
+    for (int replicate = 1; replicate < count; replicate++) {
+        ibc_team_progress(m->team, "replicates", (double)replicate / count);
+        ibc_measure_settings settings = ibc_replicate_settings(&m->settings, replicate);
+        ibc_measurement sample = {.team = &quiet};
+        ibc_status status = ibc_measure_sample(&settings, &m->opened, &m->chosen, &sample, watch);
+        if (status == IBC_OK)
+            note_replicate(m, replicate, &sample);
+        ibc_release_sample(&sample, k_count);
+        IBC_TRY(status);
     }
-    m->shard_starts = m->points->shard_starts;
-    m->points->shard_starts = NULL;
-    ibc_points_free(m->points);
-    m->points = NULL;
+    ibc_team_progress(m->team, "replicates", 1);
+    return IBC_OK;
 }
 
 static ibc_status measure(const ibc_team *team, const ibc_measure_settings *settings,
                           ibc_measurement *m, ibc_stopwatch *watch)
 {
     ibc_stopwatch_begin(watch, IBC_PHASE_OPEN);
-    IBC_TRY(ibc_task_data_open(team, settings, &m->data));
-    ibc_source *source = m->data.source;
-
-    ibc_stopwatch_begin(watch, IBC_PHASE_PREPARE);
-    IBC_TRY(ibc_prepare_values(team, &settings->values, &m->data));
-
-    ibc_stopwatch_begin(watch, IBC_PHASE_READ);
-    IBC_TRY(ibc_points_read(team, source, &settings->execution, &m->points));
-    IBC_TRY(ibc_summarize_points(m->points, m->data.targets, settings, &m->summary));
-    IBC_TRY(ibc_measure_claim_checkpoint(m->points, settings->checkpoint_identity));
-
-    ibc_stopwatch_begin(watch, IBC_PHASE_SEARCH);
-    ibc_request request = ibc_measure_request(settings, source);
-    IBC_TRY(ibc_measure_search(m->points, request, &settings->dimension, &m->graph));
-
-    ibc_stopwatch_begin(watch, IBC_PHASE_ESTIMATE);
-    IBC_TRY(ibc_measure_margin(m->points, m->graph, &settings->margin, &m->margin));
-    IBC_TRY(measure_dimensions(m->points, m->graph, settings, m->dimensions));
-
-    if (settings->evidence.wanted) {
-        ibc_stopwatch_begin(watch, IBC_PHASE_EVIDENCE);
-        IBC_TRY(ibc_gather_evidence(m->points, m->graph, settings, &m->evidence));
-    }
-    end_search(m, watch);
-
-    if (settings->kind->grouped) {
-        ibc_stopwatch_begin(watch, IBC_PHASE_GROUPS);
-        IBC_TRY(ibc_measure_groups(team, source, settings, &m->groups));
-    }
-    if (m->data.test) {
-        ibc_stopwatch_begin(watch, IBC_PHASE_TEST);
-        IBC_TRY(ibc_transport_compare(team, source, m->data.test, &settings->transport, &m->test));
-    }
+    IBC_TRY(ibc_task_data_open(team, settings, &m->opened));
+    IBC_TRY(ibc_choose_rows(team, settings, m->opened.source, &m->chosen));
+    IBC_TRY(ibc_measure_sample(settings, &m->opened, &m->chosen, m, watch));
+    if (settings->rows.replicates > 0)
+        IBC_TRY(measure_replicates(m, watch));
     m->timing = ibc_stopwatch_stop(team, watch);
     return IBC_OK;
 }
@@ -90,14 +80,13 @@ static ibc_status start(const ibc_context *context, const ibc_origin *origin,
     m->team = &context->team;
     IBC_TRY(
         ibc_measure_settings_read(origin, option_sets, set_count, m->team->cores, &m->settings));
-    m->dimensions = ibc_allocate(m->settings.dimension.k_count, sizeof *m->dimensions);
     m->provenance = ibc_record_create();
     ibc_context_provenance(context, m->provenance);
     ibc_record_set_text(m->provenance, "input", origin->rows ? "memory" : origin->paths[0]);
     if (origin->path_count > 1)
         ibc_record_set_texts(m->provenance, "inputs", origin->paths, origin->path_count);
     ibc_record_set_integer(m->provenance, "seed", (int64_t)m->settings.values.seed);
-    return m->dimensions ? ibc_record_status(m->provenance) : IBC_ERROR_MEMORY;
+    return ibc_record_status(m->provenance);
 }
 
 ibc_status ibc_measurement_make_from(ibc_context *context, const ibc_origin *origin,
@@ -138,16 +127,10 @@ void ibc_measurement_free(ibc_measurement *measurement)
     if (!measurement)
         return;
     ibc_record_free(measurement->provenance);
-    ibc_groups_free(&measurement->groups);
-    ibc_evidence_free(&measurement->evidence);
-    for (int i = 0; measurement->dimensions && i < measurement->settings.dimension.k_count; i++)
-        ibc_dimension_free(&measurement->dimensions[i]);
-    free(measurement->dimensions);
-    free(measurement->summary.conflicts.pairs);
-    free(measurement->shard_starts);
-    ibc_graph_free(measurement->graph);
-    ibc_points_free(measurement->points);
-    ibc_task_data_close(&measurement->data);
+    free(measurement->replicates);
+    ibc_release_sample(measurement, measurement->settings.dimension.k_count);
+    free(measurement->chosen.left_out);
+    ibc_task_data_close(&measurement->opened);
     ibc_measure_settings_free(&measurement->settings);
     free(measurement);
 }

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "dataset/scan.h"
+#include "measure/center.h"
 #include "parallel/reduce.h"
 #include "source/transform.h"
 
@@ -133,6 +134,7 @@ static ibc_status rescale(const ibc_task_data *data, const column_facts *columns
     return ibc_transform_columns(data->test, columns->centers, columns->units);
 }
 
+/* A category's features stay 0 and 1. */
 static ibc_status standardize(const ibc_team *team, ibc_source *source, column_facts *columns)
 {
     columns->sums = ibc_allocate(columns->count, sizeof *columns->sums);
@@ -141,6 +143,12 @@ static ibc_status standardize(const ibc_team *team, ibc_source *source, column_f
         status = find_moments(team, source, columns);
     free(columns->sums);
     columns->sums = NULL;
+    for (int64_t i = 0; source->indicators && i < columns->count; i++) {
+        if (source->indicators[i]) {
+            columns->centers[i] = 0;
+            columns->units[i] = 1;
+        }
+    }
     return status;
 }
 
@@ -153,9 +161,11 @@ static ibc_status spread_over_circle(const ibc_team *team, ibc_source *source,
     return IBC_OK;
 }
 
-static ibc_status adjust_columns(const ibc_team *team, const ibc_value_settings *settings,
-                                 const ibc_task_data *data)
+ibc_status ibc_adjust_columns(const ibc_team *team, const ibc_value_settings *settings,
+                              const ibc_task_data *data)
 {
+    if (!settings->invert && !settings->standardize && !settings->periodic)
+        return IBC_OK;
     int64_t count = data->source->features;
     double *numbers = ibc_allocate(4 * count, sizeof *numbers);
     ibc_status status = ibc_agree(team, numbers ? IBC_OK : IBC_ERROR_MEMORY);
@@ -178,11 +188,9 @@ static ibc_status adjust_columns(const ibc_team *team, const ibc_value_settings 
     return status;
 }
 
-ibc_status ibc_prepare_values(const ibc_team *team, const ibc_value_settings *settings,
-                              const ibc_task_data *data)
+ibc_status ibc_add_noise(const ibc_team *team, const ibc_value_settings *settings,
+                         const ibc_task_data *data)
 {
-    if (settings->invert || settings->standardize || settings->periodic)
-        IBC_TRY(adjust_columns(team, settings, data));
     double deviation = settings->noise / data->source->scale;
     if (!(deviation > 0))
         return IBC_OK;
@@ -192,4 +200,23 @@ ibc_status ibc_prepare_values(const ibc_team *team, const ibc_value_settings *se
         status = ibc_transform_noise(data->test, deviation, settings->seed, "test noise",
                                      settings->threads);
     return ibc_agree(team, status);
+}
+
+ibc_status ibc_apply_metric(const ibc_team *team, const ibc_value_settings *settings,
+                            const ibc_task_data *data)
+{
+    if (!settings->cosine)
+        return IBC_OK;
+    double *mean = settings->center ? ibc_allocate(data->source->features, sizeof *mean) : NULL;
+    ibc_status status = ibc_agree(team, mean || !settings->center ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK && mean)
+        status = ibc_find_mean_row(team, data->source, 0, mean);
+    if (status == IBC_OK)
+        status = ibc_transform_directions(data->source, mean, settings->threads);
+    if (status == IBC_OK && data->test)
+        status = ibc_transform_directions(data->test, mean, settings->threads);
+    free(mean);
+    IBC_TRY(ibc_agree(team, status));
+    /* A test row that has no direction must not come to light only after a long search. */
+    return data->test ? ibc_scan_rows(team, data->test, NULL, NULL) : IBC_OK;
 }

@@ -4,9 +4,18 @@
 
 #include "measure/data.h"
 
-/* Collective. Inverts, then rescales the columns, then adds noise. A test set gets the training
- * set's levels, and noise of its own. */
-ibc_status ibc_prepare_values(const ibc_team *team, const ibc_value_settings *settings,
+/* All Collective, and for use in this order. A test set gets the training set's levels and mean,
+ * and noise of its own. */
+
+/* Inverts, then rescales the columns. */
+ibc_status ibc_adjust_columns(const ibc_team *team, const ibc_value_settings *settings,
                               const ibc_task_data *data);
+
+ibc_status ibc_add_noise(const ibc_team *team, const ibc_value_settings *settings,
+                         const ibc_task_data *data);
+
+/* Makes Euclidean distances between the rows those of the metric. */
+ibc_status ibc_apply_metric(const ibc_team *team, const ibc_value_settings *settings,
+                            const ibc_task_data *data);
 
 #endif

@@ -4,7 +4,10 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "dataset/trace.h"
+#include "measure/quantile_margin.h"
 #include "parallel/ordered.h"
+#include "parallel/reduce.h"
 #include "search/checkpoint/checkpoint.h"
 
 #include <inttypes.h>
@@ -16,15 +19,20 @@ enum { PAIRS_FOR_LABEL_ERRORS = 101 };
 
 ibc_request ibc_measure_request(const ibc_measure_settings *settings, const ibc_source *source)
 {
-    bool neighbors = settings->keep_neighbors || isnan(settings->dimension.given);
-    ibc_request request = {.k = neighbors ? ibc_largest_k(&settings->dimension) : 0};
+    const ibc_margin_settings *margin = &settings->margin;
+    ibc_request request = {.k = ibc_needs_neighbors(settings) ? ibc_largest_k(&settings->dimension)
+                                                              : 0,
+                           .closest_pairs = margin->by_targets};
     if (!source->labels.codes)
         return request;
     int for_margin = settings->evidence.wanted ? PAIRS_FOR_LABEL_ERRORS : 1;
-    request.closest_pairs =
-        (int)ibc_max(settings->evidence.closest_pairs,
-                     settings->margin.method == IBC_MARGIN_EXACT ? for_margin : 0);
-    request.other_class = settings->evidence.audit;
+    request.closest_pairs = (int)ibc_max(settings->evidence.closest_pairs,
+                                         margin->method == IBC_MARGIN_EXACT ? for_margin : 0);
+    bool quantiles = margin->robust || margin->method == IBC_MARGIN_QUANTILE;
+    request.other_class = quantiles || settings->evidence.audit;
+    if (quantiles && !settings->evidence.audit)
+        request.lowest_others =
+            ibc_quantile_depth(source->rows, fmax(margin->quantile, IBC_ROBUST_QUANTILE));
     request.class_margins =
         settings->evidence.audit && source->labels.count <= IBC_CLASS_MARGINS_MAX_CLASSES;
     return request;
@@ -115,4 +123,20 @@ ibc_status ibc_measure_claim_checkpoint(const ibc_points *points, const ibc_reco
         status = ibc_checkpoint_claim(points->team, points->execution.checkpoint_directory, claim);
     ibc_record_free(claim);
     return status;
+}
+
+ibc_status ibc_number_neighbors(const ibc_points *points, ibc_graph *graph)
+{
+    enum { BATCH = 1 << 12 };
+    int64_t rows[BATCH], total = points->own_rows * graph->k;
+    int64_t longest = ibc_reduce_integer(points->team, total, IBC_GREATEST);
+    for (int64_t first = 0; first < longest; first += BATCH) {
+        int64_t count = ibc_max(0, ibc_min(BATCH, total - first));
+        for (int64_t i = 0; i < count; i++)
+            rows[i] = graph->neighbors[first + i].row;
+        IBC_TRY(ibc_number_rows(points->team, points->source, rows, count));
+        for (int64_t i = 0; i < count; i++)
+            graph->neighbors[first + i].row = rows[i];
+    }
+    return IBC_OK;
 }

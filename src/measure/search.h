@@ -19,6 +19,9 @@ ibc_status ibc_measure_forecast(const ibc_team *team, ibc_source *source,
 /* Refuses a checkpoint that was made of other points, or with another identity (may be NULL). */
 ibc_status ibc_measure_claim_checkpoint(const ibc_points *points, const ibc_record *identity);
 
+/* Replaces the rows of the neighbours by their numbers in the user's file. */
+ibc_status ibc_number_neighbors(const ibc_points *points, ibc_graph *graph);
+
 /* Local. The neighbours of an own row, counted from the shard's start; NULL unless the row stands
  * for its point and they were sought. */
 static inline const ibc_neighbor *ibc_anchor_neighbors(const ibc_points *points,

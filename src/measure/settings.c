@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "formula/kinds.h"
 #include "load/execution.h"
 #include "load/import_job.h"
@@ -50,7 +51,7 @@ char *ibc_task_name(const ibc_origin *origin, const ibc_options *options)
 
 static ibc_status refuse_file_options(const ibc_options *options)
 {
-    static const char *const NAMES[] = {"row-range", "labels-file"};
+    static const char *const NAMES[] = {"row-range", "labels-file", "resize"};
     for (int i = 0; i < IBC_COUNT_OF(NAMES); i++)
         if (ibc_options_given(options, NAMES[i]))
             return IBC_FAIL(IBC_ERROR_USAGE,
@@ -89,6 +90,17 @@ static uint64_t seed_of(const ibc_options *options)
     return (uint64_t)ibc_options_integer(options, "seed");
 }
 
+static ibc_row_settings read_rows(const ibc_options *options)
+{
+    ibc_row_settings rows = {.keep_path = ibc_options_text(options, "keep-rows"),
+                             .drop_path = ibc_options_text(options, "drop-rows"),
+                             .sample = ibc_options_integer(options, "sample"),
+                             .replicates = (int)ibc_options_integer(options, "replicates"),
+                             .seed = seed_of(options)};
+    rows.classes = ibc_options_texts(options, "keep-classes", &rows.class_count);
+    return rows;
+}
+
 static ibc_value_settings read_values(const ibc_options *options, const ibc_kind *kind, int cores)
 {
     int threads = (int)ibc_options_integer(options, "threads");
@@ -96,6 +108,8 @@ static ibc_value_settings read_values(const ibc_options *options, const ibc_kind
                                 .standardize = ibc_options_flag(options, "standardize"),
                                 .periodic = kind->periodic,
                                 .keeps_scale = ibc_options_given(options, "scale"),
+                                .center = ibc_options_flag(options, "center"),
+                                .cosine = ibc_options_is(options, "metric", "cosine"),
                                 .noise = ibc_options_real(options, "noise"),
                                 .seed = seed_of(options),
                                 .threads = threads > 0 ? threads : cores};
@@ -128,10 +142,16 @@ static ibc_status read_dimension(const ibc_options *const *option_sets, int set_
     return IBC_OK;
 }
 
-static ibc_margin_settings read_margin(const ibc_options *options)
+static bool is_searched_for(ibc_margin_method method)
+{
+    return method == IBC_MARGIN_EXACT || method == IBC_MARGIN_QUANTILE;
+}
+
+static ibc_margin_settings read_margin(const ibc_options *options, const ibc_kind *kind)
 {
     ibc_margin_settings margin = {.method = IBC_MARGIN_GIVEN,
                                   .given = ibc_options_real(options, "margin"),
+                                  .tolerance = ibc_options_real(options, "tolerance"),
                                   .evt_pairs = ibc_options_integer(options, "evt-pairs"),
                                   .evt_repeats = ibc_options_integer(options, "evt-repeats"),
                                   .evt_tail = (int)ibc_options_integer(options, "evt-tail"),
@@ -140,6 +160,14 @@ static ibc_margin_settings read_margin(const ibc_options *options)
         margin.method = IBC_MARGIN_EXACT;
     if (ibc_options_is(options, "margin", "evt"))
         margin.method = IBC_MARGIN_EVT;
+    const char *colon = strchr(ibc_options_text(options, "margin"), ':');
+    if (colon && ibc_parse_real(colon + 1, &margin.quantile))
+        margin.method = IBC_MARGIN_QUANTILE;
+    margin.by_targets = margin.method == IBC_MARGIN_EXACT && kind->predicts == IBC_PREDICTS_TARGETS;
+    /* It needs every pair to be considered, which would spoil a quick first look. */
+    bool all_pairs = is_searched_for(margin.method) || (!ibc_options_given(options, "dimension") &&
+                                                        !ibc_options_given(options, "anchors"));
+    margin.robust = all_pairs && !ibc_options_flag(options, "no-evidence");
     return margin;
 }
 
@@ -147,8 +175,7 @@ static ibc_margin_settings read_margin(const ibc_options *options)
 static ibc_evidence_settings read_evidence(const ibc_options *options, ibc_margin_method method)
 {
     bool wanted = !ibc_options_flag(options, "no-evidence");
-    bool pairs =
-        wanted && (method == IBC_MARGIN_EXACT || ibc_options_given(options, "closest-pairs"));
+    bool pairs = wanted && (is_searched_for(method) || ibc_options_given(options, "closest-pairs"));
     return (ibc_evidence_settings){
         .wanted = wanted,
         .audit = ibc_options_flag(options, "audit"),
@@ -191,17 +218,52 @@ ibc_status ibc_measure_settings_read(const ibc_origin *origin,
         return IBC_ERROR_MEMORY;
     IBC_TRY(ibc_kind_from_name(ibc_options_text(options, "kind"), &settings->kind));
     IBC_TRY(read_input(origin, options, settings->kind, cores, &settings->input));
+    settings->rows = read_rows(options);
     settings->values = read_values(options, settings->kind, cores);
     IBC_TRY(read_dimension(option_sets, set_count, &settings->dimension));
-    settings->margin = read_margin(options);
+    settings->margin = read_margin(options, settings->kind);
     settings->evidence = read_evidence(options, settings->margin.method);
     ibc_transport_settings_read(options, &settings->transport);
     ibc_execution_from_options(options, &settings->execution);
+    settings->per_row_path = ibc_options_text(options, "per-row");
+    settings->per_row_k = (int)ibc_options_integer(options, "k");
     settings->plan_ranks = (int)ibc_options_integer(options, "plan-ranks");
     if (!settings->execution.checkpoint_directory)
         return IBC_OK;
     return read_checkpoint_identity(options, ibc_largest_k(&settings->dimension),
                                     &settings->checkpoint_identity);
+}
+
+ibc_measure_settings ibc_replicate_settings(const ibc_measure_settings *settings, int replicate)
+{
+    ibc_measure_settings copy = *settings;
+    uint64_t seed = settings->rows.seed + (uint64_t)replicate;
+    copy.rows.seed = copy.values.seed = copy.dimension.seed = copy.margin.seed =
+        copy.transport.seed = seed;
+    copy.evidence = (ibc_evidence_settings){0};
+    copy.keep_neighbors = false;
+    copy.per_row_path = NULL;
+    copy.checkpoint_identity = NULL;
+    return copy;
+}
+
+ibc_measure_settings ibc_clean_settings(const ibc_measure_settings *settings)
+{
+    ibc_measure_settings copy = *settings;
+    copy.dimension.given = INFINITY; /* not known yet, and so it may be any */
+    copy.keep_neighbors = false;
+    copy.per_row_path = NULL;
+    return copy;
+}
+
+ibc_measure_settings ibc_noisy_settings(const ibc_measure_settings *settings)
+{
+    ibc_measure_settings copy = *settings;
+    copy.margin.robust = false;
+    copy.evidence.audit = false;
+    copy.evidence.closest_pairs = 0;
+    copy.checkpoint_identity = NULL;
+    return copy;
 }
 
 void ibc_measure_settings_free(ibc_measure_settings *settings)

@@ -8,6 +8,7 @@
 #include "wasserstein/compare.h"
 
 #include <ibc/measure.h>
+#include <math.h>
 
 /* Where the data come from: files, or else the caller's memory. */
 typedef struct {
@@ -23,13 +24,26 @@ typedef struct {
     ibc_import_job test_job;
 } ibc_input_settings;
 
+/* Which of the rows are measured. */
+typedef struct {
+    const char *const *classes; /* each a name, or several with commas between */
+    int64_t class_count;        /* 0 for all the classes */
+    const char *keep_path;      /* each may be NULL */
+    const char *drop_path;
+    int64_t sample; /* 0 for all the rows */
+    int replicates; /* 0 unless they were asked for */
+    uint64_t seed;
+} ibc_row_settings;
+
 /* What is done to the values before they are measured. */
 typedef struct {
     bool invert;
     bool standardize;
     bool periodic;    /* spread each column over [-pi, pi] */
     bool keeps_scale; /* the user gave the scale, so it outlasts a change of units */
-    double noise;     /* a standard deviation, in scaled units */
+    bool center;
+    bool cosine;
+    double noise; /* a standard deviation, in scaled units */
     uint64_t seed;
     int threads;
 } ibc_value_settings;
@@ -42,10 +56,21 @@ typedef struct {
     double given; /* NaN if it is to be measured */
 } ibc_dimension_settings;
 
-typedef enum { IBC_MARGIN_EXACT, IBC_MARGIN_EVT, IBC_MARGIN_GIVEN } ibc_margin_method;
+typedef enum {
+    IBC_MARGIN_EXACT,
+    IBC_MARGIN_QUANTILE,
+    IBC_MARGIN_EVT,
+    IBC_MARGIN_GIVEN
+} ibc_margin_method;
+
+#define IBC_ROBUST_QUANTILE 0.01
 
 typedef struct {
     ibc_margin_method method;
+    double quantile;
+    bool robust;      /* the robust margin is wanted too */
+    bool by_targets;  /* rows differ by their targets, and not by their labels */
+    double tolerance; /* how far apart such targets are; NaN for the default */
     double given;
     int64_t evt_pairs;
     int64_t evt_repeats;
@@ -64,12 +89,15 @@ typedef struct {
     char *name;
     const ibc_kind *kind;
     ibc_input_settings input;
+    ibc_row_settings rows;
     ibc_value_settings values;
     ibc_dimension_settings dimension;
     ibc_margin_settings margin;
     ibc_evidence_settings evidence;
     ibc_transport_settings transport;
     bool keep_neighbors;
+    const char *per_row_path; /* may be NULL */
+    int per_row_k;
     ibc_execution execution;
     int plan_ranks;
     ibc_record *checkpoint_identity; /* the options that a checkpoint must share, or NULL */
@@ -83,6 +111,20 @@ ibc_status ibc_measure_settings_read(const ibc_origin *origin,
                                      int cores, ibc_measure_settings *settings);
 
 void ibc_measure_settings_free(ibc_measure_settings *settings);
+
+/* A copy that borrows from `settings`, for one of the later replicates: it has that one's seed, and
+ * asks only for what the formulas need. */
+ibc_measure_settings ibc_replicate_settings(const ibc_measure_settings *settings, int replicate);
+
+/* Copies that borrow likewise, for the two searches of a measurement with noise: the one for the
+ * margin's sake, and the one for the dimension's. */
+ibc_measure_settings ibc_clean_settings(const ibc_measure_settings *settings);
+ibc_measure_settings ibc_noisy_settings(const ibc_measure_settings *settings);
+
+static inline bool ibc_needs_neighbors(const ibc_measure_settings *settings)
+{
+    return settings->keep_neighbors || settings->per_row_path || isnan(settings->dimension.given);
+}
 
 static inline int ibc_largest_k(const ibc_dimension_settings *dimension)
 {

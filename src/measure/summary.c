@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "dataset/scan.h"
+#include "measure/center.h"
 
 #include <math.h>
 
@@ -21,7 +22,13 @@ ibc_status ibc_summarize_points(const ibc_points *points, ibc_source *targets,
 {
     summary->distinct_rows = points->distinct_rows;
     summary->conflicting_points = points->conflicting_points;
-    summary->radius = points->radius * points->source->scale;
+    summary->radius = points->radius;
+    if (settings->values.cosine)
+        summary->radius = 1;
+    else if (settings->values.center)
+        IBC_TRY(ibc_find_centered_radius(points->team, points->source, points->radius,
+                                         &summary->radius));
+    summary->radius *= points->source->scale;
     if (ibc_kind_has_classes(settings->kind))
         return ibc_list_conflicts(points, ibc_max(1, settings->evidence.max_listed),
                                   &summary->conflicts);

@@ -88,6 +88,8 @@ static void describe_values(const ibc_option *row, char phrase[PHRASE_BYTES])
         const char *next = word + length + strspn(word + length, " ");
         const char *joint = *next || kind ? ", " : " or ";
         append(phrase, phrase[0] ? joint : "", word, length);
+        if (word[length - 1] == 'Q')
+            append(phrase, " with Q from 0 to 1", "", 0);
         word = next;
     }
     if (kind)
@@ -131,13 +133,26 @@ static bool parse_by_type(const ibc_option *row, const char *text, ibc_option_nu
     }
 }
 
+/* A choice such as "quantile:Q" stands for that word and colon, then any fraction. */
+static bool is_choice(const char *choices, const char *text)
+{
+    const char *colon = strchr(text, ':');
+    if (!colon)
+        return ibc_words_contain(choices, text);
+    char word[PHRASE_BYTES];
+    double fraction = 0;
+    snprintf(word, sizeof word, "%.*s:Q", (int)(colon - text), text);
+    return ibc_words_contain(choices, word) && ibc_parse_real(colon + 1, &fraction) &&
+           in_range("[0,1]", fraction);
+}
+
 ibc_status ibc_option_parse(const ibc_option *row, const char *text, ibc_option_number *number)
 {
     const char *dashes = ibc_option_dashes(row->name);
     *number = (ibc_option_number){0, NAN};
     if (!text || !*text)
         return IBC_FAIL(IBC_ERROR_USAGE, "%s%s needs a value", dashes, row->name);
-    if (ibc_words_contain(row->choices, text))
+    if (is_choice(row->choices, text))
         return IBC_OK;
     if (!parse_by_type(row, text, number)) {
         char phrase[PHRASE_BYTES];

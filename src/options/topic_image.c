@@ -1,4 +1,4 @@
-/* How folders and archives of images are read. */
+/* How images are read. */
 #include "options/options.h"
 
 #include "base/status.h"
@@ -29,7 +29,7 @@ static const ibc_option ROWS[] = {
      .check = check_size,
      .commands = "measure import wasserstein info",
      .role = IBC_ROLE_POINTS,
-     .help = "scale every image to this size; one number gives a square"},
+     .help = "scale every image, in files or in an array, to this size; one number gives a square"},
     {.name = "folders",
      .type = IBC_OPTION_CHOICE,
      .choices = "auto class group/class",

@@ -23,7 +23,7 @@ static bool looks_like_formula(const char *text)
     return *start && strchr("=+-@", *start) && !is_plain_number(text);
 }
 
-static void put_texts(ibc_buffer *out, const char *const *texts, int64_t count)
+void ibc_csv_put_texts(ibc_buffer *out, const char *const *texts, int64_t count)
 {
     if (count == 0)
         return;
@@ -41,7 +41,7 @@ static void put_texts(ibc_buffer *out, const char *const *texts, int64_t count)
 static void put_cell(ibc_buffer *out, ibc_field cell)
 {
     if (cell.type == IBC_VALUE_TEXT) {
-        put_texts(out, cell.texts, cell.count);
+        ibc_csv_put_texts(out, cell.texts, cell.count);
         return;
     }
     for (int64_t i = 0; i < cell.count; i++) {
@@ -58,7 +58,7 @@ void ibc_csv_put_headings(ibc_buffer *out, const ibc_flat *flat)
     for (int64_t i = 0; i < flat->columns; i++) {
         const char *name = flat->names[i];
         ibc_buffer_repeat(out, ',', i > 0);
-        put_texts(out, &name, 1);
+        ibc_csv_put_texts(out, &name, 1);
     }
     ibc_buffer_put(out, "\n");
 }

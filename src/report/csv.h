@@ -6,6 +6,9 @@
 #include "report/flat.h"
 #include "report/text/output.h"
 
+/* One cell, which a spreadsheet will take as text. */
+void ibc_csv_put_texts(ibc_buffer *out, const char *const *texts, int64_t count);
+
 /* The chosen columns; or all, then the options that differ, then the file. */
 ibc_status ibc_csv_put_held(ibc_text_output *output, ibc_held *held, const ibc_choice *choice);
 

@@ -14,6 +14,7 @@
 #include "search/ring/ring_search.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,10 +33,13 @@ typedef struct {
 static ibc_status refuse_underflow(const search *s, int64_t a, int64_t b)
 {
     const ibc_source *source = s->points->source;
+    char other[32] = "its neighbour";
+    if (!source->parent.rows || !source->shard_starts)
+        snprintf(other, sizeof other, "%" PRId64, ibc_row_number(source, b));
     return IBC_FAIL(IBC_ERROR_INPUT,
-                    "%s: rows %" PRId64 " and %" PRId64 " differ, but by so little beside the "
-                    "largest values that float64 cannot square it; round the data or remove one",
-                    source->name, source->first_row + a, source->first_row + b);
+                    "%s: rows %" PRId64 " and %s differ, but by so little beside the largest "
+                    "values that float64 cannot square it; round the data or remove one",
+                    source->name, ibc_row_number(source, a), other);
 }
 
 /* Rewrites the lists in place, as they can be most of a rank's memory. */
@@ -128,9 +132,26 @@ static ibc_status start(search *s)
     return ibc_nearest_start(&s->nearest, &s->plan, &s->goal);
 }
 
-static ibc_status lay_out(search *s, const uint8_t *anchors)
+/* Version 1.0 did not seek the lowest distances to another class. Its snapshots are resumed without
+ * them, and a second search finds them. */
+static ibc_status find_snapshot(search *s, const uint8_t *anchors)
 {
     IBC_TRY(ibc_snapshots_open(s->points, &s->goal, anchors, &s->snapshots));
+    if (s->snapshots.is_found || !s->snapshots.name.directory || s->goal.lowest_others == 0)
+        return IBC_OK;
+    ibc_goal whole = s->goal;
+    s->goal.other_class = false;
+    s->goal.lowest_others = 0;
+    ibc_snapshots_release(&s->snapshots);
+    IBC_TRY(ibc_snapshots_open(s->points, &s->goal, anchors, &s->snapshots));
+    if (!s->snapshots.is_found)
+        s->goal = whole;
+    return IBC_OK;
+}
+
+static ibc_status lay_out(search *s, const uint8_t *anchors)
+{
+    IBC_TRY(find_snapshot(s, anchors));
     ibc_job_size size = ibc_job_size_of(s->points);
     if (s->snapshots.is_found)
         size.moving = s->snapshots.found.header.is_moved ? IBC_MOVE_IF_POSSIBLE : IBC_STAY;
@@ -168,6 +189,7 @@ static ibc_status run(search *s, const uint8_t *anchors, ibc_graph *graph)
     IBC_TRY(lay_out(s, anchors));
     IBC_TRY(ibc_agree(team, start(s)));
     IBC_TRY(share_out_points(s, anchors));
+    IBC_TRY(ibc_partition_add_targets(&s->partition, s->goal.targets));
     IBC_TRY(
         ibc_ring_search(&s->partition, &s->layout, &s->nearest, s->lists, &s->snapshots, &report));
     IBC_TRY(ibc_share_closest(team, &s->nearest));
@@ -179,7 +201,7 @@ static ibc_status run(search *s, const uint8_t *anchors, ibc_graph *graph)
     return ibc_agree(team, fill_graph(s, &report, sent, graph));
 }
 
-ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_graph **graph)
+static ibc_status search_once(ibc_points *points, const ibc_request *request, ibc_graph **graph)
 {
     search s = {points->team, points, .goal = ibc_goal_of(points, request)};
     ibc_graph *made = ibc_allocate(1, sizeof *made);
@@ -196,6 +218,25 @@ ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_
     if (status != IBC_OK)
         ibc_graph_free(made);
     *graph = status == IBC_OK ? made : NULL;
+    return status;
+}
+
+ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_graph **graph)
+{
+    IBC_TRY(search_once(points, request, graph));
+    if (!request->other_class || (*graph)->other_class)
+        return IBC_OK;
+    ibc_graph *second = NULL;
+    ibc_request rest = {.other_class = true, .lowest_others = request->lowest_others};
+    ibc_status status = search_once(points, &rest, &second);
+    if (status == IBC_OK) {
+        (*graph)->other_class = second->other_class;
+        second->other_class = NULL;
+    } else {
+        ibc_graph_free(*graph);
+        *graph = NULL;
+    }
+    ibc_graph_free(second);
     return status;
 }
 

@@ -15,11 +15,13 @@
 ibc_goal ibc_goal_of(const ibc_points *points, const ibc_request *request)
 {
     const ibc_categories *labels = &points->source->labels;
-    bool crosses = labels->codes && labels->count > 1;
+    bool crosses = (labels->codes && labels->count > 1) || request->targets;
     return (ibc_goal){.k = request->k,
                       .closest_pairs = crosses ? request->closest_pairs : 0,
                       .other_class = request->other_class,
                       .class_margins = labels->codes && request->class_margins,
+                      .lowest_others = request->lowest_others,
+                      .targets = request->targets,
                       .classes = labels->count,
                       .memberships = points->shard->memberships,
                       .membership_count = points->shard->membership_count};

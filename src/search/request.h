@@ -2,6 +2,8 @@
 #ifndef IBC_SEARCH_REQUEST_H
 #define IBC_SEARCH_REQUEST_H
 
+#include "dataset/targets.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +17,11 @@ typedef struct {
     int closest_pairs;  /* how many of the closest pairs of points with different labels */
     bool other_class;   /* each point's distance to the nearest point with another label */
     bool class_margins; /* the least distance between each two classes */
+
+    /* If not 0, only so many of the least distances to another class need be right. The others
+     * may be too large, or missing. */
+    int64_t lowest_others;
+    const ibc_targets *targets; /* NULL, or what stands in for labels in the closest pairs */
 } ibc_request;
 
 #endif

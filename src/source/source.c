@@ -6,6 +6,8 @@
 
 int64_t ibc_row_number(const ibc_source *source, int64_t row)
 {
+    for (; source->parent.source; source = source->parent.source)
+        row = source->parent.rows ? source->parent.rows[row - source->parent.first] : row;
     int64_t passed = 0;
     for (int64_t end = source->jump_count; passed < end;) {
         int64_t middle = passed + (end - passed) / 2;
@@ -17,6 +19,13 @@ int64_t ibc_row_number(const ibc_source *source, int64_t row)
     if (passed == 0)
         return source->first_row + row;
     return source->jumps[passed - 1].number + row - source->jumps[passed - 1].row;
+}
+
+ibc_source *ibc_root_source(ibc_source *source)
+{
+    while (source->parent.source)
+        source = source->parent.source;
+    return source;
 }
 
 ibc_status ibc_set_row_number(ibc_source *source, int64_t row, int64_t number)
@@ -54,6 +63,7 @@ void ibc_source_close(ibc_source *source)
     ibc_categories_free(&source->groups);
     ibc_record_free(source->notes);
     free(source->jumps);
+    free(source->parent.rows);
     free(source->indicators);
     free(source->columns.kept);
     free(source->shard_starts);

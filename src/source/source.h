@@ -38,6 +38,13 @@ typedef struct {
 
 typedef struct ibc_source ibc_source;
 
+/* The source whose rows a view selects. A rank may know only those of its own shard of the view. */
+typedef struct {
+    ibc_source *source; /* borrowed; NULL unless this is such a view */
+    int64_t *rows;      /* ascending, for the view's rows from `first` on; NULL for all, in order */
+    int64_t first;
+} ibc_parent;
+
 struct ibc_source {
     char *name; /* the user's name for the data, for messages */
     int64_t rows;
@@ -49,6 +56,7 @@ struct ibc_source {
     int64_t first_row;   /* row 0's number in the user's file; see ibc_row_number */
     ibc_row_jump *jumps; /* ascending: one after each run of rows that were left out */
     int64_t jump_count;
+    ibc_parent parent;
     int64_t chunk_rows;  /* reads aligned to this many rows are cheapest; 0 if any will do */
     uint8_t *indicators; /* NULL, or for each feature whether it is a category's 0 or 1 */
     ibc_column_map columns;
@@ -72,8 +80,11 @@ struct ibc_source {
 };
 
 /* A row's number in the user's file, whatever was dropped or sampled. Messages and results give no
- * other. */
+ * other. This rank must be able to read the row; dataset/trace.h serves for any. */
 int64_t ibc_row_number(const ibc_source *source, int64_t row);
+
+/* The source that is no selection of another: this one, or the last of its parents. */
+ibc_source *ibc_root_source(ibc_source *source);
 
 /* Gives `row` this number, and the rows after it the next ones. Call it for ascending rows. */
 ibc_status ibc_set_row_number(ibc_source *source, int64_t row, int64_t number);

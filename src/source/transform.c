@@ -1,12 +1,16 @@
 #include "source/transform.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/random.h"
 #include "base/status.h"
 #include "source/view.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { PARALLEL_VALUES = 1 << 14 };
 
@@ -20,6 +24,7 @@ typedef struct {
     uint64_t seed;
     const char *purpose;
     int threads;
+    bool centered;
     double columns[]; /* the centers, then the units; or the places */
 } transform;
 
@@ -147,10 +152,23 @@ ibc_status ibc_transform_columns(ibc_source *source, const double *centers, cons
     return IBC_OK;
 }
 
-static ibc_random row_noise(const ibc_source *source, int64_t row)
+/* Keyed by the row's values, so that equal rows stay equal wherever they lie. The key takes them as
+ * doubles, and so does not depend on the type that holds them. */
+static ibc_random row_noise(const transform *change, ibc_element element, const void *row,
+                            int64_t features)
 {
-    const transform *change = source->state;
-    return ibc_random_start(change->seed, change->purpose, (uint64_t)(source->first_row + row));
+    enum { BATCH = 256 };
+    uint64_t key = 0;
+    for (int64_t first = 0; first < features; first += BATCH) {
+        double values[BATCH];
+        int64_t count = ibc_min(BATCH, features - first);
+        ibc_element_to_doubles(element, (const char *)row + first * ibc_element_bytes(element),
+                               count, values);
+        for (int64_t i = 0; i < count; i++)
+            values[i] += 0.0; /* -0 becomes 0 */
+        key = XXH3_64bits_withSeed(values, (size_t)count * sizeof *values, key);
+    }
+    return ibc_random_start(change->seed, change->purpose, key);
 }
 
 static ibc_status read_noisy_bytes(ibc_source *source, int64_t first, int64_t count, void *out)
@@ -159,15 +177,16 @@ static ibc_status read_noisy_bytes(ibc_source *source, int64_t first, int64_t co
     int64_t features = source->features;
     IBC_TRY(change->before.read(&change->before, first, count, out));
     const uint8_t *bytes = out;
-    float *values = out;
     /* Widening from the end overwrites only bytes that have been used. */
     for (int64_t i = count * features - 1; i >= 0; i--)
-        values[i] = bytes[i];
+        ((float *)out)[i] = bytes[i];
 #pragma omp parallel for num_threads(change->threads) if (count * features > PARALLEL_VALUES)
     for (int64_t row = 0; row < count; row++) {
-        ibc_random random = row_noise(source, first + row);
-        for (int64_t i = row * features; i < (row + 1) * features; i++)
-            values[i] = (float)(values[i] + change->amount * ibc_random_gaussian(&random));
+        float *values = (float *)out + row * features;
+        ibc_random random = row_noise(change, IBC_FLOAT32, values, features);
+        for (int64_t column = 0; column < features; column++)
+            values[column] =
+                (float)(values[column] + change->amount * ibc_random_gaussian(&random));
     }
     return IBC_OK;
 }
@@ -180,7 +199,7 @@ static ibc_status read_noisy(ibc_source *source, int64_t first, int64_t count, v
 #pragma omp parallel for num_threads(change->threads) if (count * features > PARALLEL_VALUES)
     for (int64_t row = 0; row < count; row++) {
         double *values = (double *)out + row * features;
-        ibc_random random = row_noise(source, first + row);
+        ibc_random random = row_noise(change, IBC_FLOAT64, values, features);
         for (int64_t column = 0; column < features; column++)
             values[column] += change->amount * ibc_random_gaussian(&random);
     }
@@ -201,5 +220,75 @@ ibc_status ibc_transform_noise(ibc_source *source, double deviation, uint64_t se
     change->threads = threads > 1 ? threads : 1;
     source->element = narrow ? IBC_FLOAT32 : IBC_FLOAT64;
     source->read = narrow ? read_noisy_bytes : read_noisy;
+    return IBC_OK;
+}
+
+/* Dividing by the largest value first keeps the squares in range, and makes exact multiples of one
+ * row equal. False for a row of zeros. A row that is not finite is left for its reader to refuse.
+ */
+static bool normalize(double *values, int64_t count)
+{
+    enum { LANES = 4 };
+    double largest = 0, gaps = 0;
+#pragma omp simd reduction(max : largest) reduction(+ : gaps)
+    for (int64_t i = 0; i < count; i++) {
+        largest = fabs(values[i]) > largest ? fabs(values[i]) : largest;
+        gaps += 0 * values[i];
+    }
+    if (gaps != 0 || largest == 0)
+        return gaps != 0;
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        values[i] /= largest;
+    double squares[LANES] = {0};
+    int64_t whole = count - count % LANES;
+    for (int64_t i = 0; i < whole; i += LANES)
+        for (int lane = 0; lane < LANES; lane++)
+            squares[lane] += values[i + lane] * values[i + lane];
+    for (int64_t i = whole; i < count; i++)
+        squares[0] += values[i] * values[i];
+    double factor = 1 / sqrt((squares[0] + squares[1]) + (squares[2] + squares[3]));
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        values[i] *= factor;
+    return true;
+}
+
+static ibc_status read_directions(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    transform *change = source->state;
+    int64_t features = source->features;
+    IBC_TRY(ibc_source_read_doubles(&change->before, first, count, out));
+    int64_t zero_row = count;
+#pragma omp parallel for num_threads(change->threads)                                              \
+    reduction(min                                                                                  \
+              : zero_row) if (count * features > PARALLEL_VALUES)
+    for (int64_t row = 0; row < count; row++) {
+        double *values = (double *)out + row * features;
+        for (int64_t column = 0; change->centered && column < features; column++)
+            values[column] -= change->columns[column];
+        if (!normalize(values, features) && row < zero_row)
+            zero_row = row;
+    }
+    if (zero_row == count)
+        return IBC_OK;
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: row %" PRId64 " is %s, so it has no direction for --metric cosine; leave "
+                    "it out with --drop-rows",
+                    source->name, ibc_row_number(source, first + zero_row),
+                    change->centered ? "the mean row" : "all zeros");
+}
+
+ibc_status ibc_transform_directions(ibc_source *source, const double *center, int threads)
+{
+    transform *change = wrap(source, center ? source->features : 0);
+    if (!change)
+        return IBC_ERROR_MEMORY;
+    change->centered = center != NULL;
+    change->threads = threads > 1 ? threads : 1;
+    if (center)
+        memcpy(change->columns, center, (size_t)source->features * sizeof *center);
+    source->read = read_directions;
+    source->scale = 1;
     return IBC_OK;
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIDEN_BATCH = 256 };
+enum { WIDEN_BATCH = 256, GAP_BYTES = 1 << 15, SPAN_BYTES = 1 << 18 };
 
 ibc_status ibc_source_read_doubles(ibc_source *source, int64_t first, int64_t count, double *out)
 {
@@ -60,49 +60,71 @@ static ibc_status create_view(const ibc_source *parent, int ranks, size_t state_
     return IBC_OK;
 }
 
-typedef struct {
-    ibc_source *parent;
-    int64_t first; /* the view's row that rows[0] stands for */
-    int64_t rows[];
-} selection;
+static ibc_status read_whole(ibc_source *view, int64_t first, int64_t count, void *out)
+{
+    return view->parent.source->read(view->parent.source, first, count, out);
+}
 
+/* One read costs as much as copying many rows, so rows that lie close are read together, with those
+ * between them, into the view's state. */
 static ibc_status read_selected(ibc_source *view, int64_t first, int64_t count, void *out)
 {
-    const selection *chosen = view->state;
-    const int64_t *rows = chosen->rows + (first - chosen->first);
-    size_t row_bytes = (size_t)view->features * ibc_element_bytes(view->element);
+    ibc_source *parent = view->parent.source;
+    const int64_t *rows = view->parent.rows + (first - view->parent.first);
+    int64_t bytes = view->features * (int64_t)ibc_element_bytes(view->element);
     for (int64_t start = 0, end = 1; start < count; start = end++) {
-        while (end < count && rows[end] == rows[end - 1] + 1)
+        while (end < count && (rows[end] - rows[end - 1] - 1) * bytes <= GAP_BYTES &&
+               (rows[end] + 1 - rows[start]) * bytes <= SPAN_BYTES)
             end++;
-        IBC_TRY(chosen->parent->read(chosen->parent, rows[start], end - start,
-                                     (char *)out + (size_t)start * row_bytes));
+        int64_t span = rows[end - 1] + 1 - rows[start];
+        bool has_gaps = span > end - start;
+        IBC_TRY(parent->read(parent, rows[start], span,
+                             has_gaps ? view->state : (char *)out + start * bytes));
+        for (int64_t i = start; has_gaps && i < end; i++)
+            memcpy((char *)out + i * bytes, (char *)view->state + (rows[i] - rows[start]) * bytes,
+                   (size_t)bytes);
     }
     return IBC_OK;
 }
 
-static ibc_status name_selected(ibc_source *view, int64_t row, char **name)
+static ibc_status name_in_parent(ibc_source *view, int64_t row, char **name)
 {
-    const selection *chosen = view->state;
-    return chosen->parent->read_name(chosen->parent, chosen->rows[row], name);
+    const ibc_parent *parent = &view->parent;
+    return parent->source->read_name(parent->source,
+                                     parent->rows ? parent->rows[row - parent->first] : row, name);
+}
+
+static ibc_status create_child(ibc_source *parent, int ranks, size_t state_bytes, ibc_source **view)
+{
+    IBC_TRY(create_view(parent, ranks, state_bytes, view));
+    (*view)->parent.source = parent;
+    (*view)->read_name = parent->read_name ? name_in_parent : NULL;
+    return IBC_OK;
+}
+
+ibc_status ibc_view_whole(ibc_source *parent, int ranks, ibc_source **view)
+{
+    IBC_TRY(create_child(parent, ranks, 0, view));
+    (*view)->read = read_whole;
+    (*view)->chunk_rows = parent->chunk_rows;
+    return IBC_OK;
 }
 
 ibc_status ibc_view_select(ibc_source *parent, const int64_t *rows, int64_t count, int ranks,
                            ibc_source **view)
 {
-    IBC_TRY(create_view(parent, ranks, sizeof(selection) + (size_t)count * sizeof *rows, view));
+    IBC_TRY(create_child(parent, ranks, SPAN_BYTES, view));
     ibc_source *made = *view;
-    selection *chosen = made->state;
-    chosen->parent = parent;
-    for (int64_t i = 0; i < count; i++)
-        chosen->rows[i] = rows[i];
     made->rows = count;
     made->read = read_selected;
-    made->read_name = parent->read_name ? name_selected : NULL;
-    int64_t before = 0;
-    for (int rank = 0; made->shard_starts && rank <= ranks; rank++) {
-        while (before < count && rows[before] < parent->shard_starts[rank])
-            before++;
-        made->shard_starts[rank] = before;
+    made->parent.rows = ibc_allocate(count, sizeof *rows);
+    if (!made->parent.rows)
+        return IBC_ERROR_MEMORY;
+    memcpy(made->parent.rows, rows, (size_t)count * sizeof *rows);
+    for (int64_t rank = 0, row = 0; made->shard_starts && rank <= ranks; rank++) {
+        while (row < count && rows[row] < parent->shard_starts[rank])
+            row++;
+        made->shard_starts[rank] = row;
     }
     return IBC_OK;
 }
@@ -114,9 +136,10 @@ ibc_status ibc_view_select_shard(ibc_source *parent, const int64_t *own_rows,
     int64_t first = shard_starts[rank];
     IBC_TRY(ibc_view_select(parent, own_rows, shard_starts[rank + 1] - first, ranks, view));
     ibc_source *made = *view;
-    ((selection *)made->state)->first = first;
+    if (ranks == 1)
+        return IBC_OK;
+    made->parent.first = first;
     made->rows = shard_starts[ranks];
-    made->read_name = NULL;
     if (!made->shard_starts)
         made->shard_starts = ibc_allocate(ranks + 1, sizeof *made->shard_starts);
     if (!made->shard_starts)

@@ -5,13 +5,16 @@
 
 #include "source/source.h"
 
-/* The listed rows, which ascend; the list is copied. The view has no labels or groups.
- * `ranks` is the team's size, for a parent with shard_starts. */
+/* All the rows, which may then be transformed without changing the parent. They keep their numbers
+ * and names, but have no labels or groups. `ranks` is the team's size, for a parent with
+ * shard_starts. Close the view even on failure. */
+ibc_status ibc_view_whole(ibc_source *parent, int ranks, ibc_source **view);
+
+/* The same for some ascending rows, which are copied. */
 ibc_status ibc_view_select(ibc_source *parent, const int64_t *rows, int64_t count, int ranks,
                            ibc_source **view);
 
-/* The same, where a rank knows and reads only the rows of its own shard of the view. Close the view
- * even on failure. */
+/* The same, where a rank knows and reads only the rows of its own shard of the view. */
 ibc_status ibc_view_select_shard(ibc_source *parent, const int64_t *own_rows,
                                  const int64_t *shard_starts, int rank, int ranks,
                                  ibc_source **view);

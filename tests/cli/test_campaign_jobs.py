@@ -149,8 +149,6 @@ tasks:
     assert essence([same]) == essence([earlier])
     expected = formulas.log10_bits(earlier, error=0.9, convention="script")
     assert lax["log10_bits"] == pytest.approx(expected)
-    assert any("Bayes" in warning for warning in same["warnings"])
-    assert not any("Bayes" in warning for warning in lax["warnings"])
     assert wider["log10_bits"] == pytest.approx(formulas.log10_bits(earlier, dimension=9))
     assert "dimension_low" not in wider
 

@@ -82,7 +82,7 @@ def test_nearest_neighbour_error_bounds_the_bayes_error(case):
     assert result["nn_error"] == error
     assert bound * (2 - bound * 4 / 3) == approx(error)
     assert 0.01 < bound < error
-    assert any("Bayes" in warning for warning in result["warnings"])
+    assert result["warning_codes"] == ["conflicts"]
 
 
 def test_audit(ibc, write_h5):

@@ -165,6 +165,22 @@ def test_resize_is_pillows_bilinear(ibc, option, size):
     assert_as_pillow(imported(ibc, folder(files), "--resize", option), files, size=size)
 
 
+@pytest.mark.parametrize(
+    ("mode", "planar"), [("L", False), ("RGB", False), ("RGB", True), ("F", False)]
+)
+def test_arrays_of_images_are_resized_likewise(ibc, mode, planar):
+    images = [noise(i).convert(mode) for i in range(4)]
+    axes = (0, 3, 1, 2) if planar else None
+    before, after = (
+        np.array([np.asarray(image.resize(size, Image.BILINEAR)) for image in images])
+        for size in [(13, 9), (5, 11)]
+    )
+    np.save("a.npy", before.transpose(axes) if planar else before)
+    found = imported(ibc, "a.npy", "--resize", "5x11").features
+    assert found.dtype == after.dtype
+    np.testing.assert_allclose(found, after.transpose(axes) if planar else after, rtol=1e-5)
+
+
 @pytest.mark.parametrize("kind", ["folder", "zip", "w", "w:gz", "w:bz2", "w:xz"])
 def test_order_names_and_strays_are_alike_in_every_container(ibc, kind):
     classes = ["1.1", "1.10", "cat", "cat-2", "l" * 120, "猫"]

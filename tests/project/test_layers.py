@@ -23,7 +23,7 @@ MAY_USE = {
     "input": {"base", "source", "storage"},
     "load": {"base", "source", "options", "parallel", "storage", "input"},
     "wasserstein": SEARCHING | {"load"},
-    "measure": MEASURING,
+    "measure": MEASURING | {"report"},
     "campaign": {"base", "options", "formula", "parallel", "storage", "measure"},
     "generality": {"base", "options", "formula", "estimate", "storage", "input"},
     "report": {"base", "options", "formula"},

@@ -107,19 +107,6 @@ static ibc_status find_shapes(image_reader *reader)
     return IBC_OK;
 }
 
-static ibc_status take_asked_size(const char *text, ibc_image_shape *shape)
-{
-    char *end = NULL;
-    long width = strtol(text, &end, 10);
-    long height = *end == 'x' ? strtol(end + 1, NULL, 10) : width;
-    if (width < 1 || height < 1 || width > IBC_LIMIT_FEATURES / height)
-        return IBC_FAIL(IBC_ERROR_USAGE, "--resize %s is past the limit of %" PRId64 " features",
-                        text, IBC_LIMIT_FEATURES);
-    shape->width = (int32_t)width;
-    shape->height = (int32_t)height;
-    return IBC_OK;
-}
-
 static ibc_status find_common_shape(image_reader *reader)
 {
     const ibc_image_list *list = &reader->list;
@@ -156,7 +143,7 @@ static ibc_status find_common_shape(image_reader *reader)
     if (mixed_depths)
         ibc_record_append_text(reader->rows->notes, "input_notes",
                                "8-bit images were multiplied by 257, as some others have 16 bits");
-    return resize ? take_asked_size(resize, common) : IBC_OK;
+    return resize ? ibc_image_take_size(resize, common) : IBC_OK;
 }
 
 static ibc_status begin_rows(image_reader *reader)
@@ -288,7 +275,7 @@ static bool recognise(const ibc_file_head *head)
 }
 
 const ibc_format ibc_format_images = {.name = "images",
-                                      .uses = IBC_USES_SPLIT | IBC_USES_RESIZE | IBC_USES_FOLDERS,
+                                      .uses = IBC_USES_SPLIT | IBC_USES_FOLDERS,
                                       .priority = IBC_PRIORITY_CONTAINER,
                                       .reads_directories = true,
                                       .recognise = recognise,

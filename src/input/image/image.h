@@ -23,7 +23,10 @@ typedef struct {
     uint16_t *samples; /* height x width x channels; the owner frees them, on failure too */
 } ibc_image;
 
-/* By a triangle filter that widens as the image shrinks, which is Pillow's BILINEAR. */
+/* Sets the width and height from the value of --resize. */
+ibc_status ibc_image_take_size(const char *text, ibc_image_shape *shape);
+
+/* By the filter of window.h. */
 ibc_status ibc_image_resize(ibc_image *image, int32_t width, int32_t height);
 
 /* Writes the image with as many channels and bits as `shape`, which has no fewer. */

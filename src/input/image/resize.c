@@ -2,49 +2,19 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "input/image/window.h"
+#include "input/limits.h"
 
-#include <math.h>
+#include <inttypes.h>
 #include <stdlib.h>
-
-/* Whole-number weights give the same pixels on every machine. */
-enum { WEIGHT_BITS = 22 };
-
-/* The source pixels that make one new pixel, along one axis. */
-typedef struct {
-    int64_t first;
-    int64_t count;
-    const int32_t *weights;
-} window;
-
-static double triangle(int64_t position, double centre, double reach)
-{
-    return fmax(0, 1 - fabs(((double)position - centre + 0.5) * (1 / reach)));
-}
-
-static void fill_windows(int64_t from, int64_t to, window *windows, int32_t *weights)
-{
-    double step = (double)from / (double)to;
-    double reach = fmax(step, 1);
-    for (int64_t i = 0; i < to; i++) {
-        double centre = ((double)i + 0.5) * step;
-        int64_t first = ibc_max((int64_t)(centre - reach + 0.5), 0);
-        int64_t end = ibc_min((int64_t)(centre + reach + 0.5), from);
-        windows[i] = (window){first, end - first, weights};
-        double total = 0;
-        for (int64_t at = first; at < end; at++)
-            total += triangle(at, centre, reach);
-        for (int64_t at = first; at < end; at++)
-            *weights++ = (int32_t)lround(triangle(at, centre, reach) / total * (1 << WEIGHT_BITS));
-    }
-}
 
 static uint16_t rounded(int64_t sum, int64_t largest)
 {
-    return (uint16_t)ibc_min((sum + (1 << (WEIGHT_BITS - 1))) >> WEIGHT_BITS, largest);
+    return (uint16_t)ibc_min((sum + (1 << (IBC_WEIGHT_BITS - 1))) >> IBC_WEIGHT_BITS, largest);
 }
 
 /* Makes one pixel of a row, or one row of an image: `inner` samples either way. */
-static void blend(const uint16_t *from, const window *source, int64_t inner, int64_t largest,
+static void blend(const uint16_t *from, const ibc_window *source, int64_t inner, int64_t largest,
                   uint16_t *to)
 {
     from += source->first * inner;
@@ -62,12 +32,10 @@ static ibc_status scale_axis(ibc_image *image, int64_t outer, int32_t *length, i
 {
     if (*length == wanted)
         return IBC_OK;
-    window *windows = ibc_allocate(wanted, sizeof *windows);
-    int32_t *weights = ibc_allocate(2 * (int64_t)*length + 4 * (int64_t)wanted, sizeof *weights);
+    ibc_window *windows = ibc_windows_create(*length, wanted);
     uint16_t *scaled = ibc_allocate_bulk(outer * wanted * inner, sizeof *scaled);
-    ibc_status status = windows && weights && scaled ? IBC_OK : IBC_ERROR_MEMORY;
+    ibc_status status = windows && scaled ? IBC_OK : IBC_ERROR_MEMORY;
     if (status == IBC_OK) {
-        fill_windows(*length, wanted, windows, weights);
         for (int64_t line = 0; line < outer; line++)
             for (int64_t i = 0; i < wanted; i++)
                 blend(image->samples + line * *length * inner, &windows[i], inner,
@@ -78,7 +46,6 @@ static ibc_status scale_axis(ibc_image *image, int64_t outer, int32_t *length, i
         *length = wanted;
     }
     free(scaled);
-    free(weights);
     free(windows);
     return status;
 }
@@ -92,4 +59,17 @@ ibc_status ibc_image_resize(ibc_image *image, int32_t width, int32_t height)
             scale_axis(image, 1, &shape->height, (int64_t)shape->width * shape->channels, height));
     IBC_TRY(scale_axis(image, shape->height, &shape->width, shape->channels, width));
     return scale_axis(image, 1, &shape->height, (int64_t)width * shape->channels, height);
+}
+
+ibc_status ibc_image_take_size(const char *text, ibc_image_shape *shape)
+{
+    char *end = NULL;
+    long width = strtol(text, &end, 10);
+    long height = *end == 'x' ? strtol(end + 1, NULL, 10) : width;
+    if (width < 1 || height < 1 || width > IBC_LIMIT_FEATURES / height)
+        return IBC_FAIL(IBC_ERROR_USAGE, "--resize %s is past the limit of %" PRId64 " features",
+                        text, IBC_LIMIT_FEATURES);
+    shape->width = (int32_t)width;
+    shape->height = (int32_t)height;
+    return IBC_OK;
 }

@@ -1,13 +1,10 @@
 #include "measure/evidence/columns.h"
 
-#include "base/memory.h"
-#include "base/numbers.h"
-#include "base/status.h"
+#include "measure/evidence/row_sample.h"
 
 #include <stdlib.h>
 
-/* The sample is a few runs of rows, which are far cheaper to read than scattered ones. */
-enum { SAMPLE_VALUES = 1 << 17, MIN_SAMPLE_ROWS = 32, MAX_SAMPLE_ROWS = 4096, RUNS = 8 };
+enum { MIN_SAMPLE_ROWS = 32 };
 enum { MAX_COLUMNS = 1 << 15, MAX_BYTE_COLUMNS = 255 };
 
 static const double DOMINANT_SHARE = 0.8;
@@ -56,20 +53,11 @@ ibc_status ibc_find_dominant_column(const ibc_points *points, ibc_dominant_colum
     const ibc_source *source = points->source;
     if (!could_mix_units(source))
         return IBC_OK;
-    int64_t count = ibc_max(MIN_SAMPLE_ROWS, SAMPLE_VALUES / source->features);
-    count = ibc_min(source->rows, ibc_min(count, MAX_SAMPLE_ROWS));
-    int64_t *rows = ibc_allocate(count, sizeof *rows);
-    double *sample =
-        ibc_allocate(points->team->rank == 0 ? count * source->features : 0, sizeof *sample);
-    ibc_status status = ibc_agree(points->team, rows && sample ? IBC_OK : IBC_ERROR_MEMORY);
-    if (status == IBC_OK) {
-        for (int64_t i = 0; i < count; i++)
-            rows[i] = i + ibc_part_start(source->rows - count, i * RUNS / count, RUNS - 1);
-        status = ibc_points_gather(points, rows, count, sample);
-    }
+    double *sample = NULL;
+    int64_t count = 0;
+    ibc_status status = ibc_gather_row_sample(points, MIN_SAMPLE_ROWS, &sample, &count);
     if (status == IBC_OK && points->team->rank == 0)
         *dominant = find_dominant(sample, count, source->features);
-    free(rows);
     free(sample);
     return status;
 }

@@ -3,9 +3,11 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "dataset/trace.h"
 #include "parallel/ordered.h"
 #include "parallel/reduce.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static ibc_status start_list(const ibc_team *team, int64_t count, ibc_pair_list *list)
@@ -44,13 +46,27 @@ static void add_labels(const ibc_points *points, const ibc_pair_list *list)
     share_list(points->team, list);
 }
 
+static ibc_status finish_list(const ibc_points *points, const ibc_pair_list *list)
+{
+    add_labels(points, list);
+    int64_t(*rows)[2] = ibc_allocate(list->count, sizeof *rows);
+    ibc_status status = ibc_agree(points->team, rows ? IBC_OK : IBC_ERROR_MEMORY);
+    for (int64_t i = 0; status == IBC_OK && i < list->count; i++)
+        memcpy(rows[i], list->pairs[i].rows, sizeof *rows);
+    if (status == IBC_OK)
+        status = ibc_trace_rows(points->team, points->source, (int64_t *)rows, 2 * list->count);
+    for (int64_t i = 0; status == IBC_OK && i < list->count; i++)
+        memcpy(list->pairs[i].rows, rows[i], sizeof *rows);
+    free(rows);
+    return status;
+}
+
 ibc_status ibc_list_conflicts(const ibc_points *points, int64_t most, ibc_pair_list *list)
 {
     IBC_TRY(start_list(points->team, ibc_min(points->conflicting_points, most), list));
     for (int64_t i = 0; i < list->count; i++)
         memcpy(list->pairs[i].rows, points->conflicts[i], sizeof *points->conflicts);
-    add_labels(points, list);
-    return IBC_OK;
+    return finish_list(points, list);
 }
 
 ibc_status ibc_list_duplicates(const ibc_points *points, int64_t most, ibc_pair_list *list)
@@ -64,8 +80,30 @@ ibc_status ibc_list_duplicates(const ibc_points *points, int64_t most, ibc_pair_
         if (ibc_point_of(points, row) != row)
             list->pairs[listed++] = (ibc_listed_pair){.rows = {row, ibc_point_of(points, row)}};
     share_list(points->team, list);
-    add_labels(points, list);
-    return IBC_OK;
+    return finish_list(points, list);
+}
+
+ibc_status ibc_list_near_duplicates(const ibc_points *points, const ibc_graph *graph,
+                                    const int64_t *earlier, int64_t most, ibc_pair_list *list)
+{
+    int64_t listed = 0;
+    for (int64_t own = 0; own < points->own_rows; own++)
+        listed += earlier[own] > 0;
+    IBC_TRY(start_list(points->team,
+                       ibc_min(ibc_reduce_integer(points->team, listed, IBC_SUM), most), list));
+    ibc_count_before(points->team, &listed, 1);
+    for (int64_t own = 0; own < points->own_rows && listed < list->count; own++) {
+        const ibc_neighbor *neighbor = graph->neighbors + own * graph->k;
+        if (!earlier[own])
+            continue;
+        while (neighbor->row != earlier[own] - 1)
+            neighbor++;
+        list->pairs[listed++] =
+            (ibc_listed_pair){.rows = {points->first_row + own, neighbor->row},
+                              .distance = neighbor->distance * points->source->scale};
+    }
+    share_list(points->team, list);
+    return finish_list(points, list);
 }
 
 ibc_status ibc_list_closest_pairs(const ibc_points *points, const ibc_graph *graph, int64_t most,
@@ -76,6 +114,5 @@ ibc_status ibc_list_closest_pairs(const ibc_points *points, const ibc_graph *gra
         memcpy(list->pairs[i].rows, graph->pairs[i].rows, sizeof graph->pairs[i].rows);
         list->pairs[i].distance = graph->pairs[i].distance * points->source->scale;
     }
-    add_labels(points, list);
-    return IBC_OK;
+    return finish_list(points, list);
 }

@@ -5,7 +5,7 @@
 #include "search/graph.h"
 
 typedef struct {
-    int64_t rows[2];
+    int64_t rows[2];   /* traced to the source that was opened */
     int32_t labels[2]; /* where the data have them */
     double distance;   /* scaled */
 } ibc_listed_pair;
@@ -21,5 +21,9 @@ ibc_status ibc_list_conflicts(const ibc_points *points, int64_t most, ibc_pair_l
 ibc_status ibc_list_duplicates(const ibc_points *points, int64_t most, ibc_pair_list *list);
 ibc_status ibc_list_closest_pairs(const ibc_points *points, const ibc_graph *graph, int64_t most,
                                   ibc_pair_list *list);
+
+/* Collective. `earlier` has for each own row 1 + the neighbour that it nearly repeats, or 0. */
+ibc_status ibc_list_near_duplicates(const ibc_points *points, const ibc_graph *graph,
+                                    const int64_t *earlier, int64_t most, ibc_pair_list *list);
 
 #endif

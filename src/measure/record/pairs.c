@@ -28,28 +28,29 @@ static ibc_status write_names(ibc_record *table, const char *key, ibc_source *so
     return IBC_OK;
 }
 
-static void write_columns(ibc_record *table, const pair_keys *keys, const ibc_source *source,
+static void write_columns(ibc_record *table, const pair_keys *keys, const ibc_measurement *m,
                           ibc_pair_list list, double *distances, int64_t *rows)
 {
+    const ibc_categories *labels = &m->data.source->labels;
     for (int64_t i = 0; i < list.count; i++)
         distances[i] = list.pairs[i].distance;
     if (keys->distance)
         ibc_record_set_reals(table, keys->distance, distances, list.count);
     for (int side = 0; side < 2; side++) {
         for (int64_t i = 0; i < list.count; i++)
-            rows[i] = ibc_row_number(source, list.pairs[i].rows[side]);
+            rows[i] = ibc_row_number(m->opened.source, list.pairs[i].rows[side]);
         ibc_record_set_integers(table, keys->rows[side], rows, list.count);
     }
-    for (int side = 0; side < 2 && keys->labels[side] && source->labels.codes; side++)
+    for (int side = 0; side < 2 && keys->labels[side] && labels->codes; side++)
         for (int64_t i = 0; i < list.count; i++)
             ibc_record_append_text(table, keys->labels[side], "%s",
-                                   source->labels.names[list.pairs[i].labels[side]]);
+                                   labels->names[list.pairs[i].labels[side]]);
 }
 
 static ibc_status write_pairs(ibc_record *record, const pair_keys *keys, const ibc_measurement *m,
                               ibc_pair_list list, int64_t most)
 {
-    ibc_source *source = m->data.source;
+    ibc_source *source = m->opened.source;
     list.count = ibc_min(list.count, most);
     if (list.count == 0)
         return IBC_OK;
@@ -58,7 +59,7 @@ static ibc_status write_pairs(ibc_record *record, const pair_keys *keys, const i
     int64_t *rows = ibc_allocate(list.count, sizeof *rows);
     ibc_status status = distances && rows ? IBC_OK : IBC_ERROR_MEMORY;
     if (status == IBC_OK)
-        write_columns(table, keys, source, list, distances, rows);
+        write_columns(table, keys, m, list, distances, rows);
     bool named = source->read_name && m->team->rank == 0;
     for (int side = 0; status == IBC_OK && side < 2 && named; side++)
         status = write_names(table, keys->names[side], source, list, side);
@@ -81,6 +82,19 @@ ibc_status ibc_write_duplicates(ibc_record *record, const ibc_measurement *m)
     static const pair_keys KEYS = {
         .table = "duplicates", .rows = {"row", "same_as"}, .names = {"name", "same_as_name"}};
     return write_pairs(record, &KEYS, m, m->evidence.duplicates, m->settings.evidence.max_listed);
+}
+
+ibc_status ibc_write_near_duplicates(ibc_record *record, const ibc_measurement *m, int k_index)
+{
+    static const pair_keys KEYS = {.table = "near_duplicates",
+                                   .distance = "distance",
+                                   .rows = {"row", "near"},
+                                   .names = {"name", "near_name"}};
+    const ibc_near_duplicates *near = &m->near_duplicates[k_index];
+    ibc_record_set_integer(record, "near_duplicate_rows", near->count);
+    if (near->count > 0 && isfinite(near->dimension_without))
+        ibc_record_set_real(record, "dimension_without_near_duplicates", near->dimension_without);
+    return write_pairs(record, &KEYS, m, near->pairs, near->pairs.count);
 }
 
 static void write_label_errors(ibc_record *record, ibc_pair_list closest)

@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "estimate/separation.h"
+#include "measure/evidence/origin.h"
 #include "options/options.h"
 #include "wasserstein/record.h"
 
@@ -18,22 +19,32 @@ static void write_points(ibc_record *record, const ibc_measurement *m)
     ibc_record_set_integer(record, "distinct_rows", m->summary.distinct_rows);
     if (source->labels.codes)
         ibc_record_set_integer(record, "conflicting_points", m->summary.conflicting_points);
+    if (m->settings.rows.sample > 0)
+        ibc_record_set_integer(record, "sampled_from", m->chosen.count);
     ibc_record_set_real(record, "scale", source->scale);
+    ibc_record_set_text(record, "metric", m->settings.values.cosine ? "cosine" : NULL);
+    ibc_record_set_text(record, "origin", m->settings.values.center ? "mean" : NULL);
 }
 
 static void write_margin(ibc_record *record, const ibc_measurement *m)
 {
-    static const char *const METHODS[] = {
-        [IBC_MARGIN_EXACT] = "exact", [IBC_MARGIN_EVT] = "evt", [IBC_MARGIN_GIVEN] = "given"};
+    static const char *const METHODS[] = {[IBC_MARGIN_EXACT] = "exact",
+                                          [IBC_MARGIN_QUANTILE] = "quantile",
+                                          [IBC_MARGIN_EVT] = "evt",
+                                          [IBC_MARGIN_GIVEN] = "given"};
     if (isnan(m->margin.value))
         return;
     ibc_record_set_real(record, "margin", m->margin.value);
     ibc_record_set_text(record, "margin_method", METHODS[m->settings.margin.method]);
+    if (m->settings.margin.method == IBC_MARGIN_QUANTILE)
+        ibc_record_set_real(record, "margin_quantile", m->settings.margin.quantile);
+    if (m->settings.margin.by_targets)
+        ibc_record_set_real(record, "tolerance", m->tolerance);
     if (m->settings.margin.method != IBC_MARGIN_EXACT)
         return;
     const ibc_close_pair *pair = &m->margin.pair;
-    int64_t rows[2] = {ibc_row_number(m->data.source, pair->rows[0]),
-                       ibc_row_number(m->data.source, pair->rows[1])};
+    int64_t rows[2] = {ibc_row_number(m->opened.source, pair->rows[0]),
+                       ibc_row_number(m->opened.source, pair->rows[1])};
     ibc_record_set_integers(record, "margin_rows", rows, 2);
     ibc_record_set_real(record, "margin_squared", pair->squared);
 }
@@ -58,6 +69,21 @@ static void write_headline(ibc_record *record, const ibc_measurement *m, int k_i
         ibc_record_set_real(record, "group_dimension", m->groups.at_k[k_index].mean);
     if (measured && settings->dimension.anchors > 0)
         ibc_record_set_integer(record, "anchors", dimension->anchors);
+}
+
+/* What the radius and the margin would be if they were taken otherwise. */
+static void write_alternatives(ibc_record *record, const ibc_measurement *m)
+{
+    if (!isnan(m->margin.robust))
+        ibc_record_set_real(record, "robust_margin", m->margin.robust);
+    double weight = ibc_origin_weight(m->settings.kind, ibc_record_real(record, "dimension", NAN));
+    if (m->centered_radius > 0 &&
+        ibc_origin_may_matter(m->summary.radius, m->centered_radius, weight))
+        ibc_record_set_real(record, "centered_radius", m->centered_radius);
+    if (m->noisy_radius > 0)
+        ibc_record_set_real(record, "noisy_radius", m->noisy_radius);
+    if (m->noisy_margin > 0 && m->settings.margin.method != IBC_MARGIN_GIVEN)
+        ibc_record_set_real(record, "noisy_margin", m->noisy_margin);
 }
 
 static ibc_status write_outputs(ibc_record *record, const ibc_measurement *m)
@@ -96,6 +122,9 @@ static ibc_status write_measurement(ibc_record *record, const ibc_measurement *m
 {
     bool measured = isnan(m->settings.dimension.given);
     write_headline(record, m, k_index);
+    write_alternatives(record, m);
+    if (m->replicates)
+        IBC_TRY(ibc_write_replicates(record, m, k_index));
     if (measured && m->settings.evidence.wanted)
         IBC_TRY(ibc_write_dimension_tables(record, m, k_index));
     if (m->settings.kind->grouped)
@@ -105,6 +134,8 @@ static ibc_status write_measurement(ibc_record *record, const ibc_measurement *m
     IBC_TRY(write_outputs(record, m));
     ibc_record_set_text(record, "dimension_method", measured ? "measured" : "given");
     IBC_TRY(write_evidence(record, m));
+    if (measured && m->settings.evidence.wanted)
+        IBC_TRY(ibc_write_near_duplicates(record, m, k_index));
     if (m->data.test)
         ibc_comparison_record_test(&m->test, m->data.source, m->data.test, record);
     ibc_write_timing(record, &m->timing);

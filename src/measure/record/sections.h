@@ -10,6 +10,7 @@ void ibc_write_notes(ibc_record *record, const ibc_source *source);
 
 /* tables.c. `k_index` picks one of the measurement's k. */
 ibc_status ibc_write_dimension_tables(ibc_record *record, const ibc_measurement *m, int k_index);
+ibc_status ibc_write_replicates(ibc_record *record, const ibc_measurement *m, int k_index);
 void ibc_write_groups(ibc_record *record, const ibc_measurement *m, int k_index);
 void ibc_write_audit(ibc_record *record, const ibc_audit *audit, int64_t classes);
 void ibc_write_timing(ibc_record *record, const ibc_timing *timing);
@@ -17,6 +18,7 @@ void ibc_write_timing(ibc_record *record, const ibc_timing *timing);
 /* pairs.c */
 ibc_status ibc_write_conflicts(ibc_record *record, const ibc_measurement *m);
 ibc_status ibc_write_duplicates(ibc_record *record, const ibc_measurement *m);
+ibc_status ibc_write_near_duplicates(ibc_record *record, const ibc_measurement *m, int k_index);
 ibc_status ibc_write_closest_pairs(ibc_record *record, const ibc_measurement *m);
 
 /* warnings.c */

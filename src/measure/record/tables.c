@@ -2,6 +2,7 @@
 #include "measure/record/sections.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,6 +39,36 @@ ibc_status ibc_write_dimension_tables(ibc_record *record, const ibc_measurement 
         ibc_record_set_reals(table, "dimension", dimension->by_class, labels->count);
     }
     write_gride(record, &m->evidence.scales, k);
+    return IBC_OK;
+}
+
+ibc_status ibc_write_replicates(ibc_record *record, const ibc_measurement *m, int k_index)
+{
+    static const struct {
+        const char *key;
+        size_t offset;
+    } LISTS[] = {
+        {"replicate_radius", offsetof(ibc_replicate, radius)},
+        {"replicate_margin", offsetof(ibc_replicate, margin)},
+        {"replicate_robust_margin", offsetof(ibc_replicate, robust_margin)},
+        {"replicate_dimension", offsetof(ibc_replicate, dimension)},
+        {"replicate_group_dimension", offsetof(ibc_replicate, group_dimension)},
+        {"replicate_bound", offsetof(ibc_replicate, bound)},
+        {"replicate_wasserstein", offsetof(ibc_replicate, wasserstein)},
+    };
+    int64_t count = m->settings.rows.replicates;
+    const ibc_replicate *replicates = m->replicates + k_index * count;
+    double *values = ibc_allocate(count, sizeof *values);
+    if (!values)
+        return IBC_ERROR_MEMORY;
+    ibc_record_set_integer(record, "replicates", count);
+    for (int list = 0; list < IBC_COUNT_OF(LISTS); list++) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = *(const double *)((const char *)&replicates[i] + LISTS[list].offset);
+        if (!isnan(values[0]))
+            ibc_record_set_reals(record, LISTS[list].key, values, count);
+    }
+    free(values);
     return IBC_OK;
 }
 

@@ -43,6 +43,7 @@ static void put_title(ibc_buffer *out, const ibc_record *task)
     static const clause clauses[] = {{"kind", "{kind}"},
                                      {"combine", " of {combine}"},
                                      {"rows", ", {rows} rows"},
+                                     {"sampled_from", " drawn from {sampled_from}"},
                                      {"features", ", {features} features"},
                                      {"classes", ", {classes} classes"},
                                      {"groups", " in {groups} groups"},
@@ -68,6 +69,14 @@ static void put_span(ibc_buffer *words, const ibc_record *task, const char *low,
     ibc_buffer_put(words, " bits");
 }
 
+static void put_bits(ibc_buffer *words, double log10_bits)
+{
+    ibc_layout_bits(words, log10_bits);
+    ibc_buffer_put(words, " bits");
+    if (isfinite(log10_bits))
+        ibc_buffer_format(words, " (10^%.3f)", log10_bits);
+}
+
 static void put_difficulty(ibc_buffer *out, const ibc_record *task)
 {
     static const clause target[] = {{"error", " to reach an error of {error}"},
@@ -79,10 +88,7 @@ static void put_difficulty(ibc_buffer *out, const ibc_record *task)
     if (ibc_has_key(task, "log10_bits_lower")) {
         put_span(&words, task, "log10_bits_lower", "log10_bits_upper");
     } else if (!isnan(log10_bits)) {
-        ibc_layout_bits(&words, log10_bits);
-        ibc_buffer_put(&words, " bits");
-        if (isfinite(log10_bits))
-            ibc_buffer_format(&words, " (10^%.3f)", log10_bits);
+        put_bits(&words, log10_bits);
     } else {
         if (!ibc_has_key(task, "failure") && !ibc_has_key(task, "classes"))
             ibc_buffer_put(&words, "not computed: there are no labels (see --labels and --kind)");
@@ -104,13 +110,103 @@ static void put_range(ibc_buffer *out, const ibc_record *task)
     ibc_buffer words = {0};
     put_span(&words, task, "log10_bits_low", "log10_bits_high");
     bool noisy = ibc_has_key(task, "dimension_low");
-    ibc_buffer_put(&words, ", allowing ");
+    ibc_buffer_put(&words, ", if ");
     if (noisy)
-        ibc_buffer_put(&words, "for noise in the dimension");
+        ibc_buffer_put(&words, "the dimension moves within its interval");
     if (ibc_has_key(task, "label_errors"))
-        ibc_buffer_format(&words, "%sfor a few wrong labels", noisy ? " and " : "");
-    ibc_buffer_put(&words, ". Trust the exponent, not the digits.");
+        ibc_buffer_format(&words, "%sthe 10 closest pairs are wrong labels", noisy ? " or " : "");
+    ibc_buffer_put(&words, ". It does not cover another sample of the data");
+    if (!ibc_has_key(task, "replicates"))
+        ibc_buffer_put(&words, ": --sample with --replicates does");
+    ibc_buffer_put(&words, ".");
     end_line(out, "  Range", &words);
+}
+
+static void put_exponent(ibc_buffer *words, const ibc_record *task, const char *mean,
+                         const char *deviation)
+{
+    ibc_buffer_format(words, "%.2f", ibc_record_real(task, mean, NAN));
+    if (ibc_has_key(task, deviation))
+        ibc_buffer_format(words, " with standard deviation %.2f",
+                          ibc_record_real(task, deviation, NAN));
+}
+
+static void put_replicates(ibc_buffer *out, const ibc_record *task)
+{
+    if (!ibc_has_key(task, "replicate_log10_bits"))
+        return;
+    ibc_buffer words = {0};
+    ibc_layout_phrase(&words, task, "over {replicates} samples ");
+    if (ibc_has_key(task, "log10_bits_mean")) {
+        ibc_buffer_put(&words, "the exponent is ");
+        put_exponent(&words, task, "log10_bits_mean", "log10_bits_sd");
+    } else {
+        ibc_buffer_put(&words, "the exponent has no mean, as some give 0 bits");
+    }
+    if (ibc_has_key(task, "robust_log10_bits_mean")) {
+        ibc_buffer_put(&words, "; the robust one is ");
+        put_exponent(&words, task, "robust_log10_bits_mean", "robust_log10_bits_sd");
+    }
+    ibc_buffer_put(&words, ". The other lines are of the first sample.");
+    end_line(out, "  Replicates", &words);
+}
+
+static void put_row_of_pair(ibc_buffer *words, const ibc_record *pairs, int64_t pair,
+                            const char *row_key, const char *name_key)
+{
+    ibc_field name = ibc_field_element(ibc_field_of(pairs, name_key), pair);
+    ibc_layout_value(words, ibc_field_element(ibc_field_of(pairs, row_key), pair));
+    if (name.count > 0) {
+        ibc_buffer_put(words, " (");
+        ibc_layout_value(words, name);
+        ibc_buffer_put(words, ")");
+    }
+}
+
+/* Where the margin parts the two figures by two orders or more, names the pairs that lie nearer to
+ * the margin than to the robust margin, in ratio. */
+static void put_deciding_pairs(ibc_buffer *words, const ibc_record *task)
+{
+    enum { FAR_APART = 2, MOST_NAMED = 3 };
+    double margin = ibc_record_real(task, "margin", NAN);
+    double robust = ibc_record_real(task, "robust_margin", NAN);
+    double gap =
+        ibc_record_real(task, "log10_bits", NAN) - ibc_record_real(task, "robust_log10_bits", NAN);
+    if (!ibc_has_key(task, "margin_rows") || !(gap >= FAR_APART) ||
+        !(ibc_record_real(task, "dimension_used", 1) * log10(robust / margin) >= FAR_APART))
+        return;
+    const ibc_record *pairs = ibc_record_child(task, "closest_pairs");
+    int64_t listed = 0, count = 0;
+    const double *distances = ibc_record_reals(pairs, "distance", &listed);
+    while (count < listed && distances[count] < sqrt(margin) * sqrt(robust))
+        count++;
+    if (count == 0)
+        return;
+    ibc_buffer_format(
+        words, ". The two figures are far apart because of %s%lld unusually close pair%s: rows ",
+        count == listed ? "at least " : "", (long long)count, count == 1 ? "" : "s");
+    for (int64_t pair = 0; pair < count && pair < MOST_NAMED; pair++) {
+        ibc_buffer_put(words, pair > 0 ? ", " : "");
+        put_row_of_pair(words, pairs, pair, "row_a", "name_a");
+        ibc_buffer_put(words, " and ");
+        put_row_of_pair(words, pairs, pair, "row_b", "name_b");
+    }
+    ibc_buffer_put(words, count > MOST_NAMED ? ", and more in closest_pairs" : "");
+    ibc_buffer_put(words, ". Look for near-duplicates and wrong labels there.");
+}
+
+static void put_robust(ibc_buffer *out, const ibc_record *task)
+{
+    double log10_bits = ibc_record_real(task, "robust_log10_bits", NAN);
+    if (isnan(log10_bits))
+        return;
+    ibc_buffer words = {0};
+    put_bits(&words, log10_bits);
+    ibc_layout_phrase(&words, task,
+                      ", with the dimension unrounded and the margin {robust_margin}, which all "
+                      "but 1% of the points keep");
+    put_deciding_pairs(&words, task);
+    end_line(out, "  Robust", &words);
 }
 
 static bool is_rounded(const ibc_record *task, const char *key, const char *used_key)
@@ -161,7 +257,11 @@ static void put_class(ibc_buffer *words, const ibc_record *task, const char *key
 static void put_margin(ibc_buffer *out, const ibc_record *task)
 {
     static const clause clauses[] = {
-        {"margin", "{margin}"}, {"margin_method", " ({margin_method})"}, {0}};
+        {"margin", "{margin}"},
+        {"margin_method", " ({margin_method})"},
+        {"margin_quantile",
+         ": a share of {margin_quantile} of the points lies closer to another class"},
+        {0}};
     ibc_buffer words = {0};
     put_clauses(&words, task, clauses);
     const char *method = ibc_record_text(task, "margin_method");
@@ -170,7 +270,10 @@ static void put_margin(ibc_buffer *out, const ibc_record *task)
     int64_t count = 0;
     const int64_t *rows = ibc_record_integers(task, "margin_rows", &count);
     if (count == 2) {
-        ibc_buffer_format(&words, ": the classes come closest at rows %lld", (long long)rows[0]);
+        ibc_layout_phrase(&words, task,
+                          ibc_has_key(task, "tolerance") ? ": targets more than {tolerance} apart"
+                                                         : ": the classes");
+        ibc_buffer_format(&words, " come closest at rows %lld", (long long)rows[0]);
         put_class(&words, task, "label_a");
         ibc_buffer_format(&words, " and %lld", (long long)rows[1]);
         put_class(&words, task, "label_b");
@@ -180,17 +283,32 @@ static void put_margin(ibc_buffer *out, const ibc_record *task)
 
 static void put_repeats(ibc_buffer *out, const ibc_record *task)
 {
+    static const clause near[] = {
+        {"near_duplicate_rows", "; near-duplicates: {near_duplicate_rows}"},
+        {"dimension_without_near_duplicates",
+         ", without which the dimension is about {dimension_without_near_duplicates}"},
+        {0}};
     ibc_buffer words = {0};
     if (ibc_record_real(task, "distinct_rows", NAN) < ibc_record_real(task, "rows", NAN))
         ibc_layout_phrase(&words, task, "{distinct_rows} of the {rows} rows are distinct");
     if (ibc_record_real(task, "conflicting_points", 0) > 0)
         ibc_layout_phrase(&words, task, "; points with more than one label: {conflicting_points}");
+    if (ibc_record_real(task, "near_duplicate_rows", 0) > 0)
+        put_clauses(&words, task, near);
     end_line(out, "  Repeats", &words);
 }
 
 static void put_evidence(ibc_buffer *out, const ibc_record *task)
 {
-    static const clause radius[] = {{"radius", "{radius}"}, {0}};
+    static const clause radius[] = {{"radius", "{radius}"},
+                                    {"origin", " from the {origin} row"},
+                                    {"metric", ", as the metric is {metric}"},
+                                    {0}};
+    static const clause noise[] = {
+        {"noisy_radius",
+         "it enters only the dimension; the noisy points have the radius {noisy_radius}"},
+        {"noisy_margin", " and the margin {noisy_margin}"},
+        {0}};
     static const clause test[] = {
         {"test_rows", "{test_rows} rows"},
         {"test_rows_in_training", ", {test_rows_in_training} of them also in training"},
@@ -198,18 +316,15 @@ static void put_evidence(ibc_buffer *out, const ibc_record *task)
         {"wasserstein_method", " ({wasserstein_method})"},
         {0}};
     put_line(out, "  Radius", task, radius);
+    put_line(out, "  Noise", task, noise);
     put_repeats(out, task);
     put_line(out, "  Test set", task, test);
 
     ibc_buffer words = {0};
     double wrong = ibc_record_real(task, "nn_error", NAN);
-    double least = ibc_record_real(task, "bayes_error_bound", NAN);
     if (!isnan(wrong))
         ibc_buffer_format(&words, "%.3g%% of rows are nearest to a row of another class",
                           100 * wrong);
-    if (least > 0)
-        ibc_buffer_format(&words, ", which suggests that no model errs on less than %.3g%%",
-                          100 * least);
     end_line(out, "  Overlap", &words);
 }
 
@@ -237,6 +352,8 @@ void ibc_terminal_put_summary(ibc_buffer *out, const ibc_record *task)
 {
     put_title(out, task);
     put_difficulty(out, task);
+    put_robust(out, task);
+    put_replicates(out, task);
     put_range(out, task);
     put_dimension(out, task);
     put_margin(out, task);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARRAY_COUNT = 13, ALIGNMENT = 64 };
+enum { ARRAY_COUNT = 14, ALIGNMENT = 64 };
 
 /* One of a block's arrays: `bytes` for every `points` points. */
 typedef struct {
@@ -33,6 +33,7 @@ static array_table list_arrays(const ibc_plan *plan, const ibc_goal *goal)
         {offsetof(ibc_block, labels), 1, word},
         {offsetof(ibc_block, reaches), 1, word}, /* after the labels: see ibc_block_scratch */
         {offsetof(ibc_block, other_reaches), 1, word * goal->other_class},
+        {offsetof(ibc_block, targets), 1, ibc_goal_target_width(goal) * (int64_t)sizeof(double)},
         {offsetof(ibc_block, buckets), IBC_BUCKET_ROWS, sizeof(ibc_bucket)},
         {offsetof(ibc_block, codes), 1, bytes.codes},
         {offsetof(ibc_block, moments), 1, bytes.moments},
@@ -163,6 +164,8 @@ void ibc_packet_fill(ibc_block *packet, const ibc_plan *plan, const ibc_goal *go
     int64_t *rows = (int64_t *)packet->rows, row_bytes = packet_row_bytes(plan);
     for (int64_t at = 0; at < count; at++) {
         packet->offsets[at] = positions[at];
+        for (int64_t i = 0, width = ibc_goal_target_width(goal); i < width; i++)
+            packet->targets[at * width + i] = block->targets[positions[at] * width + i];
         rows[at] = ibc_block_row(block, positions[at]);
         memcpy(packet->values + at * row_bytes, ibc_block_values(block, plan, positions[at]),
                (size_t)row_bytes);

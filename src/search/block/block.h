@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     float slack, fine_slack; /* the largest of its points' */
-    int32_t label;           /* IBC_LABEL_MIXED unless all share one */
+    int32_t label;           /* of all its points together */
     uint8_t centroid[IBC_BOX_CODES];
 } ibc_bucket;
 
@@ -34,6 +34,7 @@ typedef struct {
 
     int32_t *offsets; /* each point's slot; in a packet, its position in its block */
     int32_t *labels;
+    double *targets;
     /* How far off a point may be, in the filter's lengths, and still enter this one's list. */
     float *reaches;
     float *other_reaches;

@@ -39,6 +39,14 @@ ibc_status ibc_nearest_start(ibc_nearest *nearest, const ibc_plan *plan, const i
     nearest->class_reaches = ibc_allocate(class_cells(goal), sizeof(float));
     if (!nearest->pairs || !nearest->class_squares || !nearest->class_reaches)
         return IBC_ERROR_MEMORY;
+    nearest->other_cap = INFINITY;
+    if (goal->lowest_others > 0) {
+        nearest->lowest = (ibc_lowest){.wanted = goal->lowest_others,
+                                       .counts = ibc_allocate(IBC_LOWEST_BINS, sizeof(int64_t)),
+                                       .top = IBC_LOWEST_BINS};
+        if (!nearest->lowest.counts)
+            return IBC_ERROR_MEMORY;
+    }
     for (int i = 0; i < goal->closest_pairs; i++)
         nearest->pairs[i] = (ibc_found_pair){EMPTY, -1};
     nearest->pair_reach = goal->closest_pairs > 0 ? INFINITY : IBC_NO_REACH;
@@ -56,6 +64,7 @@ void ibc_nearest_release(ibc_nearest *nearest)
     for (int i = 0; i < IBC_NEAREST_LOCKS; i++)
         omp_destroy_lock(&nearest->row_locks[i]);
     free(nearest->pairs);
+    free(nearest->lowest.counts);
     free(nearest->class_squares);
     free(nearest->class_reaches);
     nearest->goal = NULL;
@@ -104,6 +113,32 @@ static bool is_beyond(const ibc_plan *plan, double squared, const float *reach)
     return limit < 0 || squared * plan->design.gain * plan->design.gain > limit * limit;
 }
 
+/* A packet's points are counted by the rank that owns them. */
+static void lower_other_reach(ibc_nearest *nearest, ibc_point point, float reach)
+{
+    float *place = &point.block->other_reaches[point.position];
+    float before = ibc_reach_load(place);
+    lower_reach(place, reach);
+    if (!nearest->lowest.counts || point.block->is_packet || reach >= before ||
+        reach >= ibc_reach_load(&nearest->other_cap))
+        return;
+    omp_set_lock(&nearest->shared_lock);
+    lower_reach(&nearest->other_cap, ibc_lowest_move(&nearest->lowest, before, reach));
+    omp_unset_lock(&nearest->shared_lock);
+}
+
+void ibc_count_others(ibc_nearest *nearest, const ibc_list_entry *lists, int64_t rows)
+{
+    const ibc_goal *goal = nearest->goal;
+    memset(nearest->lowest.counts, 0, IBC_LOWEST_BINS * sizeof *nearest->lowest.counts);
+    nearest->lowest.within = 0;
+    for (int64_t row = 0; row < rows; row++) {
+        double squared = lists[row * ibc_goal_list_length(goal) + goal->k].squared;
+        if (!is_beyond(nearest->plan, squared, &nearest->other_cap))
+            (void)ibc_lowest_move(&nearest->lowest, INFINITY, reach_of(nearest->plan, squared));
+    }
+}
+
 bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
                         ibc_list_entry distance)
 {
@@ -124,7 +159,7 @@ bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
     if (as_neighbor && insert(list, goal->k, distance))
         lower_reach(&block->reaches[at], reach_of(plan, list[goal->k - 1].squared));
     if (as_other && insert(list + goal->k, 1, distance))
-        lower_reach(&block->other_reaches[at], reach_of(plan, distance.squared));
+        lower_other_reach(nearest, point, reach_of(plan, distance.squared));
     omp_unset_lock(lock);
     return true;
 }
@@ -179,12 +214,30 @@ static void offer_class_margin(ibc_nearest *nearest, int64_t a, int64_t b, doubl
     omp_unset_lock(&nearest->shared_lock);
 }
 
+static void offer_by_targets(ibc_nearest *nearest, ibc_point a, ibc_point b,
+                             ibc_list_entry distance)
+{
+    const ibc_targets *targets = nearest->goal->targets;
+    int64_t rows[2] = {ibc_block_row(a.block, a.position), ibc_block_row(b.block, b.position)};
+    if (!ibc_targets_differ(targets, a.block->targets + a.position * targets->width,
+                            b.block->targets + b.position * targets->width, rows))
+        return;
+    distance.tie |= (uint64_t)rows[0];
+    omp_set_lock(&nearest->shared_lock);
+    insert_pair(nearest, (ibc_found_pair){distance, rows[1]});
+    omp_unset_lock(&nearest->shared_lock);
+}
+
 void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_entry distance)
 {
     const ibc_goal *goal = nearest->goal;
     bool as_pair = !is_beyond(nearest->plan, distance.squared, &nearest->pair_reach);
     if (!as_pair && !goal->class_margins)
         return;
+    if (goal->targets) {
+        offer_by_targets(nearest, a, b, distance);
+        return;
+    }
     ibc_carried x = ibc_block_carried(a.block, goal, a.position);
     ibc_carried y = ibc_block_carried(b.block, goal, b.position);
     if (as_pair) {

@@ -5,6 +5,7 @@
 #define IBC_SEARCH_BLOCK_NEAREST_H
 
 #include "search/block/block.h"
+#include "search/block/lowest.h"
 
 #include <omp.h>
 
@@ -21,6 +22,8 @@ typedef struct {
 
     ibc_found_pair *pairs; /* goal->closest_pairs of them; those not yet found are infinitely far */
     float pair_reach;
+    ibc_lowest lowest;
+    float other_cap;       /* no point need seek another class beyond this */
     double *class_squares; /* classes x classes, if sought */
     float *class_reaches;
 
@@ -39,6 +42,15 @@ static inline float ibc_reach_load(const float *reach)
 static inline float ibc_wider(float a, float b)
 {
     return a > b ? a : b;
+}
+
+/* How far a point seeks another class. */
+static inline float ibc_other_reach(const ibc_nearest *nearest, const ibc_block *block,
+                                    int64_t position)
+{
+    float own = ibc_reach_load(&block->other_reaches[position]);
+    float cap = ibc_reach_load(&nearest->other_cap);
+    return own < cap ? own : cap;
 }
 
 ibc_status ibc_nearest_start(ibc_nearest *nearest, const ibc_plan *plan, const ibc_goal *goal);
@@ -64,6 +76,9 @@ void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_ent
 void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_entry *other);
 void ibc_merge_pairs(ibc_nearest *nearest, const ibc_found_pair *pairs);
 void ibc_refresh_class_reaches(ibc_nearest *nearest);
+
+/* Fills the counts of nearest->lowest afresh, from these lists alone. */
+void ibc_count_others(ibc_nearest *nearest, const ibc_list_entry *lists, int64_t rows);
 
 /* The margin so far between two labels; `widest` if either is mixed. */
 static inline float ibc_label_pair_reach(const ibc_nearest *nearest, int32_t a, int32_t b,

@@ -38,6 +38,10 @@ static bool seeks_neighbors(const job *j, int64_t slot)
 
 static int32_t label_at(const job *j, int64_t position)
 {
+    if (j->rows->targets)
+        return ibc_targets_label(j->goal->targets, ibc_block_row(j->block, position),
+                                 j->rows->targets +
+                                     j->block->offsets[position] * j->rows->target_width);
     if (!j->rows->labels)
         return 0;
     return ibc_goal_label(j->goal, ibc_block_row(j->block, position),
@@ -168,8 +172,9 @@ static void finish_bucket(const job *j, int64_t first)
         j->plan->filter->encode_bucket(j->plan, block, first, count);
     for (int64_t at = first; at < first + count; at++) {
         block->labels[at] = label_at(j, at);
-        if (block->labels[at] != bucket->label)
-            bucket->label = IBC_LABEL_MIXED;
+        for (int64_t i = 0, width = j->rows->target_width; i < width; i++)
+            block->targets[at * width + i] = j->rows->targets[block->offsets[at] * width + i];
+        bucket->label = ibc_labels_together(bucket->label, block->labels[at]);
         if (block->slacks && block->slacks[at] > bucket->slack)
             bucket->slack = block->slacks[at];
         if (block->fine_slacks && block->fine_slacks[at] > bucket->fine_slack)

@@ -53,8 +53,8 @@ static inline float read_reaches(const ibc_worker *worker, ibc_side *side, int f
     for (int i = first; i < end; i++)
         side->cross_reaches[i] = ibc_wider(side->own_reaches[i], least);
     for (int i = first; crosses && block->other_reaches && i < end; i++)
-        side->cross_reaches[i] = ibc_wider(side->cross_reaches[i],
-                                           ibc_reach_load(&block->other_reaches[side->first + i]));
+        side->cross_reaches[i] = ibc_wider(
+            side->cross_reaches[i], ibc_other_reach(worker->nearest, block, side->first + i));
     for (int i = first; i < end; i++)
         side->reaches[i] = ibc_wider(side->cross_reaches[i], side->class_reaches[i]);
     float widest = IBC_NO_REACH;

@@ -25,8 +25,10 @@ static void write_stem(const ibc_snapshot_name *name, char stem[STEM_BYTES])
         goal->other_class,
         goal->class_margins,
     };
+    /* A seed of 0 gives the plain hash, and so the names of the first format. */
+    uint64_t seed = goal->targets ? goal->targets->digest : (uint64_t)goal->lowest_others;
     snprintf(stem, STEM_BYTES, IBC_CHECKPOINT_PREFIX "%016" PRIx64,
-             XXH3_64bits(facts, sizeof facts));
+             XXH3_64bits_withSeed(facts, sizeof facts, seed));
 }
 
 static char *index_path(const ibc_snapshot_name *name)

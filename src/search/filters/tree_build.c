@@ -39,7 +39,7 @@ static void bound_child(ibc_tree *tree, int level, int64_t child)
                                        : ibc_tree_labels(tree, level - 1, child);
     int32_t label = labels[0];
     for (int i = 1; i < count; i++)
-        label = labels[i] == label ? label : IBC_LABEL_MIXED;
+        label = ibc_labels_together(label, labels[i]);
     ibc_tree_labels(tree, level, child / FAN)[child % FAN] = label;
 }
 

@@ -47,7 +47,7 @@ static void read_limits(walk *p, int member)
     float own = ibc_reach_load(&p->block->reaches[position]);
     float cross = ibc_wider(own, ibc_reach_load(&nearest->pair_reach));
     if (p->block->other_reaches)
-        cross = ibc_wider(cross, ibc_reach_load(&p->block->other_reaches[position]));
+        cross = ibc_wider(cross, ibc_other_reach(nearest, p->block, position));
     float widest = ibc_wider(cross, p->class_reaches[member]);
     p->own_limits[member] = limit_of(p, member, own);
     p->cross_limits[member] = limit_of(p, member, cross);

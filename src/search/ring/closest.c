@@ -7,6 +7,16 @@
 
 #include <stdlib.h>
 
+void ibc_share_other_cap(const ibc_team *team, ibc_nearest *nearest, const ibc_list_entry *lists,
+                         int64_t own_rows)
+{
+    if (!nearest->lowest.counts)
+        return;
+    ibc_count_others(nearest, lists, own_rows);
+    ibc_reduce_integers(team, nearest->lowest.counts, IBC_LOWEST_BINS, IBC_SUM);
+    nearest->other_cap = ibc_lowest_recount(&nearest->lowest);
+}
+
 ibc_status ibc_share_closest(const ibc_team *team, ibc_nearest *nearest)
 {
     const ibc_goal *goal = nearest->goal;

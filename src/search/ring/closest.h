@@ -8,4 +8,8 @@
 /* Collective. Gives every rank the closest pairs and class margins that any has found. */
 ibc_status ibc_share_closest(const ibc_team *team, ibc_nearest *nearest);
 
+/* Collective. Lowers nearest->other_cap to what the lists of all the ranks' own rows allow. */
+void ibc_share_other_cap(const ibc_team *team, ibc_nearest *nearest, const ibc_list_entry *lists,
+                         int64_t own_rows);
+
 #endif

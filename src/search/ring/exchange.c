@@ -244,9 +244,9 @@ static void serve_until_all_are_done(trading *t)
 void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade)
 {
     const ibc_nearest *nearest = exchange->nearest;
-    trading t = {
-        exchange, trade,
-        .sender = {nearest->plan, trade->outgoing, exchange->summaries, margin_reach(nearest)}};
+    trading t = {exchange, trade,
+                 .sender = {nearest->plan, trade->outgoing, exchange->summaries,
+                            margin_reach(nearest), nearest->other_cap}};
     for (int i = 0; i < AWAITED; i++)
         t.awaited[i] = IBC_NO_MESSAGE;
     for (int slot = 0; slot < IBC_INCOMING_PACKETS; slot++) {

@@ -14,7 +14,7 @@ static ibc_seekers seekers_at(const ibc_block *block, int64_t position)
 static ibc_seekers together(ibc_seekers a, ibc_seekers b)
 {
     return (ibc_seekers){ibc_wider(a.reach, b.reach), ibc_wider(a.other_reach, b.other_reach),
-                         a.label == b.label ? a.label : IBC_LABEL_MIXED};
+                         ibc_labels_together(a.label, b.label)};
 }
 
 void ibc_summarize_buckets(const ibc_plan *plan, const ibc_block *block, int threads,
@@ -63,8 +63,9 @@ static inline float limit_between(const ibc_sender *sender, ibc_seekers own, flo
     if (!sender->plan->filter->search_index)
         own = together(own, regions->seekers[region]);
     float reach = own.reach;
+    float other_reach = own.other_reach < sender->other_cap ? own.other_reach : sender->other_cap;
     if (crosses)
-        reach = ibc_wider(reach, ibc_wider(own.other_reach, sender->margin_reach));
+        reach = ibc_wider(reach, ibc_wider(other_reach, sender->margin_reach));
     float limit = reach + own_slack + regions->slacks[region];
     return reach < 0 ? IBC_NO_REACH : limit * limit * (1 + 0x1p-14F);
 }

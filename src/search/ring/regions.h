@@ -40,6 +40,7 @@ typedef struct {
     const ibc_block *block;
     const ibc_bucket_summary *summaries;
     float margin_reach; /* the widest at which any two points with different labels matter */
+    float other_cap;    /* no point seeks another class beyond this */
 } ibc_sender;
 
 /* The regions, as bits, to which some point of a bucket may matter. */

@@ -146,6 +146,7 @@ static ibc_status play_round(ring *r)
     }
     IBC_TRY(agree(r, status));
     IBC_TRY(ibc_share_closest(r->team, r->nearest));
+    ibc_share_other_cap(r->team, r->nearest, r->lists, r->partition->own.count);
     double work = r->done_work;
     ibc_exchange_trade(&r->exchange, &trade);
     for (int step = r->round.step_first, count = 0; step < r->round.step_end; step++)

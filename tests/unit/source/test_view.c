@@ -80,15 +80,16 @@ static void transforms_stack(void **state)
     ibc_source_close(source);
 }
 
-static void noise_is_gaussian_and_keyed_by_the_row(void **state)
+static void noise_is_gaussian_and_keyed_by_the_values(void **state)
 {
     (void)state;
     enum { ROWS = 200, FEATURES = 500, COUNT = ROWS * FEATURES };
-    static uint8_t zeros[COUNT];
+    static uint8_t clean[COUNT];
     static double noise[COUNT];
-    ibc_source *whole = source_of(zeros, IBC_UINT8, ROWS, FEATURES);
-    ibc_source *tail = source_of(zeros, IBC_UINT8, 1, FEATURES);
-    tail->first_row = ROWS - 1;
+    for (int64_t row = 0; row < ROWS; row++)
+        clean[row * FEATURES + row] = 1;
+    ibc_source *whole = source_of(clean, IBC_UINT8, ROWS, FEATURES);
+    ibc_source *tail = source_of(clean + COUNT - FEATURES, IBC_UINT8, 1, FEATURES);
     assert_int_equal(ibc_transform_noise(whole, 3, 9, "noise", 2), IBC_OK);
     assert_int_equal(ibc_transform_noise(tail, 3, 9, "noise", 1), IBC_OK);
     assert_int_equal(whole->element, IBC_FLOAT32);
@@ -99,7 +100,7 @@ static void noise_is_gaussian_and_keyed_by_the_row(void **state)
     double moments[5] = {0};
     for (int i = 0; i < COUNT; i++)
         for (int power = 1; power <= 4; power++)
-            moments[power] += pow(noise[i] / 3, power) / COUNT;
+            moments[power] += pow((noise[i] - clean[i]) / 3, power) / COUNT;
     assert_true(fabs(moments[1]) < 0.015 && fabs(moments[2] - 1) < 0.02);
     assert_true(fabs(moments[3]) < 0.05 && fabs(moments[4] - 3) < 0.15);
     ibc_source_close(whole);
@@ -112,7 +113,7 @@ int main(void)
         cmocka_unit_test(selection_maps_rows_and_shards),
         cmocka_unit_test(join_labels_the_sides_and_widens),
         cmocka_unit_test(transforms_stack),
-        cmocka_unit_test(noise_is_gaussian_and_keyed_by_the_row),
+        cmocka_unit_test(noise_is_gaussian_and_keyed_by_the_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

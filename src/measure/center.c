@@ -1,0 +1,108 @@
+#include "measure/center.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "dataset/scan.h"
+#include "parallel/reduce.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Values are taken in a unit that brings them within 1, so that no sum or square overflows. */
+typedef struct {
+    int64_t count;
+    double gain; /* one over the unit: a power of two */
+    double greatest;
+    const double *mean;
+    /* Each value is cut into a coarse and a fine part, on grids so wide that their sums are exact,
+     * and so do not depend on the order of the rows. Adding a rounder rounds to its grid. */
+    double rounders[2];
+    double *sums; /* the coarse, then the fine */
+} pass;
+
+static double gain_for(double bound)
+{
+    return bound > DBL_MIN && isfinite(bound) ? ldexp(0.5, -ilogb(bound)) : 1;
+}
+
+static void visit_size(void *user, const double *row)
+{
+    pass *p = user;
+    double greatest = p->greatest;
+#pragma omp simd reduction(max : greatest)
+    for (int64_t i = 0; i < p->count; i++)
+        greatest = fabs(row[i]) > greatest ? fabs(row[i]) : greatest;
+    p->greatest = greatest;
+}
+
+static void visit_sums(void *user, const double *row)
+{
+    const pass p = *(pass *)user;
+#pragma omp simd
+    for (int64_t i = 0; i < p.count; i++) {
+        double value = row[i] * p.gain;
+        double coarse = (value + p.rounders[0]) - p.rounders[0];
+        p.sums[i] += coarse;
+        p.sums[p.count + i] += (value - coarse + p.rounders[1]) - p.rounders[1];
+    }
+}
+
+ibc_status ibc_find_mean_row(const ibc_team *team, ibc_source *source, double bound, double *mean)
+{
+    pass p = {.count = source->features, .greatest = bound};
+    if (bound == 0) {
+        IBC_TRY(ibc_scan_rows(team, source, visit_size, &p));
+        ibc_reduce_reals(team, &p.greatest, 1, IBC_GREATEST);
+    }
+    int headroom = ilogb((double)source->rows) + 2;
+    p.gain = gain_for(p.greatest);
+    p.rounders[0] = ldexp(1.5, headroom);
+    p.rounders[1] = ldexp(1.5, 2 * headroom - DBL_MANT_DIG);
+    p.sums = ibc_allocate(2 * p.count, sizeof *p.sums);
+    ibc_status status = ibc_agree(team, p.sums ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        status = ibc_scan_rows(team, source, visit_sums, &p);
+    if (status == IBC_OK) {
+        ibc_reduce_reals(team, p.sums, 2 * p.count, IBC_SUM);
+        for (int64_t i = 0; i < p.count; i++)
+            mean[i] = (p.sums[i] + p.sums[p.count + i]) / (double)source->rows / p.gain;
+    }
+    free(p.sums);
+    return status;
+}
+
+static void visit_distance(void *user, const double *row)
+{
+    enum { LANES = 4 };
+    pass *p = user;
+    double squares[LANES] = {0};
+    int64_t whole = p->count - p->count % LANES;
+    for (int64_t i = 0; i < whole; i += LANES)
+        for (int lane = 0; lane < LANES; lane++) {
+            double gap = (row[i + lane] - p->mean[i + lane]) * p->gain;
+            squares[lane] += gap * gap;
+        }
+    for (int64_t i = whole; i < p->count; i++) {
+        double gap = (row[i] - p->mean[i]) * p->gain;
+        squares[0] += gap * gap;
+    }
+    p->greatest = fmax(p->greatest, (squares[0] + squares[1]) + (squares[2] + squares[3]));
+}
+
+ibc_status ibc_find_centered_radius(const ibc_team *team, ibc_source *source, double radius,
+                                    double *centered)
+{
+    double *mean = ibc_allocate(source->features, sizeof *mean);
+    pass p = {.count = source->features, .gain = gain_for(radius), .mean = mean};
+    ibc_status status = ibc_agree(team, mean ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        status = ibc_find_mean_row(team, source, radius, mean);
+    if (status == IBC_OK)
+        status = ibc_scan_rows(team, source, visit_distance, &p);
+    free(mean);
+    IBC_TRY(status);
+    ibc_reduce_reals(team, &p.greatest, 1, IBC_GREATEST);
+    *centered = sqrt(p.greatest) / p.gain;
+    return IBC_OK;
+}

@@ -1,0 +1,217 @@
+#include "measure/steps.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "measure/evidence/origin.h"
+#include "measure/per_row.h"
+#include "measure/prepare.h"
+#include "measure/regression.h"
+#include "measure/rows/subset.h"
+#include "measure/search.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static ibc_status search(const ibc_measure_settings *settings, ibc_measurement *m)
+{
+    ibc_request request = ibc_measure_request(settings, m->data.source);
+    ibc_targets targets = {0};
+    ibc_status status = IBC_OK;
+    if (settings->margin.by_targets) {
+        status = ibc_targets_read(m->points, m->data.targets, settings->margin.tolerance, &targets);
+        request.targets = &targets;
+        m->tolerance = targets.tolerance;
+    }
+    if (status == IBC_OK)
+        status = ibc_measure_search(m->points, request, &settings->dimension, &m->graph);
+    ibc_targets_release(&targets);
+    return status;
+}
+
+static ibc_status measure_dimensions(const ibc_measure_settings *settings, ibc_measurement *m)
+{
+    const ibc_dimension_settings *wanted = &settings->dimension;
+    m->dimensions = ibc_allocate(wanted->k_count, sizeof *m->dimensions);
+    m->near_duplicates = ibc_allocate(wanted->k_count, sizeof *m->near_duplicates);
+    IBC_TRY(ibc_agree(m->team, m->dimensions && m->near_duplicates ? IBC_OK : IBC_ERROR_MEMORY));
+    for (int i = 0; i < wanted->k_count && isnan(wanted->given); i++) {
+        ibc_status status = ibc_measure_dimension(m->points, m->graph, wanted->ks[i],
+                                                  settings->evidence.wanted, &m->dimensions[i]);
+        IBC_TRY(ibc_confine_failure(m->team, status, wanted->k_count, &m->dimensions[i].failure));
+    }
+    return IBC_OK;
+}
+
+static ibc_status write_rows(const ibc_measure_settings *settings, const ibc_measurement *m,
+                             const ibc_near_duplicates *near)
+{
+    ibc_row_table table;
+    ibc_status status =
+        ibc_row_table_make(m->points, m->graph, settings->per_row_k, near->earlier, &table);
+    if (status == IBC_OK)
+        status = ibc_row_table_write(&table, settings->per_row_path);
+    ibc_row_table_release(&table);
+    return status;
+}
+
+/* Near-duplicates at each k, and the table of rows at its own. */
+static ibc_status examine_rows(const ibc_measure_settings *settings, ibc_measurement *m)
+{
+    for (int i = 0; i < settings->dimension.k_count; i++) {
+        int k = settings->dimension.ks[i];
+        ibc_near_duplicates *near = &m->near_duplicates[i];
+        bool writes = settings->per_row_path && k == settings->per_row_k;
+        if (writes || (settings->evidence.wanted && isnan(settings->dimension.given)))
+            IBC_TRY(ibc_find_near_duplicates(m->points, m->graph, k, settings->evidence.max_listed,
+                                             near));
+        if (writes)
+            IBC_TRY(write_rows(settings, m, near));
+        free(near->earlier);
+        near->earlier = NULL;
+    }
+    return IBC_OK;
+}
+
+static ibc_status examine_origin(const ibc_measure_settings *settings, ibc_measurement *m)
+{
+    const ibc_value_settings *values = &settings->values;
+    if (values->center || values->cosine || values->periodic || isnan(m->margin.value))
+        return IBC_OK;
+    double greatest = settings->dimension.given;
+    for (int i = 0; i < settings->dimension.k_count; i++)
+        greatest = fmax(greatest, m->dimensions[i].value);
+    return ibc_examine_origin(m->points, ibc_origin_weight(settings->kind, greatest),
+                              &m->centered_radius);
+}
+
+/* Later searches must fit in the same budget of memory. */
+static void end_search(const ibc_measure_settings *settings, ibc_measurement *m,
+                       ibc_stopwatch *watch)
+{
+    ibc_record_set_text(m->provenance, "digest", m->points->digest);
+    ibc_record_set_integer(m->provenance, "threads", m->points->execution.threads);
+    if (m->graph) {
+        ibc_record_update(m->provenance, m->graph->notes);
+        watch->waited_seconds[IBC_PHASE_SEARCH] += m->graph->waited_seconds;
+    }
+    if (!settings->keep_neighbors) {
+        ibc_graph_free(m->graph);
+        m->graph = NULL;
+    }
+    m->shard_starts = m->points->shard_starts;
+    m->points->shard_starts = NULL;
+    ibc_points_free(m->points);
+    m->points = NULL;
+}
+
+/* From rows to the radius, the margin and the dimension, by one search. */
+static ibc_status measure_points(const ibc_measure_settings *settings, ibc_measurement *m,
+                                 ibc_stopwatch *watch)
+{
+    IBC_TRY(ibc_apply_metric(m->team, &settings->values, &m->data));
+
+    ibc_stopwatch_begin(watch, IBC_PHASE_READ);
+    IBC_TRY(ibc_points_read(m->team, m->data.source, &settings->execution, &m->points));
+    IBC_TRY(ibc_summarize_points(m->points, m->data.targets, settings, &m->summary));
+    IBC_TRY(ibc_measure_claim_checkpoint(m->points, settings->checkpoint_identity));
+
+    ibc_stopwatch_begin(watch, IBC_PHASE_SEARCH);
+    IBC_TRY(search(settings, m));
+
+    ibc_stopwatch_begin(watch, IBC_PHASE_ESTIMATE);
+    IBC_TRY(ibc_measure_margin(m->points, m->graph, &settings->margin, &m->margin));
+    IBC_TRY(measure_dimensions(settings, m));
+
+    if (settings->evidence.wanted) {
+        ibc_stopwatch_begin(watch, IBC_PHASE_EVIDENCE);
+        IBC_TRY(ibc_gather_evidence(m->points, m->graph, settings, &m->evidence));
+        IBC_TRY(examine_origin(settings, m));
+    }
+    IBC_TRY(examine_rows(settings, m));
+    if (settings->keep_neighbors)
+        IBC_TRY(ibc_number_neighbors(m->points, m->graph));
+    end_search(settings, m, watch);
+    return IBC_OK;
+}
+
+/* Moves into m all that bears on the radius and the margin. */
+static void take_clean_values(ibc_measurement *m, ibc_measurement *clean)
+{
+    ibc_measurement noisy = *m;
+    m->noisy_radius = noisy.summary.radius;
+    m->noisy_margin = noisy.margin.value;
+    m->margin = clean->margin;
+    m->centered_radius = clean->centered_radius;
+    m->summary = clean->summary;
+    m->evidence.closest_pairs = clean->evidence.closest_pairs;
+    m->evidence.pictures = clean->evidence.pictures;
+    m->evidence.audit = clean->evidence.audit;
+    clean->summary = noisy.summary;
+    clean->evidence.closest_pairs = noisy.evidence.closest_pairs;
+    clean->evidence.pictures = noisy.evidence.pictures;
+    clean->evidence.audit = noisy.evidence.audit;
+}
+
+/* Noise adds dimensions, while the radius and the margin stay those of the clean points. */
+static ibc_status measure_noisy_points(const ibc_measure_settings *settings, ibc_measurement *m,
+                                       ibc_stopwatch *watch)
+{
+    ibc_measure_settings clean_settings = ibc_clean_settings(settings);
+    ibc_measure_settings noisy_settings = ibc_noisy_settings(settings);
+    ibc_measurement clean = {.team = m->team};
+    ibc_status status = ibc_take_all_rows(m->team, &m->data, &clean.data);
+    if (status == IBC_OK)
+        status = measure_points(&clean_settings, &clean, watch);
+    if (status == IBC_OK)
+        status = ibc_add_noise(m->team, &settings->values, &m->data);
+    if (status == IBC_OK)
+        status = measure_points(&noisy_settings, m, watch);
+    if (status == IBC_OK)
+        take_clean_values(m, &clean);
+    ibc_release_sample(&clean, settings->dimension.k_count);
+    return status;
+}
+
+ibc_status ibc_measure_sample(const ibc_measure_settings *settings, const ibc_task_data *opened,
+                              const ibc_row_choice *chosen, ibc_measurement *m,
+                              ibc_stopwatch *watch)
+{
+    const ibc_team *team = m->team;
+    ibc_stopwatch_begin(watch, IBC_PHASE_PREPARE);
+    IBC_TRY(ibc_take_rows(team, &settings->rows, opened, chosen, &m->data));
+    IBC_TRY(ibc_task_data_check(team, settings, &m->data));
+    IBC_TRY(ibc_adjust_columns(team, &settings->values, &m->data));
+
+    if (settings->values.noise > 0)
+        IBC_TRY(measure_noisy_points(settings, m, watch));
+    else
+        IBC_TRY(measure_points(settings, m, watch));
+
+    if (settings->kind->grouped) {
+        ibc_stopwatch_begin(watch, IBC_PHASE_GROUPS);
+        IBC_TRY(ibc_measure_groups(team, m->data.source, settings, &m->groups));
+    }
+    if (m->data.test) {
+        ibc_stopwatch_begin(watch, IBC_PHASE_TEST);
+        IBC_TRY(ibc_transport_compare(team, m->data.source, m->data.test, &settings->transport,
+                                      &m->test));
+    }
+    return IBC_OK;
+}
+
+void ibc_release_sample(ibc_measurement *m, int k_count)
+{
+    ibc_groups_free(&m->groups);
+    ibc_evidence_free(&m->evidence);
+    for (int i = 0; m->dimensions && m->near_duplicates && i < k_count; i++) {
+        ibc_dimension_free(&m->dimensions[i]);
+        ibc_near_duplicates_free(&m->near_duplicates[i]);
+    }
+    free(m->dimensions);
+    free(m->near_duplicates);
+    free(m->summary.conflicts.pairs);
+    free(m->shard_starts);
+    ibc_graph_free(m->graph);
+    ibc_points_free(m->points);
+    ibc_task_data_close(&m->data);
+}
