@@ -2,8 +2,9 @@
 set(page_directory ${CMAKE_CURRENT_LIST_DIR}/page)
 # The scripts are modules, each listed after those that it imports. They are joined into one script
 # by dropping their import and export words, so a name may be defined in only one of them.
-set(page_scripts words.js dom.js text_width.js scales.js plot.js dot_plot.js line_plot.js
-    heat_map.js pairs.js overview.js evidence.js task.js generality.js main.js)
+set(page_scripts words.js results.js dom.js save.js figure.js links.js text_width.js scales.js
+    plot.js dot_plot.js line_plot.js heat_map.js pictures.js ranking.js sweeps.js verdict.js
+    comparison.js evidence.js task.js generality.js main.js)
 list(TRANSFORM page_scripts PREPEND ${page_directory}/)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)

@@ -1,8 +1,8 @@
 """What `ibc generality` computes, against published values and numerical integration."""
 
-import json
 import csv
 import io
+import json
 import math
 import shutil
 from pathlib import Path

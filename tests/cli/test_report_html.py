@@ -3,16 +3,18 @@
 import base64
 import io
 import json
+import re
+from decimal import Decimal
 from pathlib import Path
 from xml.etree import ElementTree
 
 import h5py
 import numpy as np
 import pytest
-from browser import Browser, find_browser
+from browser import Chromium, Firefox, find_chromium, find_firefox
 from PIL import Image
 
-pytestmark = pytest.mark.skipif(not find_browser(), reason="install chromium, or set IBC_BROWSER")
+pytestmark = pytest.mark.skipif(not find_chromium(), reason="install chromium, or set IBC_BROWSER")
 
 NAMES = ["</script><script>window.ran=1</script>", "<img src=x>", "a/b", "=1+1", "数字 ١٢٣", "<!--"]
 CONTROL = {"kind": "control", "rows": 10000, "outputs": 1}
@@ -23,18 +25,31 @@ XLINK = "{http://www.w3.org/1999/xlink}"
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    with Browser(tmp_path_factory.mktemp("browser")) as running:
+    with Chromium(tmp_path_factory.mktemp("browser")) as running:
         yield running
 
 
-def open_report(ibc, browser, results, unfolded=3):
+@pytest.fixture(params=["Chromium", pytest.param("Firefox", marks=pytest.mark.heavy)])
+def each_browser(request, tmp_path):
+    if request.param == "Chromium":
+        yield request.getfixturevalue("browser")
+        request.getfixturevalue("browser").resize(1180, 800)
+    elif not find_firefox():
+        pytest.skip("install firefox-esr")
+    else:
+        with Firefox(tmp_path) as running:
+            yield running
+
+
+def open_report(ibc, browser, *results, unfolded=3):
     """Opens the page, unfolds it to a depth, and checks what must hold for any report."""
-    ibc("report", results, "-o", "report.html")
+    ibc("report", *results, "-o", "report.html")
     browser.open("report.html")
     for _depth in range(unfolded):
-        browser.each("details", "node.reveal()")
+        browser.each("details", "node.reveal() ?? 0")
     assert browser.complaints() == []
-    assert browser.requests() == [Path("report.html").resolve().as_uri()]
+    if isinstance(browser, Chromium):
+        assert browser.requests() == [Path("report.html").resolve().as_uri()]
     broken = r"/.{0,60}(NaN|undefined|Infinity|\[object|null).{0,60}/"
     without_pictures = r'node.innerHTML.replace(/"data:[^"]*"/g, "")'
     assert browser.each("main", f"{without_pictures}.match({broken})") == [None]
@@ -50,8 +65,14 @@ def plot(title):
     return f'svg[aria-label$="{title}"]'
 
 
-def save(browser, title):
-    return browser.download(f"figure:has({plot(title)}) button")
+def save(browser, title, button="first"):
+    return browser.download(f"figure:has({plot(title)}) button:{button}-of-type")
+
+
+def log10_of(label):
+    """Of a number as the page writes it, such as 1,000 or 1.5 × 10^21."""
+    factor, power, exponent = label.replace(",", "").replace("−", "-").partition("10^")
+    return float(Decimal(factor.rstrip(" ×") or 1).log10()) + (int(exponent) if power else 0)
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +128,7 @@ def test_saved_plots_stand_alone(ibc, browser, images):
         assert drawing.tag == f"{SVG}svg"
         assert drawing.findall(f".//{SVG}text")
         assert not drawing.findall(f".//{SVG}script")
+        assert "^" not in "".join("".join(text.itertext()) for text in drawing.iter(f"{SVG}text"))
 
     pictures = ElementTree.parse(files["Closest pairs with different labels"]).iter(f"{SVG}image")
     for row, picture in zip((3, 10), pictures, strict=False):
@@ -114,8 +136,11 @@ def test_saved_plots_stand_alone(ibc, browser, images):
         shown = Image.open(io.BytesIO(png)).convert("RGB").resize((8, 6), Image.NEAREST)
         assert np.array_equal(shown, pixels[row])
 
+    [width] = browser.each(plot("Closest pairs with different labels"), "node.clientWidth")
     browser.open(files["Closest pairs with different labels"])
-    assert browser.evaluate("document.documentElement.getBBox().width") == pytest.approx(1060, 0.01)
+    assert browser.evaluate("document.documentElement.getBBox().width") == pytest.approx(
+        width, 0.01
+    )
 
 
 def test_tasks_of_every_outcome_are_ranked(ibc, browser, write_h5):
@@ -156,6 +181,111 @@ def test_tasks_of_every_outcome_are_ranked(ibc, browser, write_h5):
     assert browser.each(f"{plot('sweep grid')} .series > title") == ["error = 0.1", "error = 0.01"]
     assert {"paper", "script"} <= set(browser.each(f"{plot('sweep words')} text"))
     assert browser.each("#models .row text:first-of-type") == ["strong (1%)", "weak (20%)"]
+    assert "the number of rows n (10,000 to 60,000)" in browser.each("#ranking .warning")[0]
+
+
+def test_every_label_equals_its_tick(ibc, browser):
+    shape = {**SHAPE, "dimension": 15, "radius": 22.9, "margin": 1.599}
+    errors = [1e-5, 1e-4, 1e-3, 0.01, 0.1, 0.5]
+    open_report(
+        ibc, browser, run_campaign(ibc, [{"name": "e", **shape, "sweep": {"error": errors}}])
+    )
+    level = "node.firstChild.y1.baseVal.value"
+    ticks = browser.each(
+        f"{plot('sweep e')} .tick:not(:has(line + line))", f"[{level}, node.textContent]"
+    )
+    places = browser.each(f"{plot('sweep e')} .mark path", "node.transform.baseVal[0].matrix.f")
+    line = np.polyfit(places, [r["log10_bits"] for r in ibc.records("report", "results.h5")], 1)
+    assert "1.5 × 10^21" in [label for _, label in ticks]
+    for place, label in ticks:
+        assert log10_of(label) == pytest.approx(np.polyval(line, place), abs=1e-3)
+
+    random = np.random.default_rng(2)
+    for scale, lows in {
+        "exponentScale": random.choice([1, 30, 1e5], 600) * random.uniform(-1, 1, 600),
+        "logScale": 10 ** random.uniform(-12, 12, 600),
+        "linearScale": 10 ** random.uniform(-12, 30, 600),
+        "fittingScale": random.integers(1, 999, 600) * 10.0 ** random.integers(0, 12, 600),
+    }.items():
+        steps = 10 ** random.uniform(-8, 3, 600)
+        highs = lows + steps if scale == "exponentScale" else lows * (1 + steps)
+        ranges = json.dumps(np.c_[lows, highs].tolist())
+        for logarithmic, ticks in browser.evaluate(
+            f"{ranges}.map((ends) => {scale}(ends)).map(({{ ticks, map }}) => "
+            f"[map(10) === 1, ticks.map((tick) => [tick.at, plain(tick.label)])])"
+        ):
+            assert ticks
+            for at, label in ticks:
+                if logarithmic or scale == "exponentScale":
+                    assert log10_of(label) == pytest.approx(at, rel=1e-14, abs=1e-13)
+                else:
+                    assert (
+                        label == "0"
+                        if at == 0
+                        else log10_of(label) == pytest.approx(np.log10(at), abs=1e-13)
+                    )
+
+
+def test_the_page_serves_a_keyboard_and_a_phone(ibc, each_browser, images):
+    browser = each_browser
+    tasks = [{"name": f"a&b #{i}", **CONTROL, "dimension": 2 + i} for i in range(3)]
+    tasks.append({"name": "swept", **SHAPE, "sweep": {"margin": [1, 2]}})
+    open_report(ibc, browser, run_campaign(ibc, tasks), images[0], unfolded=0)
+    focus = "document.activeElement"
+
+    def focused():
+        return browser.evaluate(f"{focus}.textContent")
+
+    browser.each("#ranking button:last-of-type", "node.focus() ?? 0")
+    for key in ("Tab", "End", "Tab", "Tab", "Tab", "ArrowRight"):
+        browser.press(key)
+    assert browser.evaluate(f"getComputedStyle({focus}).outlineStyle") == "solid"
+    assert browser.each(".readout:not(:empty)")[0].startswith("swept[margin=2]: ")
+    scrolled = browser.evaluate("scrollY")
+    browser.press("Enter")
+    browser.wait_for(f"{focus}.matches('.card .card[open] > summary')")
+    assert focused().startswith("swept[margin=2]")
+    browser.evaluate("history.back()")
+    browser.wait_for(f"{focus}.matches('#sweeps .mark') && Math.abs(scrollY - {scrolled}) < 2")
+
+    [link] = browser.each("#ranking .row[href$='1']", "node.getAttribute('href')")
+    Path("report.html").rename("mailed.html")
+    browser.open("mailed.html", link)
+    assert focused().startswith("a&b #1")
+    assert "results.h5" in focused()
+    assert 0 <= browser.evaluate(f"Math.round({focus}.getBoundingClientRect().top)") < 700
+
+    copy = "(getSelection().selectAllChildren(node), getSelection().toString())"
+    exponent = int(ibc.records("report", "results.h5")[1]["log10_bits"])
+    for place in (".card:has(:focus) .result", "#ranking .row[href$='1'] text:last-of-type"):
+        assert re.match(rf"[\d.]+ × 10\^{exponent}\b", browser.each(place, copy)[0])
+
+    browser.each("details", "node.reveal() ?? 0")
+    browser.resize(360, 700)
+    browser.wait_for(
+        "[...document.querySelectorAll('svg')].every((one) => one.viewBox.baseVal.width < 360)"
+    )
+    assert browser.evaluate("document.documentElement.scrollWidth") <= 360
+    sizes = browser.each(
+        "svg text",
+        "parseFloat(getComputedStyle(node).fontSize) * node.ownerSVGElement.getScreenCTM().a",
+    )
+    assert min(sizes) > 10.9
+
+    assert ElementTree.parse(save(browser, "Tasks by difficulty")).find(f".//{SVG}a") is None
+    picture = Image.open(save(browser, "Tasks by difficulty", "last")).convert("RGB")
+    assert picture.width == 3 * browser.each("#ranking svg", "node.viewBox.baseVal.width")[0]
+    assert (0, 0x72, 0xB2) in {colour for _, colour in picture.getcolors(1 << 20)}
+    assert browser.complaints() == []
+
+
+def test_a_name_in_two_files_is_two_tasks(ibc, browser):
+    for file, dimension in (("a.h5", 3), ("b.h5", 4)):
+        tasks = [{"name": "t", **CONTROL, "dimension": dimension}]
+        Path(run_campaign(ibc, tasks)).rename(file)
+    open_report(ibc, browser, "a.h5", "b.h5")
+    assert browser.each("#ranking .row text:first-of-type") == ["t (b.h5)", "t (a.h5)"]
+    assert len(set(browser.each("#ranking .row", "node.href.baseVal"))) == 2
 
 
 def test_two_hundred_tasks_are_all_named_and_apart(ibc, browser):
@@ -166,8 +296,13 @@ def test_two_hundred_tasks_are_all_named_and_apart(ibc, browser):
     boxes = browser.each(names, "node.getBoundingClientRect().toJSON()")
     for above, below in zip(boxes, boxes[1:], strict=False):
         assert above["bottom"] <= below["top"] + 1 or above["right"] < below["left"]
-    browser.each("input", "(node.value = 'task 17', node.dispatchEvent(new Event('input')))")
-    assert len(browser.each(".card:not([hidden])")) == 11
+    for wanted, count, words in (
+        ("task 17", 11, "11 of 200 shown."),
+        ("x", 0, "No task matches “x”."),
+    ):
+        browser.each("input", f"(node.value = '{wanted}', node.dispatchEvent(new Event('input')))")
+        assert len(browser.each(".card:not([hidden])")) == count
+        assert browser.each("[role=status]") == [words]
 
 
 @pytest.mark.heavy
@@ -184,6 +319,7 @@ def test_the_closest_of_a_thousand_classes_are_found(ibc, browser, write_h5):
 
 def test_generality_is_drawn_for_extreme_models_too(ibc, browser):
     scores = {"none": [0] * 4, "all": [1] * 4, NAMES[1]: [0.9, 0.7, 0.4, 0.1]}
+    scores |= {f"twin {i}": [0.5] * 4 for i in range(12)} | {"lucky": ["", "", "", 1]}
     lines = [
         f"{model},t{level},{score},{5 * level + 5}"
         for model, own in scores.items()
@@ -192,9 +328,15 @@ def test_generality_is_drawn_for_extreme_models_too(ibc, browser):
     Path("scores.csv").write_text("\n".join(["model,task,score,difficulty", *lines]))
     ibc("generality", "scores.csv", "-o", "results.h5")
     open_report(ibc, browser, "results.h5")
-    assert set(browser.each(f"{plot('Score against difficulty')} .series > title")) == set(scores)
-    assert {"∞", "all", NAMES[1]} <= set(browser.each(f"{plot('step generality')} text"))
-    assert browser.each("#generality td bdi") == ["all", NAMES[1], "none"]
+    names = set(scores) - {"lucky"} | {"lucky *"}
+    assert set(browser.each(f"{plot('Score against difficulty')} .series > title")) == names
+    for kind in ("step", "moment"):
+        title = f"{kind.title()} generality (1 / {kind} spread)"
+        assert {title, *names} <= set(browser.each(f"{plot(f'{kind} generality')} text"))
+    assert "∞" in browser.each(f"{plot('step generality')} text")
+    assert all("* Lacks scores" in text for text in browser.each("#generality figcaption"))
+    order = browser.each("#generality td bdi")
+    assert order[:2] + order[-2:] == ["all", NAMES[1], "none", "lucky"]
 
 
 def test_the_papers_campaign_opens(ibc, browser, root):

@@ -1,10 +1,13 @@
 // Building the page. Text only ever enters through text nodes, so it is never read as markup.
 
-import { isNumber, keyWords, lines, number, parts, plain, visible } from "./words.js";
+import { caret, isNumber, keyWords, lines, number, parts, plain, visible } from "./words.js";
 
-export const FULL_WIDTH = 1060;
-export const HALF_WIDTH = 506;
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
+
+function exponent(part) {
+  const [before, after] = caret(part).map((sign) => sign && html("span", { class: "copied" }, sign));
+  return parts([before, html("sup", {}, part.raised), after]);
+}
 
 export function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -14,7 +17,8 @@ export function fill(node, attributes, children) {
   }
   for (const child of parts(children)) {
     if (child instanceof Node) node.append(child);
-    else node.append(child.raised ? html("sup", {}, child.raised) : visible(child));
+    else if (child.raised) node.append(...exponent(child));
+    else node.append(visible(child));
   }
   return node;
 }
@@ -23,29 +27,6 @@ export const html = (tag, attributes = {}, ...children) =>
   fill(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS(SVG_NAMESPACE, tag), attributes, children);
-
-function saveSvg(drawing, name) {
-  const markup = new XMLSerializer().serializeToString(drawing);
-  const file = new Blob(['<?xml version="1.0" encoding="UTF-8"?>\n', markup, "\n"],
-    { type: "image/svg+xml" });
-  const stem = name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").toLowerCase();
-  const address = URL.createObjectURL(file);
-  html("a", { href: address, download: `${[...stem].slice(0, 60).join("")}.svg` }).click();
-  setTimeout(() => URL.revokeObjectURL(address), 60000);
-}
-
-// `owner` goes into the saved file's name. Gives nothing if there is no drawing.
-export function figure({ title, owner = "", caption }, drawing) {
-  if (!drawing) return null;
-  const name = `${owner} ${title}`.trim();
-  fill(drawing, { role: "img", "aria-label": name }, []);
-  const wide = Number(drawing.getAttribute("width")) > HALF_WIDTH;
-  return html("figure", { class: wide ? "wide" : undefined },
-    html("header", {}, html("h3", {}, title),
-      html("button", { type: "button", click: () => saveSvg(drawing, name) }, "Save SVG")),
-    drawing,
-    caption && html("figcaption", {}, caption));
-}
 
 // `columns` are [heading, (row) => phrase, numeric?]. Those that are empty throughout are left out.
 export function table(rows, columns) {
@@ -81,6 +62,7 @@ export function fold(summary, body, attributes = {}) {
   details.reveal = () => {
     if (details.children.length === 1) details.append(html("div", { class: "body" }, body()));
     details.open = true;
+    details.dispatchEvent(new Event("revealed", { bubbles: true }));
   };
   details.addEventListener("toggle", () => details.open && details.reveal());
   return details;
@@ -90,8 +72,13 @@ export const remarks = (kind, texts, owner) =>
   parts(texts).map((text) => html("p", { class: `remark ${kind.toLowerCase()}` },
     html("b", {}, `${kind}: `), owner && [html("bdi", {}, owner), ": "], text));
 
-export const panels = (...figures) =>
-  parts(figures).length > 0 && html("div", { class: "panels" }, figures);
+// Calls `choose` with the place of the chosen text.
+export function menu(name, texts, chosen, choose) {
+  const select = html("select", { change: () => choose(select.selectedIndex) },
+    texts.map((text) => html("option", {}, plain(text))));
+  select.selectedIndex = chosen;
+  return html("label", {}, name, " ", select);
+}
 
 export const section = (id, title, lead, ...body) =>
   html("section", { id }, html("h2", {}, title), lead && html("p", { class: "lead" }, lead), body);

@@ -1,19 +1,19 @@
 // How far one task's number can be trusted: plots of its dimension and its margin.
 
-import { bits, counted, isNumber, joined, lines, nameOf, number, parts, plain } from "./words.js";
-import { figure, svg } from "./dom.js";
+import { bits, counted, isNumber, joined, lines, number, parts, plain } from "./words.js";
+import { nameOf } from "./results.js";
+import { svg } from "./dom.js";
+import { figure } from "./figure.js";
 import { exponentScale, linearScale } from "./scales.js";
 import { COLOURS, frame, rule, seriesStyle } from "./plot.js";
 import { dotPlot } from "./dot_plot.js";
 import { drawSeries, simpleCurve } from "./line_plot.js";
 import { classMarginFigures } from "./heat_map.js";
-import { pairsFigure } from "./pairs.js";
+import { leaksFigure, pairsFigure, suspectsFigure } from "./pictures.js";
 
 const MOST_LISTED_CLASSES = 30;
 
-function dimensionByK(task) {
-  const points = lines(task.dimension_by_k).map(({ k, dimension }) => ({ x: k, y: dimension }));
-  if (!points.some((point) => Number.isFinite(point.y))) return null;
+function dimensionByK(task, points, width) {
   const { dimension_low: low, dimension_high: high, dimension_twonn: twonn } = task;
   const banded = Number.isFinite(low) && Number.isFinite(high);
   const plot = frame({
@@ -22,6 +22,7 @@ function dimensionByK(task) {
       { leastSpan: 2 }),
     xTitle: "Neighbours, k",
     yTitle: "Dimension",
+    width,
     entries: parts([{ name: "estimate", ...seriesStyle(0) },
       banded && { name: `interval at k = ${task.k}`, colour: COLOURS[0], band: true },
       Number.isFinite(twonn) && { name: "TwoNN", colour: COLOURS[1], dashed: true }]),
@@ -46,7 +47,7 @@ function dimensionByPart(task, child, part) {
   const about = { title: `Dimension by ${part}`, owner: nameOf(task) };
   if (classes.length <= MOST_LISTED_CLASSES) {
     const rows = classes.map(({ name, dimension, points }) => ({
-      name, at: dimension, words: dimension.toFixed(1), style: seriesStyle(0),
+      name, dots: [{ at: dimension, style: seriesStyle(0) }], words: dimension.toFixed(1),
       hint: points && [" from ", counted(points, "point")],
     }));
     return figure(about, dotPlot({ rows, scaleOf: linearScale, title: "Dimension" }));
@@ -65,21 +66,21 @@ function labelErrors(task) {
   if (cases.length === 0 || !cases.some((line) => Number.isFinite(line.log10_bits))) return null;
   const rows = [{ ...task, pairs_removed: 0 }, ...cases].map((line) => ({
     name: line.pairs_removed ? plain(["without ", counted(line.pairs_removed, "pair")]) : "as measured",
-    at: line.log10_bits,
+    dots: [{ at: line.log10_bits, style: seriesStyle(line.pairs_removed ? 1 : 0) }],
     words: bits(line.log10_bits, 1),
     hint: [" bits, at a margin of ", number(line.margin)],
-    style: seriesStyle(line.pairs_removed ? 1 : 0),
   }));
   const ranged = "log10_bits_low" in task;
-  Object.assign(rows[0], { low: task.log10_bits_low, high: task.log10_bits_high });
+  Object.assign(rows[0].dots[0], { low: task.log10_bits_low, high: task.log10_bits_high });
   return dotPlot({
     rows, scaleOf: exponentScale, title: "Difficulty (bits)", room: 57,
-    entries: parts([ranged && { name: "plausible range", colour: COLOURS[0], band: true }]),
+    entries: parts([ranged && { name: "range", colour: COLOURS[0], band: true }]),
   });
 }
 
 export function evidenceFigures(task) {
   const owner = nameOf(task);
+  const byK = lines(task.dimension_by_k).map(({ k, dimension }) => ({ x: k, y: dimension }));
   const gride = lines(task.gride).map(({ neighbors, distance, dimension }) => ({
     x: distance, y: dimension, hint: [counted(neighbors, "neighbour"), ": ", number(dimension)],
   }));
@@ -89,14 +90,14 @@ export function evidenceFigures(task) {
     figure({
       title: "If the closest pairs are label errors", owner,
       caption: "One pair of rows sets the margin, so a few wrong labels can move the difficulty. " +
-        "The range allows for that, and for noise in the dimension.",
+        "The range allows for that and for noise in the dimension, but not for drawing other rows.",
     }, labelErrors(task)),
     figure({
       title: "Dimension against k", owner,
       caption: "A flat curve is a trustworthy dimension. The interval covers sampling noise only: " +
         "at high dimension the estimator reads low.",
-    }, dimensionByK(task)),
-    pairsFigure(task),
+    }, byK.some(({ y }) => Number.isFinite(y)) && ((width) => dimensionByK(task, byK, width))),
+    pairsFigure(task), suspectsFigure(task), leaksFigure(task),
     classMarginFigures(task),
     dimensionByPart(task, task.dimension_by_class, "class"),
     dimensionByPart(task, task.group_table, "group"),

@@ -1,30 +1,36 @@
 // Models' curves of score against difficulty, and their capability against their generality.
 
-import { aligned, ascending, counted, isNumber, least, lines, most, number, parts } from "./words.js";
-import { figure, fold, FULL_WIDTH, html, outline, panels, remarks, section, table } from "./dom.js";
+import {
+  aligned, ascending, counted, distinct, isNumber, joined, least, lines, most, number, parts,
+} from "./words.js";
+import { fold, html, outline, remarks, section, table } from "./dom.js";
+import { figure, panels } from "./figure.js";
 import { shortened, textWidth } from "./text_width.js";
 import { linearScale, logScale, placer } from "./scales.js";
 import {
-  canvas, COLOURS, FAINT, frame, label, marker, MUTED, rule, RULE, seriesStyle,
+  canvas, COLOURS, FAINT, frame, label, mark, marker, MUTED, rule, RULE, seriesStyle,
 } from "./plot.js";
 import { curve, drawSeries } from "./line_plot.js";
 
 const MOST_SEPARATE_CURVES = 36;
+const MOST_NAMED_POINTS = 60;
 
 const modelStyle = (index) => (index < COLOURS.length ? seriesStyle(index) : { colour: RULE });
 
-function curvesPlot(models) {
+// A star marks a model that lacks scores on some of the tasks.
+const starred = (model) => model.model + (model.missing_tasks > 0 ? " *" : "");
+
+function curvesPlot(models, width) {
   const series = models.map((model, i) => ({
-    name: model.model, ...modelStyle(i),
+    name: starred(model), ...modelStyle(i),
     points: lines(model.curve).map(({ difficulty: x, score: y }) =>
       ({ x, y, hint: [model.model, ": ", number(y), " at ", number(x)] })),
   })).filter(({ points }) => points.length > 0);
-  if (series.length === 0) return null;
   const others = series.length - COLOURS.length;
   const plot = frame({
-    x: linearScale([0, ...series.map(({ points }) => points.at(-1).x)], { count: 10 }),
+    x: linearScale([0, ...series.map(({ points }) => points.at(-1).x)], { count: Math.max(4, width / 100) }),
     y: linearScale([0, 0.5, 1]),
-    xTitle: "Task difficulty", yTitle: "Mean score", width: FULL_WIDTH, height: 380,
+    xTitle: "Task difficulty", yTitle: "Mean score", width, height: 380,
     entries: parts([series.slice(0, COLOURS.length),
       others === 1 ? series.at(-1) : others > 1 && { name: `${others} others`, colour: RULE }]),
   });
@@ -39,22 +45,21 @@ function curvesPlot(models) {
 }
 
 // A small plot each, as curves that coincide hide one another in a shared one.
-function separateCurves(models) {
+function separateCurves(models, whole) {
   const shown = models.map((model, i) => ({ model, ...modelStyle(i), levels: lines(model.curve) }))
     .filter(({ levels }) => levels.length > 0).slice(0, MOST_SEPARATE_CURVES);
-  if (shown.length < 2) return null;
-  const columns = Math.min(shown.length, shown.length > 10 ? 6 : 5);
-  const [width, height] = [(FULL_WIDTH - 20) / columns, 136];
+  const columns = Math.min(shown.length, Math.max(1, Math.floor(whole / (whole < 600 ? 135 : 170))));
+  const [width, height] = [(whole - 20) / columns, 136];
   const x = linearScale([0, ...shown.map(({ levels }) => levels.at(-1).difficulty)], { count: 4 });
   const tick = { size: 11, colour: MUTED };
-  return canvas(FULL_WIDTH, Math.ceil(shown.length / columns) * height + 14,
+  return canvas(whole, Math.ceil(shown.length / columns) * height + 14,
     shown.map(({ model, colour, levels }, i) => {
       const [left, top] = [20 + (i % columns) * width, Math.floor(i / columns) * height + 22];
       const [right, bottom] = [left + width - 16, top + height - 52];
       const plot = { atX: placer(x, left, right), atY: placer({ low: 0, high: 1 }, bottom, top) };
       const points = [[0, 0], [0, 1], [levels[0].difficulty, 1],
         ...levels.map((level) => [level.difficulty, level.score]), [levels.at(-1).difficulty, 0]];
-      return [label(plot.atX(0), top - 12, shortened(model.model, width - 26, 12), { size: 12 }),
+      return [label(plot.atX(0), top - 12, shortened(starred(model), width - 26, 12), { size: 12 }),
         rule(left, top, right, top, FAINT), rule(left, bottom, right, bottom, RULE),
         i % columns === 0 && [0, 1].map((score) => label(left - 12, plot.atY(score), score, tick)),
         x.ticks.map(({ at, label: text }) =>
@@ -62,25 +67,34 @@ function separateCurves(models) {
         curve(plot, points.map(([across, y]) => ({ x: across, y })),
           { stroke: colour, "stroke-width": 1.5, fill: colour, "fill-opacity": 0.2 })];
     }),
-    label(FULL_WIDTH / 2, Math.ceil(shown.length / columns) * height + 4, "Task difficulty",
+    label(whole / 2, Math.ceil(shown.length / columns) * height + 4, "Task difficulty",
       { anchor: "middle" }));
 }
 
-// Names each point on the first side where it covers nothing; the rest keep their tooltips.
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+// Names each point at the nearest place that covers nothing, with a line to it if that is far.
 function pointNames(points, box) {
-  const taken = points.map(({ x, y }) => ({ left: x - 5, right: x + 5, top: y - 5, bottom: y + 5 }));
-  return points.map(({ x, y, model }) => {
-    const name = shortened(model.model, 130, 11);
+  const taken = points.map(({ x, y }) => ({ left: x - 6, right: x + 6, top: y - 6, bottom: y + 6 }));
+  const isFree = (place) => place.left > box.left && place.right < box.end && place.top > 0 &&
+    place.bottom < box.bottom && !taken.some((other) => overlap(place, other));
+  const offsets = [8, 24, 48, 90].flatMap((across) =>
+    Array.from({ length: 41 }, (_, i) => [[across, 7 * (i - 20)], [-across, 7 * (i - 20)]]).flat())
+    .filter(([, down]) => down !== 0) // where the bar is
+    .sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
+  return points.slice(0, MOST_NAMED_POINTS).map(({ x, y, model }) => {
+    const name = shortened(starred(model), 130, 11);
     const width = textWidth(name, 11);
-    const [after, before, centred] = [x + 8, x - 8 - width, x - width / 2];
-    const place = [[after, y - 9], [before, y - 9], [after, y + 9], [before, y + 9], [after, y],
-      [before, y], [centred, y - 13], [centred, y + 13]]
-      .map(([left, middle]) => ({ left, right: left + width, top: middle - 6, bottom: middle + 6 }))
-      .find((a) => a.left > box.left && a.right < box.right + 20 && a.top > 0 && a.bottom < box.bottom &&
-        !taken.some((b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom));
-    if (!place) return null;
-    taken.push(place);
-    return label(place.left, place.top + 6, name, { size: 11 });
+    const placeAt = ([across, down]) => {
+      const left = x + across - (across < 0 ? width : 0);
+      return { left, right: left + width, top: y + down - 6, bottom: y + down + 6 };
+    };
+    const offset = offsets.find((one) => isFree(placeAt(one)));
+    if (!offset) return null;
+    taken.push(placeAt(offset));
+    return [Math.hypot(...offset) > 14 &&
+      rule(x, y, x + offset[0] - Math.sign(offset[0]), y + offset[1], RULE, { "stroke-width": 0.6 }),
+    label(placeAt(offset).left, y + offset[1], name, { size: 11 })];
   });
 }
 
@@ -100,14 +114,15 @@ function generalityScale(values, bounds) {
   };
 }
 
-function generalityPlot(models, key) {
+function generalityPlot(models, kind, width) {
+  const key = `${kind.toLowerCase()}_generality`;
   const shown = models.map((model, i) => ({ model, style: modelStyle(i) }))
     .filter(({ model }) => isNumber(model[key]) && isNumber(model.capability));
-  if (shown.length === 0) return null;
   const values = (keys) => shown.flatMap(({ model }) => keys.map((k) => model[k])).filter(isNumber);
   const y = generalityScale(values([key]), values([`${key}_low`, `${key}_high`]));
   const x = linearScale(values(["capability", "capability_low", "capability_high"]));
-  const plot = frame({ x, y, xTitle: "Capability", yTitle: "Generality (1 / spread)", height: 360 });
+  const yTitle = `${kind} generality (1 / ${kind.toLowerCase()} spread)`;
+  const plot = frame({ x, y, xTitle: "Capability", yTitle, width, height: shown.length > 16 ? 520 : 360 });
   const points = shown.map((one) =>
     ({ ...one, x: plot.atX(one.model.capability), y: plot.atY(one.model[key]) }));
   const bar = { "stroke-width": 1.5, opacity: 0.35 };
@@ -117,9 +132,10 @@ function generalityPlot(models, key) {
         plot.atX(model.capability_high), atY, style.colour, bar),
       isNumber(model[`${key}_low`]) && rule(atX, plot.atY(model[`${key}_low`]),
         atX, plot.atY(model[`${key}_high`]), style.colour, bar)]),
-    points.map(({ model, style, x: atX, y: atY }) => marker(atX, atY, style, 5.5,
-      [model.model, ": capability ", number(model.capability), ", generality ", number(model[key])])),
-    pointNames(points, plot.box));
+    pointNames(points, plot.box),
+    points.map(({ model, style, x: atX, y: atY }) => mark({
+      hint: [model.model, ": capability ", number(model.capability), ", generality ", number(model[key])],
+    }, marker(atX, atY, { ...style, hollow: model.ranked === 0 }, 5.5))));
   return plot.drawing;
 }
 
@@ -128,9 +144,11 @@ function modelsTable(models) {
     isNumber(model[`${key}_low`]) && html("small", {},
       aligned(model[`${key}_low`], 3), " to ", aligned(model[`${key}_high`], 3))], true];
   const beaten = ({ ahead_of: names = [] }) => (names.length > 3
-    ? html("span", { title: names.join(", ") }, counted(names.length, "model")) : names.join(", "));
+    ? fold(counted(names.length, "model"), () => names.join(", ")) : names.join(", "));
   return table(models, [
+    ["Rank", (model) => (model.ranked === 0 ? "–" : model.rank), true],
     ["Model", (model) => html("bdi", {}, model.model)],
+    ["File", (model) => model.results_file],
     ["Tasks", (model) => [number(model.tasks),
       model.missing_tasks > 0 && html("small", {}, number(model.missing_tasks), " missing")], true],
     value("Mean score", "mean_score"), value("± on these tasks", "bound_these_tasks"),
@@ -148,31 +166,44 @@ function modelWarnings(models) {
     remarks("Warning", model.warnings?.filter((text) => !isShared(text)), model.model))];
 }
 
+function missingCaveat(models) {
+  const lacking = models.filter((model) => model.missing_tasks > 0);
+  const unranked = models.some((model) => model.ranked === 0);
+  return lacking.length > 0 && [" * Lacks scores on some tasks, and is judged on the rest. ",
+    "Missing the easiest tasks flatters a model.", unranked && " A hollow mark has too few to be ranked."];
+}
+
+function generalityFigures(models) {
+  const curves = models.filter((model) => lines(model.curve).length > 0).length;
+  const caveat = missingCaveat(models);
+  const scatter = (kind, meaning) => figure({
+    title: `Capability and ${kind.toLowerCase()} generality`, wide: models.length > 16,
+    caption: [meaning, models.some((model) => model.bootstrap) && " Bars are bootstrap intervals.",
+      models.length > MOST_NAMED_POINTS && ` At most the first ${MOST_NAMED_POINTS} are named.`, caveat],
+  }, curves > 0 && ((width) => generalityPlot(models, kind, width)));
+  return panels(
+    figure({
+      title: "Score against difficulty", wide: true,
+      caption: ["Dashed parts are assumed: 1 below the easiest task, and 0 above the hardest.", caveat],
+    }, curves > 0 && ((width) => curvesPlot(models, width))),
+    figure({
+      title: "Each model’s curve", wide: true,
+      caption: ["The shaded area is the capability.",
+        curves > MOST_SEPARATE_CURVES && ` These are the first ${MOST_SEPARATE_CURVES}.`, caveat],
+    }, curves > 1 && ((width) => separateCurves(models, width))),
+    scatter("Step", "High when a model solves all that is easy before anything hard."),
+    scatter("Moment", "High when its successes lie in a narrow band of difficulty, easy or hard."));
+}
+
 export function generalitySection(unsorted) {
   if (unsorted.length === 0) return null;
-  const models = [...unsorted].sort((a, b) =>
+  const models = [...unsorted].sort((a, b) => ascending(b.ranked ?? 1, a.ranked ?? 1) ||
     ascending(b.capability, a.capability) || ascending(b.mean_score, a.mean_score));
-  const bars = models.some((model) => model.bootstrap) && " Bars are bootstrap intervals.";
-  return section("generality", "Generality",
+  const lead = joined([
     "Capability is the area under a model’s curve. Generality is how compact that area is.",
-    panels(
-      figure({
-        title: "Score against difficulty",
-        caption: "Dashed parts are assumed: 1 below the easiest task, and 0 above the hardest.",
-      }, curvesPlot(models)),
-      figure({
-        title: "Each model’s curve",
-        caption: ["The shaded area is the capability.", models.length > MOST_SEPARATE_CURVES &&
-          ` These are the ${MOST_SEPARATE_CURVES} most capable.`],
-      }, separateCurves(models)),
-      figure({
-        title: "Capability and step generality",
-        caption: ["High when a model solves all that is easy before anything hard.", bars],
-      }, generalityPlot(models, "step_generality")),
-      figure({
-        title: "Capability and moment generality",
-        caption: ["High when its successes lie in a narrow band of difficulty, easy or hard.", bars],
-      }, generalityPlot(models, "moment_generality"))),
+    models.some((model) => model.chance_corrected) && "Scores are corrected for chance.",
+    distinct(models.map((model) => model.results_file)).length > 1 && "Ranks hold within a file."], " ");
+  return section("generality", "Generality", lead, generalityFigures(models),
     html("div", { class: "box" }, modelsTable(models)),
     modelWarnings(models),
     models[0].provenance && fold("Provenance", () => outline(models[0].provenance)));

@@ -1,14 +1,18 @@
 // The margin between every two classes, from --audit. Dark cells are the close, hard pairs.
 
-import { aligned, least, most, nameOf, number, plain, visible } from "./words.js";
-import { figure, HALF_WIDTH, svg } from "./dom.js";
+import { aligned, least, most, number, plain, visible } from "./words.js";
+import { nameOf } from "./results.js";
+import { svg } from "./dom.js";
+import { figure } from "./figure.js";
 import { shortened, textWidth } from "./text_width.js";
-import { linearScale, paddedExtent, placer, roundSteps } from "./scales.js";
+import { linearScale, linearTicks, paddedExtent, placer, roundSteps } from "./scales.js";
 import {
-  bitmap, canvas, label, MUTED, rampChannels, rampColour, seriesStyle, tooltip,
+  bitmap, canvas, label, mark, MUTED, rampChannels, rampColour, seriesStyle, tooltip,
 } from "./plot.js";
 import { dotPlot } from "./dot_plot.js";
 
+const LEAST_NAMED_PITCH = 11;
+const MOST_CLASSES_AT_HALF_WIDTH = 24;
 const MOST_NAMED_CLASSES = 40;
 const MOST_CELLS_A_SIDE = 125;
 
@@ -33,8 +37,8 @@ function colourBar(x, top, side, low, high) {
       x, y: top + (side * i) / steps, width: 12, height: side / steps + (i < steps - 1 ? 1 : 0),
       fill: rampColour(1 - i / (steps - 1)),
     })),
-    roundSteps(low, high, 6).map((at) =>
-      label(x + 17, place(at), number(at), { size: 11, colour: MUTED })),
+    linearTicks(roundSteps(low, high, 6)).map(({ at, label: text }) =>
+      label(x + 17, place(at), text, { size: 11, colour: MUTED })),
     label(x - 2, top - 12, "margin", { size: 11, colour: MUTED }),
   ];
 }
@@ -51,7 +55,7 @@ function namedCells(cells, names, { left, top, side }, shareOf, describe) {
     line.map((cell, j) => {
       const [x, y] = [left + j * pitch, top + i * pitch];
       const words = cell && aligned(cell.margin, pitch > 45 ? 3 : 2);
-      return svg("g", {}, tooltip(cell && describe(cell)),
+      return mark({ hint: cell ? describe(cell) : [names[i], " and ", names[j]] },
         svg("rect", {
           x, y, width: pitch, height: pitch, stroke: "#fff", "stroke-width": pitch > 20 ? 1 : 0.3,
           fill: cell ? rampColour(shareOf(cell)) : "#f1f3f6",
@@ -76,28 +80,30 @@ function paintedCells(cells, classes, { left, top, side }, shareOf, describe) {
   });
   const tick = { size: 11, colour: MUTED };
   return [svg("g", {}, hint, image),
-    roundSteps(0, classes - 1, 6).map((at) => [
+    roundSteps(0, classes - 1, 6).filter(Number.isInteger).map((at) => [
       label(left - 6, top + ((at + 0.5) / classes) * side, at, { ...tick, anchor: "end" }),
       label(left + ((at + 0.5) / classes) * side, top + side + 12, at, { ...tick, anchor: "middle" }),
     ]),
     label(left + side / 2, top + side + 32, "Class number", { anchor: "middle" })];
 }
 
-function heatMap(matrix, names, block) {
-  const cells = pooledMargins(matrix, block);
+function heatMap(cells, names, width) {
   const margins = cells.flat().filter(Boolean).map((cell) => cell.margin);
-  if (margins.length === 0) return null;
   const [low, high] =
     least(margins) < most(margins) ? [least(margins), most(margins)] : paddedExtent(margins);
-  const named = matrix.length <= MOST_NAMED_CLASSES;
-  const left = named ? Math.min(110, most(names.map((name) => textWidth(name, 12))) + 12) : 40;
-  const box = { left, top: 22, side: Math.min(HALF_WIDTH - left - 76, 80 * cells.length) };
+  const nameWidth = Math.min(110, 0.25 * width, most(names.map((name) => textWidth(name, 12))) + 12);
+  const barWidth = 34 + most(linearTicks(roundSteps(low, high, 6)).map((tick) => textWidth(tick.label, 11)));
+  const room = (left) => Math.min(width - left - Math.max(barWidth, 50), 80 * cells.length, 640);
+  const named = names.length <= MOST_NAMED_CLASSES && room(nameWidth) >= LEAST_NAMED_PITCH * names.length;
+  const left = named ? nameWidth : 40;
+  const box = { left, top: 22, side: room(left) };
   const shareOf = (cell) => (cell.margin - low) / (high - low);
   const describe = ({ a, b, margin }) => [names[a], " and ", names[b], ": ", number(margin)];
-  return canvas(HALF_WIDTH, box.top + box.side + (named ? 0.82 * left + 12 : 44),
+  const drawing = canvas(width, box.top + box.side + (named ? 0.82 * left + 12 : 44),
     named ? namedCells(cells, names, box, shareOf, describe)
-      : paintedCells(cells, matrix.length, box, shareOf, describe),
+      : paintedCells(cells, names.length, box, shareOf, describe),
     colourBar(left + box.side + 14, box.top, box.side, low, high));
+  return Object.assign(drawing, { marksInALine: names.length });
 }
 
 function closestClasses(matrix, names, count) {
@@ -108,7 +114,7 @@ function closestClasses(matrix, names, count) {
     closest = closest.sort((p, q) => p.at - q.at).slice(0, count);
   });
   const rows = closest.map(({ a, b, at }) =>
-    ({ name: `${names[a]} – ${names[b]}`, at, words: aligned(at), style: seriesStyle(0) }));
+    ({ name: `${names[a]} – ${names[b]}`, dots: [{ at, style: seriesStyle(0) }], words: aligned(at) }));
   return dotPlot({ rows, scaleOf: linearScale, title: "Margin" });
 }
 
@@ -120,8 +126,11 @@ export function classMarginFigures(task) {
   const owner = nameOf(task);
   const caption = ["The least distance between each two classes. Dark pairs are the hard ones.",
     block > 1 && ` A cell shows the least margin in a block of ${block} × ${block} classes.`];
+  const cells = pooledMargins(matrix, block);
+  const wide = names.length > MOST_CLASSES_AT_HALF_WIDTH && names.length <= MOST_NAMED_CLASSES;
   return [
-    figure({ title: "Margins between classes", owner, caption }, heatMap(matrix, names, block)),
+    figure({ title: "Margins between classes", owner, caption, wide },
+      cells.flat().some(Boolean) && ((width) => heatMap(cells, names, width))),
     matrix.length > 3 && figure({ title: "Closest classes", owner }, closestClasses(matrix, names, 14)),
   ];
 }

@@ -1,10 +1,10 @@
-// Curves. A series is {name, colour, shape, points: [{x, y, hint}]}; a point with no finite y
-// leaves a gap.
+// Curves. A series is {name, colour, shape, points: [{x, y, hint, link}]}; a point with no finite y
+// leaves a gap. A point may have a range from `low` to `high`, which `spread` makes an error bar.
 
-import { number } from "./words.js";
+import { isNumber, number } from "./words.js";
 import { svg } from "./dom.js";
 import { fittingScale, linearScale } from "./scales.js";
-import { COLOURS, frame, marker, rampColour, seriesStyle, tooltip } from "./plot.js";
+import { COLOURS, errorBar, frame, mark, marker, rampColour, seriesStyle, tooltip } from "./plot.js";
 
 export const MOST_MARKED_POINTS = 40;
 
@@ -19,12 +19,37 @@ export function curve(plot, points, attributes) {
   });
 }
 
+// One pale band over each run of points with a range, or an error bar on each.
+function ranges(plot, { points, colour }) {
+  const ends = ({ x, low, high }) => [plot.atX(x), Math.min(plot.atY(low), plot.box.bottom), plot.atY(high)];
+  const runs = [[]];
+  for (const point of points) {
+    if (isNumber(point.low) && Number.isFinite(point.high) && !isNumber(point.spread)) {
+      runs.at(-1).push(ends(point));
+    } else if (runs.at(-1).length > 0) runs.push([]);
+  }
+  const corners = (run) =>
+    [...run.map(([x, low]) => [x, low]), ...run.map(([x, , high]) => [x, high]).reverse()]
+      .flat().map((value) => value.toFixed(1)).join(" ");
+  return [
+    runs.filter((run) => run.length > 0).map((run) => svg("polygon", {
+      class: "range", points: corners(run), fill: colour, opacity: 0.16,
+      stroke: colour, "stroke-width": run.length === 1 ? 9 : 0,
+    })),
+    points.filter(({ spread }) => isNumber(spread)).map(ends)
+      .map(([x, low, high]) => errorBar(x, low, x, high, colour)),
+  ];
+}
+
 export function drawSeries(plot, series, marked = series.points.length <= MOST_MARKED_POINTS) {
-  const { points, colour, name } = series;
+  const { points, colour, name, hollow } = series;
   const isAlone = (i) => ![i - 1, i + 1].some((j) => Number.isFinite(points[j]?.y));
-  const dots = points.map(({ x, y, hint }, i) => Number.isFinite(y) && (marked || isAlone(i)) &&
-    marker(plot.atX(x), plot.atY(y), series, 3.8, hint ?? [number(x), ": ", number(y)]));
-  plot.add(svg("g", { class: "series" }, tooltip(name), curve(plot, points, { stroke: colour }), dots));
+  const dots = points.map(({ x, y, hint, link }, i) => Number.isFinite(y) && (marked || isAlone(i)) &&
+    mark({ hint: hint ?? [number(x), ": ", number(y)], link },
+      marker(plot.atX(x), plot.atY(y), series, 3.8)));
+  plot.add(svg("g", { class: "series" }, tooltip(name),
+    curve(plot, points, { stroke: colour, "stroke-dasharray": hollow && "5 3" }),
+    ranges(plot, series), dots));
 }
 
 // Up to eight series get a colour each; more run along a ramp, and the legend samples them.
@@ -43,7 +68,9 @@ export function simpleCurve(points, { xTitle, yTitle, xScale = fittingScale, lea
   if (shown.length < 2) return null;
   const x = xScale(shown.map((point) => point.x));
   const y = linearScale(shown.map((point) => point.y), { leastSpan });
-  const plot = frame({ x, y, xTitle, yTitle });
-  drawSeries(plot, { points: shown, ...seriesStyle(0) });
-  return plot.drawing;
+  return (width) => {
+    const plot = frame({ x, y, xTitle, yTitle, width });
+    drawSeries(plot, { points: shown, ...seriesStyle(0) });
+    return plot.drawing;
+  };
 }

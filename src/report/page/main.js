@@ -1,8 +1,13 @@
 // Sorts the records by what they are about, and lays out the page.
 
-import { counted, groupBy, hasFailed, joined, nameOf, parts, visible } from "./words.js";
+import { counted, groupBy, joined, parts, visible } from "./words.js";
+import { hasFailed, nameOf, readResults } from "./results.js";
 import { fill, html, outline, section } from "./dom.js";
-import { biasSection, rankingSection, sweepsSection } from "./overview.js";
+import { keepFiguresDrawn } from "./figure.js";
+import { followLinks } from "./links.js";
+import { biasSection, rankingSection } from "./ranking.js";
+import { sweepsSection } from "./sweeps.js";
+import { comparisonSection } from "./comparison.js";
 import { tasksSection } from "./task.js";
 import { generalitySection } from "./generality.js";
 
@@ -13,16 +18,14 @@ function masthead(title, lead, counts, sections) {
     html("p", { class: "lead" }, counts.some(Boolean) && html("b", {}, joined(counts, ", "), ". "), lead));
 }
 
-// Each record comes as [subject, record].
 function drawPage(records) {
-  const [tasks, models, others] = ["task", "model", "other"].map((wanted) =>
-    records.filter(([subject]) => subject === wanted).map(([, record]) => record));
+  const { tasks, models, others } = readResults(records);
   const singles = tasks.filter((task) => !("sweep_of" in task));
   const sweeps = groupBy(tasks.filter((task) => "sweep_of" in task), (task) => task.sweep_of);
   const cards = tasksSection(singles, sweeps);
   const alone = tasks.length === 1;
   const sections = parts([
-    alone ? cards.node : rankingSection(singles, cards.show),
+    comparisonSection(tasks), alone ? cards.node : rankingSection(singles),
     sweepsSection(sweeps), biasSection(singles), generalitySection(models), !alone && cards.node,
     others.length > 0 && section("others", "Other results", null,
       others.map((record) => html("div", { class: "box" }, outline(record)))),
@@ -41,9 +44,11 @@ function drawPage(records) {
     : tasks.length === 0 && models.length > 0 ? "Generality of models" : "Task difficulty";
   const lead = tasks.length > 0 &&
     "A task’s difficulty is its inductive bias complexity: the information, in bits, that a " +
-    "learner needs beyond the training data to reach a target error. Trust the exponent, not the digits.";
+    "learner needs beyond the training data to reach a target error. Row numbers count from 0.";
   document.title = visible(`${title}: ibc report`);
   fill(document.querySelector("main"), {}, [masthead(title, lead, counts, sections), sections]);
+  keepFiguresDrawn();
+  followLinks(tasks, cards.open);
 }
 
 drawPage(JSON.parse(document.getElementById("records").textContent));

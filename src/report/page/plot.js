@@ -1,10 +1,11 @@
 // What all plots share. Style is in attributes, not CSS, so that a saved plot stands alone.
 
-import { most, parts, plain } from "./words.js";
-import { fill, HALF_WIDTH, html, svg } from "./dom.js";
+import { caret, most, parts, plain } from "./words.js";
+import { fill, html, svg } from "./dom.js";
 import { FONT, FONT_SIZE, shortened, textWidth } from "./text_width.js";
 import { placer } from "./scales.js";
 
+export const NARROW_WIDTH = 440;
 export const INK = "#1b2430";
 export const MUTED = "#596573";
 export const FAINT = "#e4e8ed";
@@ -45,8 +46,9 @@ export const canvas = (width, height, ...children) =>
 export function label(x, y, phrase, { anchor, size = FONT_SIZE, colour, weight, turn } = {}) {
   const lift = 0.42 * size;
   const spans = parts(phrase).map((part, i, all) => {
-    if (part.raised) return svg("tspan", { dy: -lift, "font-size": 0.75 * size }, part.raised);
-    return all[i - 1]?.raised ? svg("tspan", { dy: lift }, part) : part;
+    if (!part.raised) return all[i - 1]?.raised ? svg("tspan", { dy: lift }, part) : part;
+    const [before, after] = caret(part).map((sign) => sign && svg("tspan", { class: "copied" }, sign));
+    return [before, svg("tspan", { dy: -lift, "font-size": 0.75 * size }, part.raised), after];
   });
   return svg("text", {
     x, y: y + 0.35 * size, "text-anchor": anchor, fill: colour, "font-weight": weight,
@@ -59,17 +61,29 @@ export const rule = (x1, y1, x2, y2, stroke, attributes = {}) =>
   svg("line", { x1, y1, x2, y2, stroke, ...attributes });
 export const tooltip = (phrase) => phrase && svg("title", {}, plain(phrase));
 
-export const marker = (x, y, { colour, shape = SHAPES[0] }, size = 4.5, hint = null) =>
+// A part of a drawing that the pointer and the arrow keys can ask about. `link` leads to its task.
+export const mark = ({ hint, link, kind = "" }, ...children) =>
+  svg(link ? "a" : "g", { class: `mark ${kind}`, href: link }, tooltip(hint), children);
+
+export const marker = (x, y, { colour, shape = SHAPES[0], hollow }, size = 4.5) =>
   svg("path", {
-    d: shape, fill: colour, stroke: "#fff", "stroke-width": 0.2,
+    d: shape, fill: hollow ? "#fff" : colour, stroke: hollow ? colour : "#fff",
+    "stroke-width": hollow ? 0.35 : 0.2,
     transform: `translate(${x.toFixed(2)} ${y.toFixed(2)}) scale(${size})`,
-  }, tooltip(hint));
+  });
+
+// A line with a cap at each end, either level or upright.
+export function errorBar(x1, y1, x2, y2, colour) {
+  const cap = (x, y) => (y1 === y2 && x1 !== x2 ? `M${x} ${y - 4}v8` : `M${x - 4} ${y}h8`);
+  const d = `M${x1} ${y1}L${x2} ${y2}${cap(x1, y1)}${cap(x2, y2)}`.replace(/(\.\d\d)\d+/g, "$1");
+  return svg("path", { class: "error-bar", d, fill: "none", stroke: colour, "stroke-width": 1.5 });
+}
 
 // Entries are {name, colour, shape}, with `band`, `solid` or `dashed` in place of a point.
 export function legend(entries, left, right) {
   let [x, y] = [left, 10];
   const nodes = entries.map((entry) => {
-    const name = shortened(entry.name, 240, 12);
+    const name = shortened(entry.name, Math.min(300, right - left - 24), 12);
     const width = textWidth(name, 12) + 40;
     if (x > left && x + width - 16 > right) [x, y] = [left, y + 19];
     const start = x;
@@ -83,29 +97,32 @@ export function legend(entries, left, right) {
   return { nodes, height: entries.length > 0 ? y + 14 : 0 };
 }
 
-export function horizontalAxis(scale, place, { left, right, top, bottom, tall }, title) {
-  let clearFrom = -Infinity;
+export function horizontalAxis(scale, place, { left, right, top, bottom, start = 0, end, tall }, title) {
+  let clearFrom = start;
   const ticks = scale.ticks.map(({ at, label: text }) => {
     const [x, half] = [place(at), textWidth(text, 12) / 2];
-    const fits = x - half > clearFrom;
+    const fits = x - half > clearFrom && x + half < end;
     if (fits) clearFrom = x + half + 8;
-    return [rule(x, top, x, bottom, FAINT), rule(x, bottom, x, bottom + 4, RULE),
+    return svg("g", { class: "tick" },
+      rule(x, top, x, bottom, FAINT), rule(x, bottom, x, bottom + 4, RULE),
       fits && parts([bottom + 16, tall && top - 10]).map((y) =>
-        label(x, y, text, { anchor: "middle", size: 12, colour: MUTED }))];
+        label(x, y, text, { anchor: "middle", size: 12, colour: MUTED })));
   });
   return [ticks, rule(left, bottom, right, bottom, RULE),
-    label((left + right) / 2, bottom + 38, title, { anchor: "middle" })];
+    label(Math.min((left + right) / 2, end - textWidth(title) / 2), bottom + 38, title, { anchor: "middle" })];
 }
 
 // Axes and a legend. Gives the drawing, its inner box, and the position of a value on each axis.
-export function frame({ x, y, xTitle, yTitle, entries = [], width = HALF_WIDTH, height = 290 }) {
+export function frame({ x, y, xTitle, yTitle, entries = [], width, height = 290 }) {
   const left = 34 + Math.max(16, most(y.ticks.map((tick) => textWidth(tick.label, 12))));
-  const key = legend(entries, left, width - 8);
-  const box = { left, right: width - 22, top: key.height + 8, bottom: key.height + height - 50 };
+  const key = legend(entries, width < NARROW_WIDTH ? 0 : left, width - 8);
+  const [top, bottom] = [key.height + 8, key.height + height - 50];
+  const box = { left, right: width - 16, end: width, top, bottom };
   const [placeX, placeY] = [placer(x, left, box.right), placer(y, box.bottom, box.top)];
   const drawing = canvas(width, key.height + height, key.nodes,
-    y.ticks.map(({ at, label: text }) => [rule(left, placeY(at), box.right, placeY(at), FAINT),
-      label(left - 7, placeY(at), text, { anchor: "end", size: 12, colour: MUTED })]),
+    y.ticks.map(({ at, label: text }) => svg("g", { class: "tick" },
+      rule(left, placeY(at), box.right, placeY(at), FAINT),
+      label(left - 7, placeY(at), text, { anchor: "end", size: 12, colour: MUTED }))),
     horizontalAxis(x, placeX, box, xTitle),
     label(9, (box.top + box.bottom) / 2, yTitle, { anchor: "middle", turn: -90 }));
   return {

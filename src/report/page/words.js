@@ -1,13 +1,16 @@
-// Numbers and records as words. A phrase is a string, a raised(text), or a list of phrases.
+// Numbers as words. A phrase is a string, a raised(text), or a list of phrases.
 
 export const raised = (text) => ({ raised: String(text).replace("-", "−") });
+// What stands before and after an exponent in plain text, and so in a copy of it.
+export const caret = (part) => (part.raised.includes(" ") ? ["^(", ")"] : ["^", ""]);
 export const parts = (phrase) => [phrase].flat(Infinity).filter((part) => part || part === 0);
 export const plain = (phrase) =>
-  parts(phrase).map((part) => (part.raised ? `^${part.raised}` : part)).join("");
+  parts(phrase).map((part) => (part.raised ? caret(part).join(part.raised) : part)).join("");
 export const isNumber = (value) => typeof value === "number";
 export const ascending = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 export const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
 export const most = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
+export const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
 export const distinct = (values) => [...new Set(values)];
 export const keyWords = (key) => key.replace(/[_-]/g, " ");
 
@@ -16,6 +19,8 @@ export const visible = (text) =>
   // eslint-disable-next-line no-control-regex
   String(text).replace(/[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/g,
     (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+export const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 20 }).format;
 
 export function scientific(log10, decimals = 2) {
   let exponent = Math.floor(log10);
@@ -31,7 +36,7 @@ export function number(value, digits = 4) {
   const sign = value < 0 ? "−" : "";
   if (size === Infinity) return `${sign}∞`;
   if (size >= 1e10 || (size > 0 && size < 1e-4)) return [sign, scientific(Math.log10(size))];
-  if (size >= 10 ** digits) return sign + Math.round(size).toLocaleString("en-US");
+  if (size >= 10 ** digits) return sign + grouped(Math.round(size));
   return sign + Number(size.toPrecision(digits));
 }
 
@@ -43,6 +48,8 @@ export const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
 export const counted = (count, noun, nouns = `${noun}s`) => [number(count), " ", count === 1 ? noun : nouns];
 export const bits = (log10, decimals = 2) => (Number.isFinite(log10) ? scientific(log10, decimals) : "0");
 export const powerOfTen = (log10) => (Number.isFinite(log10) ? ["10", raised(log10.toFixed(1))] : "0");
+export const withSpread = (value, spread) =>
+  value.toFixed(2) + (isNumber(spread) ? ` ± ${spread.toFixed(2)}` : "");
 export const joined = (phrases, separator) =>
   phrases.filter(Boolean).map((phrase, i) => [i > 0 && separator, phrase]);
 
@@ -61,16 +68,4 @@ export function groupBy(items, keyOf) {
     groups.get(key).push(item);
   }
   return groups;
-}
-
-export const nameOf = (task) => String(task.task ?? task.kind ?? "task");
-export const isCombined = (task) => "log10_bits_lower" in task;
-export const hasFailed = (task) => "failure" in task;
-
-export function difficultyWords(task, decimals = 2) {
-  if (hasFailed(task)) return "failed";
-  if (isCombined(task)) {
-    return [powerOfTen(task.log10_bits_lower), " to ", powerOfTen(task.log10_bits_upper)];
-  }
-  return "log10_bits" in task ? bits(task.log10_bits, decimals) : "not computed";
 }

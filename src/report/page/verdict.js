@@ -1,0 +1,129 @@
+// Which of two tasks is harder, how surely, and why.
+
+import { counted, isNumber, mean, number } from "./words.js";
+import { estimateOf, kindOf } from "./results.js";
+
+// The gap counts as sure from this many times its spread, and as probable from one.
+const SURE_SPREADS = 2;
+
+// By Stirling's series, after enough steps up for it to hold.
+const logFactorial = (x) => (x < 8 ? logFactorial(x + 1) - Math.log(x + 1)
+  : (x + 0.5) * Math.log(x) - x + Math.log(2 * Math.PI) / 2 + 1 / (12 * x));
+
+// E, the number of functions that the margin resolves. It is all but a few powers of ten of a difficulty.
+function log10Functions(dimension, radiusInMargins, convention) {
+  const m = Math.max(1, Math.round(dimension));
+  const root = (Math.hypot(m - 1, 4 * Math.PI * radiusInMargins) - (m - 1)) / 2;
+  const k = convention === "script" ? root : Math.floor(root);
+  const logBinomial = k > 1e9 * m ? m * Math.log(k) - logFactorial(m)
+    : logFactorial(m + k) - logFactorial(m) - logFactorial(k);
+  return (logBinomial + Math.log1p(k / (m + k))) / Math.LN10;
+}
+
+// A parameter's value in each replicate. One that is not the first replicate's was given for them all.
+function replicated(task, key) {
+  const values = task[`replicate_${key}`];
+  return values?.[0] === task[key] ? values : [task[key]];
+}
+
+export function shapeOf(task) {
+  const [dimensions, radii, margins] = ["dimension", "radius", "margin"].map((key) => replicated(task, key));
+  const length = Math.max(dimensions.length, radii.length, margins.length);
+  const at = (values, i) => values[i % values.length];
+  const samples = Array.from({ length }, (_, i) =>
+    ({ dimension: at(dimensions, i), ratio: at(radii, i) / at(margins, i) }));
+  return {
+    samples,
+    dimension: mean(samples.map(({ dimension }) => dimension)),
+    ratio: Math.exp(mean(samples.map(({ ratio }) => Math.log(ratio)))),
+  };
+}
+
+// The powers of ten that the dimension and the margin each add, going from `easier` to `harder`. They
+// act together, so each is the mean of changing it first and changing it last.
+function causes(harder, easier, gap) {
+  if (![harder, easier].every((task) => ["classification", "general"].includes(kindOf(task)))) return null;
+  const [a, b] = [harder, easier].map((task) => shapeOf(task).samples);
+  const length = Math.max(a.length, b.length);
+  const size = (dimensions, ratios) => mean(Array.from({ length }, (_, i) => log10Functions(
+    dimensions[i % dimensions.length].dimension, ratios[i % ratios.length].ratio, harder.convention)));
+  const whole = size(a, a) - size(b, b);
+  const dimension = (whole + size(a, b) - size(b, a)) / 2;
+  return { dimension, margin: whole - dimension, rest: gap - whole };
+}
+
+// Samples that are each all of their data have no spread to show.
+function gapBetween(harder, easier, robust) {
+  const [a, b] = [harder, easier].map((task) => estimateOf(task, robust));
+  const known = [harder, easier].every((task) => task.rows < task.sampled_from);
+  const spread = known ? Math.hypot(a.spread, b.spread) : NaN;
+  return { gap: a.at - b.at, spread, times: Math.abs(a.at - b.at) / spread };
+}
+
+export function contrast(harder, easier) {
+  const paper = gapBetween(harder, easier, false);
+  return { ...paper, robust: gapBetween(harder, easier, true), causes: causes(harder, easier, paper.gap) };
+}
+
+const CAUSE_NAMES = { dimension: "the dimension", margin: "the margin", rest: "the other parameters" };
+export const mainCause = (shares) =>
+  CAUSE_NAMES[Object.keys(shares).reduce((a, b) => (shares[b] > shares[a] ? b : a))];
+export const signed = (value) => (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2);
+
+export function sureness({ times }) {
+  if (Number.isNaN(times)) return "unknown";
+  return times >= SURE_SPREADS ? "yes" : times > 1 ? "narrowly" : "no";
+}
+
+function headline(found, [a, b]) {
+  if (found.gap < 0.005) return [a, " and ", b, " have the same figure"];
+  if (found.robust.gap < 0 && sureness(found) !== "no") {
+    return ["The two figures disagree on ", a, " and ", b];
+  }
+  if (sureness(found) === "no" && sureness(found.robust) === "yes") {
+    return [found.robust.gap > 0 ? [a, " is harder than ", b] : [b, " is harder than ", a],
+      " by the robust figure only"];
+  }
+  return {
+    yes: [a, " is harder than ", b],
+    narrowly: [a, " is probably harder than ", b],
+    no: [a, " and ", b, " cannot be told apart"],
+    unknown: [a, " has a higher figure than ", b],
+  }[sureness(found)];
+}
+
+function spreadWords({ spread, times }) {
+  if (Number.isNaN(times)) return "";
+  if (spread === 0) return ", and the samples do not vary";
+  return [", which is ", times > 1 ? `${times.toFixed(1)} times` : "within",
+    ` the spread between samples (± ${spread.toFixed(2)})`];
+}
+
+function causeWords(shares, tasks) {
+  const [a, b] = tasks.map(shapeOf);
+  return ["The main cause is ", mainCause(shares), ". The dimension (", number(a.dimension, 3), " against ",
+    number(b.dimension, 3), ") gives ", signed(shares.dimension), ", the margin (1/", number(a.ratio, 3),
+    " of the radius against 1/", number(b.ratio, 3), ") ", signed(shares.margin), ", and all else ",
+    signed(shares.rest), "."];
+}
+
+// Gives a headline and sentences. `names` are those of the two tasks, the harder first.
+export function verdict(tasks, names) {
+  const found = contrast(...tasks);
+  const { gap, robust, causes: shares } = found;
+  const overlapping =
+    tasks.filter((task) => isNumber(task.log10_bits_sd) && 2 * task.rows > task.sampled_from);
+  return {
+    headline: headline(found, names),
+    sentences: [
+      ["The gap is ", gap.toFixed(2), " powers of ten", spreadWords(found), ".",
+        sureness(found) === "unknown" &&
+          " Whether that exceeds the spread is unknown: measure both with --sample N --replicates 10.",
+        Number.isFinite(robust.gap) && [" By the robust figure ", robust.gap >= 0 ? "it is "
+          : [names[1], " is the harder, by "], Math.abs(robust.gap).toFixed(2), spreadWords(robust), "."]],
+      shares && gap >= 0.005 && causeWords(shares, tasks),
+      overlapping.length > 0 && sureness(found) !== "unknown" && ["Each sample holds over half of the ",
+        counted(overlapping[0].sampled_from, "row"), " that it is drawn from, so the spread is understated."],
+    ],
+  };
+}
