@@ -1,142 +1,255 @@
-"""Kills a rank of a checkpointing measurement at seeded random moments, resumes the same command on
-a random number of ranks each time, and checks that every finished run gives the undisturbed result.
+"""Kills measurements, campaigns and merges at seeded moments, and fills their disk.
 
-Checkpoints are written after every pair of blocks, so many kills land in the middle of a write.
+After each fault the results file must be whole and hold all that it held before. The same command
+is then run again, on another number of ranks. Once it succeeds, its results must be those of an
+undisturbed run, and it must have left no other file. The last line printed has the counts so far.
 """
 
 import argparse
-import contextlib
+import collections
 import json
 import os
 import random
+import shutil
 import signal
+import struct
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
 import h5py
 
 ROOT = Path(__file__).resolve().parents[1]
-HANG_SECONDS = 120
-SEARCHES = ("full", "screened")
+HANG_SECONDS = 600
+DISK_BYTES = 32 << 20
+PAGE_BYTES = 4096
+STOPPED = 75
+KINDS_OF_CHANGE = 4
+SWITCH = struct.Struct(f"4i i {KINDS_OF_CHANGE}i 17i")  # as in kill_switch.c
+SIGNALS = {signal.SIGKILL: 8, signal.SIGTERM: 1, signal.SIGUSR1: 1}  # and how often each is sent
+
+CAMPAIGN = """
+tasks:
+  - {name: a, data: a.h5, save-neighbors: yes, sweep: {k: [3, 5]}}
+  - {name: b, data: b.h5}
+  - {name: c, data: b.h5, noise: 0.1}
+  - {name: given, rows: 1000, dimension: 5, radius: 10, margin: 1, classes: 3}
+  - {name: both, combine: [b, given]}
+"""
+OFTEN = "--threads 1 --block-rows 128 --checkpoint state --checkpoint-every 1e-6"
+JOBS = {
+    "measure": f"measure ../a.h5 --save-neighbors --force {OFTEN}",
+    "run": f"run ../campaign.yaml --resume {OFTEN}",
+    "merge": "merge ../part-0.h5 ../part-1.h5",
+}
+
+Results = dict[str, dict[str, Any]]
 
 
-def mpi_environment(session: Path) -> dict[str, str]:
-    lines = (ROOT / "tests/mpi.env").read_text().splitlines()
-    settings = dict(line.split("=", 1) for line in lines if line and not line.startswith("#"))
-    # Killed ranks leave their shared memory behind, so it goes where it is removed afterwards.
-    folders = ("OMPI_MCA_orte_tmpdir_base", "OMPI_MCA_btl_vader_backing_directory")
-    return {**os.environ, **settings, **dict.fromkeys(folders, str(session))}
+class Kill(NamedTuple):
+    kind: int = -1
+    moment: int = 0
+    signal: int = 0
+    victim: int = -1
 
 
-def children_of(pid: int) -> list[int]:
-    children = []
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError, IndexError):
-            if int(stat.read_bytes().rpartition(b")")[2].split()[1]) == pid:
-                children.append(int(stat.parent.name))
-    return children
+class Outcome(NamedTuple):
+    status: int
+    stderr: str
+    was_killed: bool
+    changes: tuple[int, ...]
 
 
-class Trial:
-    def __init__(self, args: argparse.Namespace, work: Path) -> None:
-        self.ibc, self.work = str(args.ibc.resolve()), work
-        self.random = random.Random(args.seed)
-        self.checkpoint = work / "checkpoint"
-        self.counts = dict.fromkeys(("kills", "kills_mid_write", "finished", "resumed"), 0)
-        shape = ["--rows", str(args.rows), "--features", "64", "--element", "uint8"]
-        self.finish(self.start([self.ibc, "generate", "gaussian", *shape, "-o", "data.h5"]))
-        self.measure = [self.ibc, "measure", "data.h5", "--save-neighbors", "--json", "--force"]
-        self.measure += ["-o", "results.h5", "--threads", "1"]
-        self.expected = self.outcome(self.finish(self.start(self.measure)))
-        self.measure += ["--checkpoint", str(self.checkpoint), "--checkpoint-every", "1e-6"]
-        self.measure += ["--block-rows", str(args.rows // 12)]
+class Jobs:
+    """Runs ibc in the folder `disk`, which starts each trial with one earlier result."""
 
-    def start(self, command: list[str]) -> "subprocess.Popen[str]":
-        return subprocess.Popen(
-            command,
-            cwd=self.work,
-            env=mpi_environment(self.work),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
+    def __init__(self, ibc: Path, work: Path) -> None:
+        self.ibc, self.work, self.disk = str(ibc), work, work / "disk"
+        self.history: list[str] = []
+        compiler = [os.environ.get("CC", "cc"), "-D_GNU_SOURCE", "-shared", "-fPIC"]
+        source = ROOT / "tools/kill_switch.c"
+        subprocess.run([*compiler, source, "-o", work / "switch.so", "-ldl"], check=True)
+        (work / "campaign.yaml").write_text(CAMPAIGN)
+        for line in (
+            "generate gaussian --rows 500 --features 32 --element uint8 -o ../a.h5",
+            "generate gaussian --rows 200 --features 8 -o ../b.h5",
+            "measure ../b.h5 --name earlier -o ../earlier.h5",
+            "run ../campaign.yaml --part 0/2 -o ../part-0.h5",
+            "run ../campaign.yaml --part 1/2 -o ../part-1.h5",
+        ):
+            self.output_of(line)
+
+    def fail(self, problem: str) -> NoReturn:
+        sys.exit("\n".join([*self.history, problem]))
+
+    def output_of(self, line: str) -> str:
+        done = subprocess.run(
+            [self.ibc, *line.split()], cwd=self.disk, capture_output=True, text=True
         )
+        if done.returncode != 0:
+            self.fail(f"ibc {line}: {done.stderr}")
+        return done.stdout
 
-    def finish(self, process: "subprocess.Popen[str]", killed: bool = False) -> str:
-        try:
-            stdout, stderr = process.communicate(timeout=HANG_SECONDS)
-        except subprocess.TimeoutExpired:
-            process.terminate()
-            sys.exit("the job hung")
-        if "damaged" in stderr or (process.returncode != 0 and not killed):
-            sys.exit(f"the job ended with status {process.returncode}:\n{stderr}")
-        return stdout
+    def start_afresh(self) -> None:
+        self.history.clear()
+        for path in self.disk.iterdir():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        shutil.copyfile(self.work / "earlier.h5", self.disk / "results.h5")
 
-    def outcome(self, stdout: str) -> dict[str, Any]:
-        record: dict[str, Any] = json.loads(stdout)
-        self.counts["resumed"] += "resumed_share" in record.pop("provenance")
-        del record["timing"]
-        with h5py.File(self.work / "results.h5") as file:
-            for name in ("neighbors", "distances"):
-                record[name] = file[f"tasks/data/{name}"][...].tobytes()
-        return record
+    def environment(self, session: str) -> dict[str, str]:
+        lines = (ROOT / "tests/mpi.env").read_text().splitlines()
+        settings = dict(line.split("=", 1) for line in lines if line and not line.startswith("#"))
+        # Killed ranks leave their shared memory behind, so it goes where it is removed afterwards.
+        for name in ("OMPI_MCA_orte_tmpdir_base", "OMPI_MCA_btl_vader_backing_directory"):
+            settings[name] = session
+        settings["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        return {**os.environ, **settings, "KILL_SWITCH": str(self.work / "switch")}
 
-    def launch(self) -> "subprocess.Popen[str]":
-        launcher = [os.environ.get("IBC_MPIEXEC", "mpirun"), "-n", str(self.random.randint(1, 4))]
-        return self.start([*launcher, *self.measure, "--search", self.random.choice(SEARCHES)])
+    def run(self, line: str, ranks: int, kill: Kill) -> Outcome:
+        self.history.append(f"{line} on {ranks} ranks, {kill}")
+        (self.work / "switch").write_bytes(struct.pack("4i", *kill).ljust(SWITCH.size, b"\0"))
+        launcher = [os.environ.get("IBC_MPIEXEC", "mpirun"), "-n", str(ranks)] if ranks > 1 else []
+        program = ["env", f"LD_PRELOAD={self.work / 'switch.so'}", self.ibc]
+        with tempfile.TemporaryDirectory(dir=self.work) as session:
+            done = subprocess.run(
+                ["timeout", "-k", "9", str(HANG_SECONDS), *launcher, *program, *line.split()],
+                cwd=self.disk,
+                env=self.environment(session),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+            )
+        self.history.append(f"status {done.returncode}: {done.stderr}")
+        if done.returncode == 124 or "damaged" in done.stderr:
+            self.fail("the job hung, or found damage")
+        fired, *changes = SWITCH.unpack((self.work / "switch").read_bytes())[4:][:5]
+        return Outcome(done.returncode, done.stderr, bool(fired), tuple(changes))
 
-    def changed_at(self) -> int:
-        with contextlib.suppress(FileNotFoundError):
-            return self.checkpoint.stat().st_mtime_ns
-        return 0
+    def results(self) -> Results:
+        records = map(json.loads, self.output_of("report results.h5 --json").splitlines())
+        results = {record["task"]: record for record in records}
+        with h5py.File(self.disk / "results.h5") as file:
+            for name, record in results.items():
+                del record["provenance"]
+                record.pop("timing", None)
+                for array in {"neighbors", "distances"} & set(file["tasks"][name]):
+                    record[array] = file["tasks"][name][array][...].tobytes()
+        return results
 
-    def kill_a_rank(self, process: "subprocess.Popen[str]", before: int) -> bool:
-        """Mostly waits until the search is under way, so that few kills are spent on start-up."""
-        if self.random.random() < 0.85:
-            while process.poll() is None and self.changed_at() == before:
-                time.sleep(0.002)
-        time.sleep(self.random.expovariate(1 / 0.05))
-        ranks = children_of(process.pid) if process.poll() is None else []
-        with contextlib.suppress(ProcessLookupError, IndexError):
-            os.kill(self.random.choice(ranks), signal.SIGKILL)
-            return True
-        return False
 
-    def check(self, stdout: str) -> None:
-        if self.outcome(stdout) != self.expected:
-            sys.exit(f"the result differs after {self.counts['kills']} kills")
-        if self.checkpoint.exists():
-            sys.exit("success left the checkpoint behind")
+class Trials:
+    def __init__(self, jobs: Jobs, args: argparse.Namespace) -> None:
+        self.jobs, self.args = jobs, args
+        self.random = random.Random(args.seed)
+        self.counts: collections.Counter[str] = collections.Counter()
+        self.expected: dict[str, Results] = {}
+        self.changes: dict[str, tuple[int, ...]] = {}
+        for name, line in JOBS.items():
+            jobs.start_afresh()
+            self.changes[name] = jobs.run(f"{line} -o results.h5", 1, Kill()).changes
+            self.expected[name] = jobs.results()
+
+    def attempt(self, name: str, kill: Kill) -> Outcome:
+        # Fewer ranks start sooner, so they get more of the turns.
+        choices = range(1, self.args.ranks + 1)
+        (ranks,) = self.random.choices(choices, [1 / count for count in choices])
+        line = f"{JOBS[name]} -o results.h5"
+        if name != "merge":
+            line += f" --search {self.random.choice(['full', 'screened'])}"
+            if kill.signal and self.random.random() < 0.5:
+                kill = kill._replace(victim=self.random.randrange(ranks))
+        outcome = self.jobs.run(line, ranks, kill)
+        if outcome.was_killed:
+            by = signal.Signals(kill.signal).name
+            self.counts.update(["kills", f"kills in {name}", f"kills by {by}", f"kills on {ranks}"])
+        self.counts["searches resumed"] += "resuming" in outcome.stderr
+        return outcome
+
+    def kill(self, name: str) -> Outcome:
+        kind = self.random.choice([i for i, count in enumerate(self.changes[name]) if count])
+        moment = 1 + int(self.random.random() * self.changes[name][kind])
+        (number,) = self.random.choices(list(SIGNALS), list(SIGNALS.values()))
+        outcome = self.attempt(name, Kill(kind, moment, number))
+        allowed = {0, STOPPED, -number, 128 + number} if outcome.was_killed else {0}
+        # When a rank dies, another may find out before mpirun does, and fail in its own way.
+        if outcome.status not in allowed and not (outcome.was_killed and number == signal.SIGKILL):
+            self.jobs.fail("the status is wrong")
+        return outcome
+
+    def fill_disk(self, name: str) -> Outcome:
+        room = PAGE_BYTES * int(2 ** self.random.uniform(-1, 6))
+        ballast = self.jobs.disk / "ballast"
+        with ballast.open("wb") as file:
+            os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(ballast).free - room)
+        self.jobs.history.append(f"with {room} bytes free:")
+        outcome = self.attempt(name, Kill())
+        ballast.unlink()
+        self.counts["full disks"] += "No space left" in outcome.stderr
+        if outcome.status != 0 and (outcome.status != 1 or "No space left" not in outcome.stderr):
+            self.jobs.fail("a full disk was not reported as one")
+        return outcome
+
+    def check_saved(self, name: str, before: Results) -> Results:
+        # A task may fail for want of room, and so may a combination of it.
+        saved = {task: it for task, it in self.jobs.results().items() if "failure" not in it}
+        if not before.keys() <= saved.keys():
+            self.jobs.fail(f"lost: {before.keys() - saved.keys()}")
+        for task, result in saved.items():
+            if result != self.expected[name][task]:
+                self.jobs.fail(f"the result of '{task}' differs")
+        return saved
+
+    def run_to_the_end(self, name: str) -> None:
+        self.jobs.start_afresh()
+        saved: Results = {"earlier": {}}
+        for _ in range(self.random.randint(2, 8)):
+            fault = self.fill_disk if self.random.random() < self.args.full_disks else self.kill
+            outcome = fault(name)
+            saved = self.check_saved(name, saved)
+            if outcome.status == 0:
+                break
+        else:
+            if self.attempt(name, Kill()).status != 0:
+                self.jobs.fail("the job could not be finished")
+        self.check_saved(name, self.expected[name])
+        # The empty lock file of a killed writer stays until the next change.
+        left = set(os.listdir(self.jobs.disk)) - {"results.h5", ".results.h5.lock"}
+        if left:
+            self.jobs.fail(f"left behind: {left}")
         self.counts["finished"] += 1
-
-    def run_to_the_end(self, kills: int) -> None:
-        for _ in range(kills):
-            before = self.changed_at()
-            process = self.launch()
-            stdout = self.finish(process, killed=self.kill_a_rank(process, before))
-            if process.returncode == 0:
-                return self.check(stdout)
-            self.counts["kills"] += 1
-            self.counts["kills_mid_write"] += any(self.checkpoint.glob("*.draft"))
-        return self.check(self.finish(self.launch()))
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--ibc", type=Path, default=ROOT / "build/bin/ibc", help="the program")
-    options.add_argument("--kills", type=int, default=50, help="at least this many (50)")
-    options.add_argument("--rows", type=int, default=24000, help="the size of the data (24000)")
+    options.add_argument("--kills", type=int, default=1000, help="at least this many (1000)")
+    options.add_argument("--ranks", type=int, default=7, choices=range(1, 17), help="at most (7)")
+    options.add_argument(
+        "--full-disks", type=float, default=0.15, help="share of faults (0.15); 0 needs no unshare"
+    )
     options.add_argument("--seed", type=int, default=0)
+    options.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     args = options.parse_args()
+    if args.full_disks and not args.inside:
+        private = ["unshare", "--map-root-user", "--mount"]
+        os.execvp(private[0], [*private, sys.executable, *sys.argv, "--inside"])
+
     with tempfile.TemporaryDirectory(prefix="ibc-kills-") as work:
-        trial = Trial(args, Path(work))
-        while trial.counts["kills"] < args.kills:
-            trial.run_to_the_end(trial.random.randint(1, 3))
-        print(json.dumps(trial.counts))
+        disk = Path(work) / "disk"
+        disk.mkdir()
+        if args.inside:
+            mount = ["mount", "-t", "tmpfs", "-o", f"size={DISK_BYTES}", "disk"]
+            subprocess.run([*mount, disk], check=True)
+        try:
+            trials = Trials(Jobs(args.ibc.resolve(), Path(work)), args)
+            while trials.counts["kills"] < args.kills:
+                trials.run_to_the_end(list(JOBS)[trials.counts["finished"] % len(JOBS)])
+                print(json.dumps(trials.counts, sort_keys=True), flush=True)
+        finally:
+            if args.inside:
+                subprocess.run(["umount", disk], check=True)
 
 
 if __name__ == "__main__":

@@ -68,6 +68,12 @@ static int folder_length(const char *path)
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
+static const char *folder_of(const char *path, char folder[PATH_MAX])
+{
+    snprintf(folder, PATH_MAX, "%.*s.", folder_length(path), path);
+    return folder;
+}
+
 /* Renaming over a link would replace the link, where the user means what it points to. */
 static char *follow_links(const char *path)
 {
@@ -215,8 +221,7 @@ static ibc_status commit(const ibc_atomic *file)
     if (error != 0 || rename(file->partial, file->path) != 0)
         return cannot_write(file->path, error != 0 ? error : errno);
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", folder_length(file->path), file->path);
-    put_on_disk(folder); /* the file is in place whether or not this works */
+    put_on_disk(folder_of(file->path, folder)); /* the file is in place whether or not this works */
     return IBC_OK;
 }
 
@@ -244,8 +249,9 @@ ibc_status ibc_output_check(const char *path, const char *const *inputs, int64_t
                             "%s: the output is also an input, and inputs are never changed; choose "
                             "another output",
                             path);
-    ibc_atomic trial;
-    IBC_TRY(ibc_atomic_begin(path, &trial));
-    ibc_atomic_end(&trial, IBC_STOPPED);
-    return IBC_OK;
+    ibc_atomic file;
+    char folder[PATH_MAX];
+    IBC_TRY(locate(path, &file));
+    bool can_write = access(folder_of(file.path, folder), W_OK | X_OK) == 0;
+    return ibc_atomic_end(&file, can_write ? IBC_OK : cannot_write(path, errno));
 }

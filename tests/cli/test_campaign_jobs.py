@@ -161,6 +161,30 @@ def test_dry_run_plans_and_writes_nothing(ibc, campaign):
     assert sorted(search["tasks_served"] for search in searches) == [1] * 9 + [5]
     assert not Path("out.h5").exists()
 
+    seconds = [search["estimated_seconds"] for search in searches]
+    assert summary["estimated_seconds"] > max(*seconds, sum(seconds) / 4)
+    assert summary["memory_per_rank_bytes"] == max(s["memory_per_rank_bytes"] for s in searches)
+    hours, minutes, _ = map(int, summary["sbatch_time"].split(":"))
+    assert 3600 * hours + 60 * minutes > 300 + summary["estimated_seconds"]
+    assert int(summary["sbatch_mem_per_rank"][:-1]) * 2**20 > summary["memory_per_rank_bytes"]
+
+
+@pytest.mark.parametrize("form", ["json", "table"])
+def test_a_reader_that_leaves_takes_no_result_with_it(ibc, campaign, form):
+    reader, writer = os.pipe()
+    os.close(reader)
+    ibc("run", campaign, "-o", "out.h5", "--format", form, stdout=writer)
+    ibc("measure", "in/0.h5", "-o", "out.h5", "--format", form, stdout=writer)
+    os.close(writer)
+    assert len(ibc.record("info", "out.h5")["tasks"]) == TASK_COUNT + 1
+
+
+def test_a_bad_input_is_read_once_for_all_k(ibc):
+    Path("c.yaml").write_text("tasks: [{data: once.csv, sweep: {k: [3, 4, 5]}}]")
+    os.mkfifo("once.csv")  # a second reading would wait for ever
+    ibc.spawn(["sh", "-c", r"printf 'x,label\n1,a\n2\n' >once.csv"])
+    assert "3 of 3 tasks failed" in ibc.fails("run", "c.yaml", timeout=30)
+
 
 def test_an_input_is_never_the_output(ibc, campaign):
     before = Path("in/2.h5").read_bytes()

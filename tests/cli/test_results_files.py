@@ -149,11 +149,18 @@ def test_a_full_disk_at_any_point_leaves_earlier_results_whole(ibc, data):
         assert sorted(os.listdir()) == files
 
 
-def test_jobs_writing_at_once_lose_no_task(ibc, data):
-    jobs = [ibc.start("measure", data, "-o", "out.h5", "--name", name) for name in "abcd"]
-    for job in jobs:
+def test_jobs_writing_at_once_by_different_paths_lose_no_task(ibc):
+    Path("folder").mkdir()
+    Path("folder/link.h5").symlink_to("../out.h5")
+    Path("here").symlink_to(".")
+    paths = ["out.h5", "folder/link.h5", "here/out.h5"]
+    task = "rows: 100, dimension: 3, radius: 1, margin: 0.1, classes: 2"
+    for i in range(48):
+        Path(f"{i}.yaml").write_text(f"tasks: [{{name: {i}, {task}}}]")
+    for job in [ibc.start("run", f"{i}.yaml", "-o", paths[i % 3]) for i in range(48)]:
         ibc.finish(job)
-    assert sorted(tasks_in(ibc, "out.h5")) == list("abcd")
+    assert sorted(map(int, tasks_in(ibc, "out.h5"))) == list(range(48))
+    assert Path("folder/link.h5").is_symlink()
 
 
 def test_a_reader_is_not_disturbed_by_a_writer(ibc, data):

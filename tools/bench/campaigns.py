@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A sweep beside one measurement, small data sets on 1 and 2 ranks, and a large calc grid."""
+"""A sweep beside one measurement, small data sets on 1 and 2 ranks, and very many results."""
 
 import shlex
 from pathlib import Path
@@ -66,13 +66,36 @@ def grid(bench: harness.Bench) -> None:
         bench.add(case=case, time=large, other=small, ratio=ratio, target="peak memory: 1")
 
 
+def many_results(bench: harness.Bench) -> None:
+    """A sweep of one measurement is run, reported and merged, at two counts."""
+    data, campaign = bench.work / "tiny.h5", bench.work / "many.yaml"
+    saved = bench.work / "many.h5"
+    harness.run(bench.ibc("generate", "gaussian", "--rows", 200, "-o", data))
+    for count in (bench.args.results // 20, bench.args.results):
+        errors = ", ".join(str((i + 1) / (2 * count)) for i in range(count))
+        campaign.write_text(f"tasks: [{{data: {data.name}, sweep: {{error: [{errors}]}}}}]")
+        for name, arguments in {
+            "run": [campaign, "--json"],
+            "report": [saved, "--json"],
+            "merge": [saved],
+        }.items():
+            command = bench.ibc(name, *arguments)
+            command = command if name == "report" else fresh(bench, command)
+            time = bench.time(["sh", "-c", f"exec {shlex.join(map(str, command))} >/dev/null"])
+            if name == "run":
+                (bench.work / "results.h5").replace(saved)
+            each = 1000 * time.seconds / count
+            bench.add(case=f"{name}, {count} results", time=time, ms_each=each, target="150 MB")
+
+
 def main() -> None:
-    cases = {"sweep": sweep, "small-sets": small_sets, "grid": grid}
+    cases = {"sweep": sweep, "small-sets": small_sets, "grid": grid, "many": many_results}
     options = harness.parser(__doc__)
     options.add_argument("--only", choices=cases, help="run one case")
     options.add_argument("--data", type=Path, help="the data to sweep (Fashion-MNIST)")
     options.add_argument("--sets", type=int, default=40, help="small data sets (40)")
     options.add_argument("--rows", type=int, default=10000, help="their mean rows (10000)")
+    options.add_argument("--results", type=int, default=100000, help="for many (100000)")
     with harness.benchmark(options) as bench:
         for name, case in cases.items():
             if bench.args.only in (None, name):
