@@ -1,5 +1,6 @@
-/* Preloaded into each rank by kill_test.py. It counts the job's changes to files, and sends a signal
- * to one rank just before the chosen change. So a seed names the same moment on any machine. */
+/* Preloaded into each rank by kill_test.py. It counts the job's changes to files, and sends a
+ * signal to one rank just before the chosen change. So a seed names the same moment on any machine.
+ */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -22,7 +23,7 @@ static struct {
     atomic_int counts[KINDS];
     atomic_int rank_count;
     atomic_int pids[MOST_RANKS];
-} *job;
+} * job;
 
 __attribute__((constructor)) static void join_job(void)
 {

@@ -169,12 +169,12 @@ def test_dry_run_plans_and_writes_nothing(ibc, campaign):
     assert int(summary["sbatch_mem_per_rank"][:-1]) * 2**20 > summary["memory_per_rank_bytes"]
 
 
-@pytest.mark.parametrize("form", ["json", "table"])
+@pytest.mark.parametrize("form", [["--json"], []])
 def test_a_reader_that_leaves_takes_no_result_with_it(ibc, campaign, form):
     reader, writer = os.pipe()
     os.close(reader)
-    ibc("run", campaign, "-o", "out.h5", "--format", form, stdout=writer)
-    ibc("measure", "in/0.h5", "-o", "out.h5", "--format", form, stdout=writer)
+    ibc("run", campaign, "-o", "out.h5", *form, stdout=writer)
+    ibc("measure", "in/0.h5", "-o", "out.h5", *form, stdout=writer)
     os.close(writer)
     assert len(ibc.record("info", "out.h5")["tasks"]) == TASK_COUNT + 1
 

@@ -127,6 +127,7 @@ def test_a_folder_that_cannot_be_made_is_named(ibc, data):
 @pytest.mark.heavy
 def test_killed_ranks_resume_to_the_same_result(ibc, root):
     tool = [sys.executable, root / "tools/kill_test.py", "--ibc", ibc.path]
-    counts = json.loads(ibc.run_other(*tool, "--kills", 4, "--rows", 12000).stdout)
-    assert counts["kills"] >= 4
+    printed = ibc.run_other(*tool, "--kills", 12, "--ranks", 3, "--full-disks", 0).stdout
+    counts = json.loads(printed.splitlines()[-1])
+    assert counts["kills"] >= 12
     assert counts["finished"] >= 2

@@ -51,6 +51,21 @@ def test_ranks_with_different_jobs_are_refused_unless_they_run_apart(ibc, data):
     assert sorted(os.listdir()) == [data, "out0.h5", "out1.h5"]
 
 
+def test_a_slurm_task_does_not_repeat_what_another_is_doing(ibc, data):
+    def task(number, **more):
+        return {"SLURM_STEP_NUM_TASKS": 4, "SLURM_PROCID": number, **more}
+
+    os.mkfifo("slow.csv")
+    first = ibc.start("measure", "slow.csv", env=task(0))
+    with open("slow.csv", "w") as pipe:
+        message = ibc.fails("measure", "slow.csv", env=task(1), status=2)
+        assert all(words in message for words in ("4 tasks", "--mpi=pmix", "IBC_USE_MPI=0"))
+        ibc("measure", data, env=task(2))
+        pipe.write("x,label\n" + "".join(f"{i * i},{'ab'[i % 2]}\n" for i in range(40)))
+    ibc.finish(first)
+    assert sorted(os.listdir()) == [data, "slow.csv"]
+
+
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 @pytest.mark.parametrize("binding", [{"OMP_PLACES": "threads"}, {"OMP_PROC_BIND": "spread"}])
 def test_bound_threads_use_every_core_without_a_warning(ibc, data, binding):
