@@ -120,7 +120,7 @@ def test_bmp_tiff_gif_and_webp(ibc):
     modes = {"bmp": ["1", "L"], "tiff": ["1", "L"], "gif": ["L"]}
     grey = {f"{k}/{m}.{k}": encoded(noise(1), m, k) for k in modes for m in modes[k]}
     grey["tiff/fax.tif"] = encoded(noise(2), "1", "tiff", compression="group4")
-    grey["tiff/alpha.tif"] = encoded(noise(2), "LA", "tiff")
+    grey["tiff/alpha.tif"] = encoded(noise(2).convert("L"), "LA", "tiff")
     assert_as_pillow(imported(ibc, folder(grey)), grey, "L")
 
     palette = noise(3).convert("RGB").quantize(200)
@@ -135,13 +135,17 @@ def test_bmp_tiff_gif_and_webp(ibc):
 
 
 @pytest.mark.needs("LEPTONICA")
-def test_a_deep_tiff_is_exact_or_refused(ibc):
+def test_a_tiff_is_exact_or_refused(ibc):
     deep = np.random.default_rng(0).integers(0, 65536, (9, 13), np.uint16)
     for name, values in {"little.tif": deep, "big.tif": deep.astype(">u2")}.items():
         Image.fromarray(values).save(Path(folder({name: b""}), name))
     np.testing.assert_array_equal(imported(ibc, "pictures").features, [deep, deep])
     Image.fromarray(deep.astype("f4")).save("pictures/real.tif")
     assert "real.tif" in refused(ibc, "pictures")
+    colours = encoded(noise(0), "RGB", "tiff")
+    greys = colours.replace(*(struct.pack("<HHIH", 262, 3, 1, kind) for kind in (2, 1)))
+    for bands in (greys, encoded(noise(0), "RGBA", "tiff")):
+        assert "bands" in refused(ibc, folder({"a.tif": bands}, "bands"))
 
 
 def test_sixteen_bits_are_kept_and_eight_are_widened(ibc):

@@ -23,9 +23,9 @@ static ibc_status decode_frame(const frames *self, int64_t row, bool shape_only,
         return IBC_ERROR_MEMORY;
     hid_t type = self->width ? H5Tcopy(H5T_NATIVE_UINT8) : H5Tvlen_create(H5T_NATIVE_UINT8);
     ibc_status status =
-        ibc_hdf5_read_slab(self->dataset, type, 0, row, 1, self->width ? file.p : &file) < 0
-            ? IBC_FAIL(IBC_ERROR_INPUT, "%s", ibc_hdf5_reason())
-            : ibc_image_decode(file.p, (int64_t)file.len, shape_only, image);
+        ibc_hdf5_read_variable_slab(self->dataset, type, 0, row, 1, self->width ? file.p : &file);
+    if (status == IBC_OK)
+        status = ibc_image_decode(file.p, (int64_t)file.len, shape_only, image);
     if (self->width)
         free(file.p);
     else
@@ -57,7 +57,7 @@ ibc_status ibc_hdf5_describe_frames(hid_t dataset, const char *name, ibc_catalog
     ibc_status status = decode_frame(&self, 0, true, &image);
     free(image.samples);
     if (status == IBC_ERROR_SYSTEM)
-        entry->problem = "holds images of a type that this build cannot read; see 'ibc --version'";
+        entry->problem = "holds images of a type that this build cannot read; see 'ibc info'";
     if (status != IBC_OK)
         return status == IBC_ERROR_MEMORY ? status : IBC_OK;
     const ibc_image_shape *shape = &image.shape;

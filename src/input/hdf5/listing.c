@@ -147,6 +147,10 @@ static ibc_status list_object(walk *self, hid_t object, const char *name, char *
 
 static ibc_status list_link(walk *self, hid_t object, bool is_hard, const char *name, char *path)
 {
+    if (is_hard && object < 0)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: cannot open '%s' (%s), so the file is damaged; copy or write it again",
+                        self->catalog->file_name, name, ibc_hdf5_reason());
     IBC_TRY(list_object(self, object, name, path));
     if (is_hard || self->is_alias || H5Iget_type(object) != H5I_GROUP)
         return IBC_OK;
@@ -194,7 +198,9 @@ static ibc_status start_walk(walk *inner, hid_t group)
                         "%s: '%s' lies behind more than the limit of %d links or cells; copy the "
                         "data into a file of their own",
                         file_name, inner->name, MOST_NESTED_WALKS);
-    if (H5Lvisit(group, H5_INDEX_NAME, H5_ITER_INC, visit_link, inner) < 0)
+    /* In any other order HDF5 sorts the links first, and can crash if it meets damage. */
+    if (H5Lvisit(group, H5_INDEX_NAME, H5_ITER_NATIVE, visit_link, inner) < 0 &&
+        inner->status == IBC_OK)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot list what it holds (%s); it may be damaged",
                         file_name, ibc_hdf5_reason());
     return inner->status;

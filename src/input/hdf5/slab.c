@@ -56,6 +56,21 @@ herr_t ibc_hdf5_read_slab(hid_t dataset, hid_t type, int axis, int64_t first, in
     return close_spaces(stored, memory, result);
 }
 
+ibc_status ibc_hdf5_read_variable_slab(hid_t dataset, hid_t type, int axis, int64_t first,
+                                       int64_t count, void *out)
+{
+    ibc_hdf5_silence();
+    hid_t stored = H5I_INVALID_HID;
+    hid_t memory = H5I_INVALID_HID;
+    bool selected = select_slab(dataset, axis, first, count, &stored, &memory) >= 0;
+    ibc_status status = selected ? ibc_hdf5_check_heap(dataset, stored) : IBC_OK;
+    if (!selected ||
+        (status == IBC_OK && H5Dread(dataset, type, memory, stored, H5P_DEFAULT, out) < 0))
+        status = IBC_FAIL(IBC_ERROR_INPUT, "%s", ibc_hdf5_reason());
+    close_spaces(stored, memory, 0);
+    return status;
+}
+
 herr_t ibc_hdf5_write_slab(hid_t dataset, hid_t type, int64_t first, int64_t count,
                            const void *values)
 {

@@ -17,6 +17,10 @@ herr_t ibc_hdf5_write_slab(hid_t dataset, hid_t type, int64_t first, int64_t cou
 /* An attribute of exactly `count` numbers. False if there is no such thing. */
 bool ibc_hdf5_attribute_numbers(hid_t object, const char *name, int64_t count, double *values);
 
+/* Reads values that may be of variable length, as texts are. The message gives only the cause. */
+ibc_status ibc_hdf5_read_variable_slab(hid_t dataset, hid_t type, int axis, int64_t first,
+                                       int64_t count, void *out);
+
 /* The length of a dataset with one axis. Negative for anything else. */
 int64_t ibc_hdf5_length(hid_t dataset);
 

@@ -33,9 +33,9 @@ static ibc_status read_splits(hid_t attribute, hid_t stored, int64_t count, ibc_
     catalog->splits = ibc_allocate(count, sizeof *catalog->splits);
     ibc_status status = rows && catalog->splits ? IBC_OK : IBC_ERROR_MEMORY;
     hid_t type = fuel_row_type(stored);
-    if (status == IBC_OK && H5Aread(attribute, type, rows) < 0)
+    if (status == IBC_OK && ibc_hdf5_read_all(attribute, type, rows) != IBC_OK)
         status = IBC_FAIL(IBC_ERROR_INPUT, "%s: cannot read its 'split' attribute (%s)",
-                          catalog->file_name, ibc_hdf5_reason());
+                          catalog->file_name, ibc_error_message());
     for (int64_t i = 0; status == IBC_OK && i < count; i++) {
         rows[i].split.scattered = rows[i].indices != 0;
         if (rows[i].split.scattered || rows[i].split.start != rows[i].split.stop)

@@ -55,17 +55,16 @@ static ibc_status load_block(ibc_array *array, int64_t row)
     if (!self->block)
         return IBC_ERROR_MEMORY;
     int64_t count = ibc_min(capacity, array->shape[0] - row);
-    if (ibc_hdf5_read_slab(self->dataset, self->type, self->axis, row, count, self->block) < 0)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s: cannot read row %" PRId64 " (%s); the file may be damaged",
-                        array->place, row, ibc_hdf5_reason());
+    ibc_status status =
+        ibc_hdf5_read_variable_slab(self->dataset, self->type, self->axis, row, count, self->block);
+    if (status != IBC_OK)
+        return IBC_FAIL(status, "%s: cannot read row %" PRId64 " (%s); the file may be damaged",
+                        array->place, row, ibc_error_message());
     self->first = row;
     self->count = count;
-    ibc_status status =
-        self->checksums
-            ? ibc_checksums_verify(self->checksums, array->place, row, count, self->block,
-                                   (int64_t)self->item_bytes, self->form == VARIABLE)
-            : IBC_OK;
+    if (self->checksums)
+        status = ibc_checksums_verify(self->checksums, array->place, row, count, self->block,
+                                      (int64_t)self->item_bytes, self->form == VARIABLE);
     if (status != IBC_OK)
         empty_block(self);
     return status;

@@ -18,7 +18,7 @@ enum {
     BMP_PACKING = 30,
     BMP_MASKS = 54
 };
-enum { BMP_MASKED = 3 };
+enum { BMP_MASKED = 3, TIFF_TAG_BYTES = 12, TIFF_COLOUR_TAG = 262, TIFF_RGB = 2 };
 
 static void say_nothing(const char *message)
 {
@@ -35,6 +35,37 @@ static ibc_status damaged(void)
     return IBC_FAIL(IBC_ERROR_INPUT, "a damaged image, or of a kind that Leptonica cannot read");
 }
 
+/* Only a TIFF that starts with M is big-endian. */
+static uint32_t number_at(const uint8_t *bytes, int64_t offset, int length)
+{
+    uint32_t number = 0;
+    for (int i = 0; i < length; i++)
+        number = number << 8 | bytes[offset + (bytes[0] == 'M' ? i : length - 1 - i)];
+    return number;
+}
+
+/* Leptonica does not tell, and of several bands of grey would give only the first. */
+static bool is_grey_tiff(const uint8_t *bytes, int64_t count)
+{
+    for (int64_t tag = (int64_t)number_at(bytes, 4, 4) + 2; tag + TIFF_TAG_BYTES <= count;
+         tag += TIFF_TAG_BYTES)
+        if (number_at(bytes, tag, 2) == TIFF_COLOUR_TAG)
+            return number_at(bytes, tag + 8, 2) < TIFF_RGB;
+    return false;
+}
+
+static bool is_tiff(const uint8_t *bytes)
+{
+    return bytes[0] == 'I' || bytes[0] == 'M';
+}
+
+static ibc_status refuse_bands(void)
+{
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "a TIFF with bands that are not colours, or with transparency, which cannot be "
+                    "read exactly; save such images together as one array");
+}
+
 /* Leptonica would round 16-bit colours to 8 bits, and take 32-bit greys for colours. */
 static ibc_status check_header(const uint8_t *bytes, int64_t count, bool *grey_with_alpha)
 {
@@ -46,6 +77,8 @@ static ibc_status check_header(const uint8_t *bytes, int64_t count, bool *grey_w
     if (pixReadHeaderMem(bytes, (size_t)count, &format, &width, &height, &bits, &samples, NULL))
         return damaged();
     *grey_with_alpha = samples == 2;
+    if (samples > 2 && is_tiff(bytes) && is_grey_tiff(bytes, count))
+        return refuse_bands();
     if (bits > (samples == 1 ? 16 : 8))
         return IBC_FAIL(
             IBC_ERROR_INPUT,
@@ -54,31 +87,25 @@ static ibc_status check_header(const uint8_t *bytes, int64_t count, bool *grey_w
     return ibc_image_check_size(width, height);
 }
 
-static uint32_t word_at(const uint8_t *bytes, int64_t offset)
-{
-    const uint8_t *word = bytes + offset;
-    return word[0] | word[1] << 8 | word[2] << 16 | (uint32_t)word[3] << 24;
-}
-
 /* Some releases of Leptonica swap red and blue in these. They are bare rows of blue, green, red and
  * a spare byte, from the bottom up unless the height is negative. */
 static PIX *read_bmp_of_32_bits(const uint8_t *bytes, int64_t count)
 {
-    int64_t start = word_at(bytes, BMP_START);
-    int64_t width = word_at(bytes, BMP_WIDTH);
-    int64_t upwards = (int32_t)word_at(bytes, BMP_HEIGHT);
+    int64_t start = number_at(bytes, BMP_START, 4);
+    int64_t width = number_at(bytes, BMP_WIDTH, 4);
+    int64_t upwards = (int32_t)number_at(bytes, BMP_HEIGHT, 4);
     int64_t height = llabs(upwards);
-    uint32_t packing = word_at(bytes, BMP_PACKING);
-    bool bare = packing == 0 ||
-                (packing == BMP_MASKED && count >= BMP_MASKS + 8 &&
-                 word_at(bytes, BMP_MASKS) == 0xFF0000 && word_at(bytes, BMP_MASKS + 4) == 0xFF00);
+    uint32_t packing = number_at(bytes, BMP_PACKING, 4);
+    bool bare = packing == 0 || (packing == BMP_MASKED && count >= BMP_MASKS + 8 &&
+                                 number_at(bytes, BMP_MASKS, 4) == 0xFF0000 &&
+                                 number_at(bytes, BMP_MASKS + 4, 4) == 0xFF00);
     if (!bare || width == 0 || height > (count - start) / 4 / width)
         return NULL;
     PIX *pixels = pixCreate((int)width, (int)height, 32);
     for (int64_t y = 0; pixels && y < height; y++) {
         l_uint32 *line = pixGetData(pixels) + (upwards > 0 ? height - 1 - y : y) * width;
         for (int64_t x = 0; x < width; x++)
-            line[x] = word_at(bytes, start + 4 * (y * width + x)) << L_BLUE_SHIFT;
+            line[x] = number_at(bytes, start + 4 * (y * width + x), 4) << L_BLUE_SHIFT;
     }
     return pixels;
 }
@@ -141,7 +168,8 @@ ibc_status ibc_image_decode_other(const uint8_t *bytes, int64_t count, bool shap
         pixels ? take_pixels(pixels, grey_with_alpha, shape_only, image) : damaged();
     pixDestroy(&pixels);
     pixDestroy(&stored);
-    return status;
+    /* The colours would have been multiplied by the last band. */
+    return status == IBC_OK && image->shape.transparent && is_tiff(bytes) ? refuse_bands() : status;
 }
 
 #endif
