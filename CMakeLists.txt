@@ -84,6 +84,7 @@ if(IBC_SIMGRID)
   target_link_libraries(ibc_simulated PRIVATE ibc_settings)
 endif()
 
+include(src/python/package.cmake)
 if(IBC_INSTALL)
   include(tools/cmake/Install.cmake)
 endif()

@@ -23,3 +23,7 @@ dependencies:
   - zstd
   - jansson
   - libduckdb-devel
+  # For the Python package.
+  - pip
+  - scikit-build-core
+  - numpy

@@ -11,7 +11,8 @@ file(STRINGS mpi.env test_environment REGEX "^[A-Z]")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS mpi.env)
 string(JOIN "," absent ${ibc_absent_libraries})
 list(APPEND test_environment IBC_PROGRAM=${PROJECT_BINARY_DIR}/bin/ibc
-  IBC_MPIEXEC=${MPIEXEC_EXECUTABLE} IBC_ABSENT_LIBRARIES=${absent} PYTHONDONTWRITEBYTECODE=1)
+  IBC_MPIEXEC=${MPIEXEC_EXECUTABLE} IBC_ABSENT_LIBRARIES=${absent} PYTHONDONTWRITEBYTECODE=1
+  PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 if(IBC_SANITIZE)
   # LeakSanitizer misreads the thread-local blocks of MPI's plug-ins, and crashes, if it tracks them.
   list(APPEND test_environment IBC_SANITIZED=1 UBSAN_OPTIONS=print_stacktrace=1
@@ -38,7 +39,8 @@ function(ibc_find_python)
   foreach(candidate ${python_on_path} /usr/bin/python3)
     execute_process(COMMAND ${candidate} -c
       "import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))"
-      pytest numpy scipy h5py mpmath pandas PIL yaml RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+      pytest numpy scipy h5py mpmath pandas PIL yaml mpi4py sklearn
+      RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
     if(NOT failed)
       set(IBC_PYTHON ${candidate} CACHE FILEPATH "The Python that runs the tests" FORCE)
       return()
@@ -120,6 +122,10 @@ if(NOT IBC_PYTHON)
 endif()
 ibc_add_python_tests(cli)
 ibc_add_python_tests(project)
+# Python cannot load a library that was built with the sanitizers.
+if(NOT IBC_SANITIZE)
+  ibc_add_python_tests(python)
+endif()
 # These test packages and scripts, to which the sanitizers add nothing.
 if(IBC_INSTALL AND NOT IBC_SANITIZE)
   ibc_add_python_tests(package)

@@ -44,6 +44,8 @@ test      python3-mpmath          has_module mpmath
 test      python3-pandas          has_module pandas
 test      python3-pil             has_module PIL
 test      python3-yaml            has_module yaml
+test      python3-mpi4py          has_module mpi4py
+test      python3-sklearn         has_module sklearn
 more-test hdf5-tools              has_program h5dump
 more-test git                     has_program git
 more-test file                    has_program file
@@ -66,6 +68,7 @@ all-test  bochs                   has_program bochs
 all-test  bochs-term              has_program bochs
 all-test  bochsbios               has_program bochs
 all-test  vgabios                 has_program bochs
+pip       python3-venv            /usr/bin/python3 -m ensurepip --version
 clang     clang                   has_program clang
 clang     libomp-dev              has_header omp.h clang
 clang     libclang-rt-dev         has_header sanitizer/asan_interface.h clang

@@ -11,11 +11,13 @@
 #include <ibc/generality.h>
 #include <ibc/library.h>
 #include <ibc/measure.h>
+#include <ibc/neighbors.h>
 #include <ibc/options.h>
 #include <ibc/progress.h>
 #include <ibc/record.h>
 #include <ibc/report.h>
 #include <ibc/results.h>
+#include <ibc/rows.h>
 #include <ibc/status.h>
 #include <ibc/wasserstein.h>
 #include <ibc/world.h>

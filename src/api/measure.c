@@ -36,7 +36,8 @@ static ibc_status check_outputs(const ibc_options *options, const char *name,
 
 static ibc_status check_output(const ibc_origin *origin, const ibc_options *options)
 {
-    static const char *const OTHER_INPUTS[] = {"labels-file", "test", "keep-rows", "drop-rows"};
+    static const char *const OTHER_INPUTS[] = {"labels-file", "test", "test-labels-file",
+                                               "keep-rows", "drop-rows"};
     ibc_record *files = ibc_record_create();
     for (int i = 0; i < origin->path_count; i++)
         ibc_record_append_text(files, "inputs", "%s", origin->paths[i]);
@@ -112,11 +113,13 @@ static ibc_status measure_origin(ibc_context *context, const ibc_origin *origin,
     if (status == IBC_OK)
         status = check_request(&context->team, origin, options);
     status = ibc_agree(&context->team, status);
+    const ibc_stop *watched = ibc_context_watch_call(context, options);
     if (status == IBC_OK && ibc_options_flag(options, "dry-run"))
         status = share_result(
             &context->team, ibc_measurement_plan(&context->team, origin, options, result), result);
     else if (status == IBC_OK)
         status = measure_and_save(context, origin, options, result);
+    ibc_stop_watch(watched);
     ibc_options_free(defaults);
     return status;
 }
@@ -128,9 +131,30 @@ ibc_status ibc_measure(ibc_context *context, const char *const *paths, int path_
     return measure_origin(context, &origin, options, result);
 }
 
+static ibc_origin origin_of(const ibc_rows *rows, ibc_record *per_row)
+{
+    if (!rows)
+        return (ibc_origin){0};
+    return (ibc_origin){rows->paths, rows->path_count, rows->paths ? NULL : rows, rows->test,
+                        per_row};
+}
+
 ibc_status ibc_measure_rows(ibc_context *context, const ibc_rows *rows, const ibc_options *options,
                             ibc_record **result)
 {
-    ibc_origin origin = {.rows = rows};
+    ibc_origin origin = origin_of(rows, NULL);
     return measure_origin(context, &origin, options, result);
+}
+
+ibc_status ibc_measure_per_row(ibc_context *context, const ibc_rows *rows,
+                               const ibc_options *options, ibc_record **result,
+                               ibc_record **per_row)
+{
+    *result = NULL;
+    ibc_record *columns = ibc_record_create();
+    ibc_origin origin = origin_of(rows, columns);
+    ibc_status status = ibc_agree(&context->team, ibc_record_status(columns));
+    if (status == IBC_OK)
+        status = measure_origin(context, &origin, options, result);
+    return ibc_record_hand_over(columns, status, per_row);
 }

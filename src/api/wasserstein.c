@@ -1,27 +1,15 @@
 #include <ibc/wasserstein.h>
 
-#include "load/open.h"
+#include "load/points.h"
 #include "options/options.h"
 #include "parallel/context.h"
 #include "wasserstein/record.h"
 
-static ibc_status compare_files(const ibc_team *team, const char *const paths[2],
-                                const ibc_options *options, ibc_record *result)
+static ibc_status compare_rows(const ibc_team *team, const ibc_rows *a, const ibc_rows *b,
+                               const ibc_options *options, ibc_record *result)
 {
-    ibc_source *sources[2] = {NULL, NULL};
-    ibc_status status = IBC_OK;
-    for (int side = 0; side < 2 && status == IBC_OK; side++) {
-        ibc_input_request request = {.paths = &paths[side],
-                                     .path_count = 1,
-                                     .options = options,
-                                     .purpose = IBC_INPUT_POINTS,
-                                     .secondary = side == 1};
-        ibc_import_job job;
-        status = ibc_input_job(&request, team->cores, &job);
-        if (status == IBC_OK)
-            status = side == 0 ? ibc_input_open_sources(team, &job, &sources[0], NULL)
-                               : ibc_input_open_companion(team, &job, sources[0], &sources[1]);
-    }
+    ibc_source *sources[2];
+    ibc_status status = ibc_open_point_sets(team, a, b, options, sources);
     ibc_transport_settings settings;
     ibc_transport_settings_read(options, &settings);
     settings.owns_checkpoint = true;
@@ -35,8 +23,8 @@ static ibc_status compare_files(const ibc_team *team, const char *const paths[2]
     return status;
 }
 
-ibc_status ibc_wasserstein(ibc_context *context, const char *path_a, const char *path_b,
-                           const ibc_options *options, ibc_record **result)
+ibc_status ibc_wasserstein_rows(ibc_context *context, const ibc_rows *a, const ibc_rows *b,
+                                const ibc_options *options, ibc_record **result)
 {
     *result = NULL;
     ibc_options *own = NULL;
@@ -44,13 +32,20 @@ ibc_status ibc_wasserstein(ibc_context *context, const char *path_a, const char 
     ibc_status status = made ? ibc_options_create("wasserstein", &own) : IBC_ERROR_MEMORY;
     if (status == IBC_OK && options)
         status = ibc_options_update(own, options, IBC_ROLES_ALL);
+    if (status == IBC_OK && (!a || !b))
+        status = IBC_FAIL(IBC_ERROR_USAGE, "a distance needs two sets of rows");
     status = ibc_agree(&context->team, status);
+    const ibc_stop *watched = ibc_context_watch_call(context, options);
     if (status == IBC_OK)
-        status = compare_files(&context->team, (const char *const[]){path_a, path_b}, own, made);
+        status = compare_rows(&context->team, a, b, own, made);
+    ibc_stop_watch(watched);
     ibc_options_free(own);
-    if (status == IBC_OK)
-        *result = made;
-    else
-        ibc_record_free(made);
-    return status;
+    return ibc_record_hand_over(made, status, result);
+}
+
+ibc_status ibc_wasserstein(ibc_context *context, const char *path_a, const char *path_b,
+                           const ibc_options *options, ibc_record **result)
+{
+    const ibc_rows a = {.paths = &path_a, .path_count = 1}, b = {.paths = &path_b, .path_count = 1};
+    return ibc_wasserstein_rows(context, &a, &b, options, result);
 }

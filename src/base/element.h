@@ -7,6 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+static inline bool ibc_element_exists(int64_t element)
+{
+    return element >= IBC_UINT8 && element <= IBC_FLOAT64;
+}
+
 size_t ibc_element_bytes(ibc_element element);
 const char *ibc_element_name(ibc_element element); /* as NumPy names it */
 bool ibc_element_is_integer(ibc_element element);

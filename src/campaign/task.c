@@ -432,7 +432,8 @@ void ibc_campaign_annotate(ibc_record *result, const ibc_record *annotations)
     static const char *const evidence[] = {"pictures",    "closest_pairs",  "conflicts",
                                            "duplicates",  "dimension_by_k", "dimension_by_class",
                                            "gride",       "audit",          "other_class_distance",
-                                           "class_names", "timing"};
+                                           "class_names", "timing",         "suspects",
+                                           "leaks"};
     if (ibc_record_type(annotations, "repeats_evidence"))
         for (int i = 0; i < IBC_COUNT_OF(evidence); i++)
             ibc_record_remove(result, evidence[i]);

@@ -6,9 +6,11 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "base/stop.h"
 #include "dataset/duplicates.h"
 #include "parallel/execution.h"
 #include "parallel/reduce.h"
+#include "source/memory.h"
 
 #include <inttypes.h>
 #include <omp.h>
@@ -29,6 +31,7 @@ typedef struct {
     int64_t row_bytes, piece_rows;
     uint8_t *rows; /* the whole shard if it is kept, and otherwise two pieces */
     bool keeps;
+    const uint8_t *lent; /* the shard, if it lies in the caller's memory */
     ibc_hash *hashes;
     ibc_value_facts facts;
     int64_t bad_row, bad_column;
@@ -85,6 +88,7 @@ static ibc_status read_piece(first_pass *s, int64_t piece)
     int64_t first = piece_start(s, piece), end = piece_start(s, piece + 1);
     if (first == end)
         return IBC_OK;
+    IBC_TRY(ibc_check_stop());
     IBC_TRY(points->source->read(points->source, first, end - first, piece_rows(s, piece)));
     for (; sample_row(points, s->next_sample) < end; s->next_sample++)
         memcpy(shard->sample + shard->own_sample_rows++ * s->row_bytes,
@@ -188,6 +192,10 @@ static ibc_status keep_rows(first_pass *s)
 {
     ibc_shard *shard = s->points->shard;
     int64_t rows = s->points->own_rows, stored_bytes = shard->conversion.storage.row_bytes;
+    if (s->lent && !ibc_conversion_is_needed(&shard->conversion)) {
+        shard->resident = (uint8_t *)s->lent;
+        shard->is_lent = true;
+    }
     if (!s->keeps || stored_bytes > s->row_bytes)
         return IBC_OK;
     if (ibc_conversion_is_needed(&shard->conversion))
@@ -210,8 +218,9 @@ static ibc_status make_first_pass(ibc_points *points)
     s.routines = ibc_execution_kernel(&points->execution)->routines;
     s.row_bytes = source->features * (int64_t)ibc_element_bytes(source->element);
     s.piece_rows = ibc_shard_piece_rows(source);
-    s.keeps = points->own_rows * (s.row_bytes + INDEX_ROW_BYTES) <=
-              points->execution.memory_bytes / 8 * 5; /* planning takes the rest */
+    s.lent = ibc_source_lend(source, points->first_row, points->own_rows, IBC_OVERREAD_BYTES);
+    s.keeps = !s.lent && points->own_rows * (s.row_bytes + INDEX_ROW_BYTES) <=
+                             points->execution.memory_bytes / 8 * 5; /* planning takes the rest */
     ibc_status status = ibc_agree(points->team, read_shard(&s));
     if (status == IBC_OK) {
         ibc_reduce_with(points->team, &s.facts, sizeof s.facts, merge_facts);
@@ -269,7 +278,7 @@ void ibc_points_free(ibc_points *points)
     if (!points)
         return;
     if (points->shard) {
-        free(points->shard->resident);
+        ibc_shard_let_go(points->shard);
         free(points->shard->sample);
         free(points->shard->memberships);
     }

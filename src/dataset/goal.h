@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     int k;
     int closest_pairs;
-    bool other_class;
+    int other_class;
     bool class_margins;
     int32_t classes;
     int64_t lowest_others;
@@ -27,7 +27,7 @@ typedef struct {
     int64_t membership_count;
 } ibc_goal;
 
-/* A row's list holds its neighbours, then its nearest point of another class. */
+/* A row's list holds its neighbours, then its nearest points of another class. */
 static inline int ibc_goal_list_length(const ibc_goal *goal)
 {
     return goal->k + goal->other_class;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "base/stop.h"
 #include "parallel/reduce.h"
 #include "source/view.h"
 
@@ -39,6 +40,7 @@ static ibc_status scan_shard(const ibc_team *team, ibc_source *source, double *b
     int64_t end = ibc_shard_start(source, team->rank + 1, team->size);
     for (int64_t row = ibc_shard_start(source, team->rank, team->size); row < end;) {
         int64_t count = ibc_min(step - row % step, end - row);
+        IBC_TRY(ibc_check_stop());
         IBC_TRY(ibc_source_read_doubles(source, row, count, block));
         for (int64_t i = 0; i < count; i++, row++) {
             IBC_TRY(check_finite(source, row, block + i * source->features));

@@ -67,3 +67,11 @@ ibc_status ibc_shard_hold(const ibc_points *points)
         free(rows);
     return status;
 }
+
+void ibc_shard_let_go(ibc_shard *shard)
+{
+    if (!shard->is_lent)
+        free(shard->resident);
+    shard->resident = NULL;
+    shard->is_lent = false;
+}

@@ -9,6 +9,7 @@
 typedef struct ibc_shard {
     ibc_conversion conversion;
     uint8_t *resident; /* all the rows as stored, or NULL */
+    bool is_lent;      /* they are the caller's own array, and so never written or freed */
 
     /* This rank's part of a sample that spans the data, as the source gave it. */
     int64_t sample_rows; /* on all ranks together */
@@ -30,5 +31,8 @@ ibc_status ibc_shard_load(const ibc_points *points, int64_t first, int64_t count
 
 /* Local. Reads all the rows into memory, unless they are there. */
 ibc_status ibc_shard_hold(const ibc_points *points);
+
+/* Local. Lets go of them again. */
+void ibc_shard_let_go(ibc_shard *shard);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/quantile.h"
 #include "base/random.h"
+#include "base/stop.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static ibc_status resample_all(ibc_bootstrap *bootstrap, const ibc_model_scores 
         return IBC_ERROR_MEMORY;
     ibc_task_set drawn = {tasks->difficulties, work, tasks->count};
     ibc_curve curve = {work + count, work + 2 * count, 0};
-    for (int64_t resample = 0; resample < bootstrap->resamples; resample++) {
+    for (int64_t resample = 0; resample < bootstrap->resamples && !*ibc_stop_flag(); resample++) {
         draw_weights(tasks, seed, resample, drawn.weights);
         for (int32_t model = 0; model < model_count; model++) {
             ibc_statistics found = ibc_model_statistics(&models[model], &drawn, &curve);
@@ -50,7 +51,7 @@ static ibc_status resample_all(ibc_bootstrap *bootstrap, const ibc_model_scores 
         }
     }
     free(work);
-    return IBC_OK;
+    return ibc_check_stop();
 }
 
 ibc_status ibc_bootstrap_run(const ibc_model_scores *models, int32_t model_count,

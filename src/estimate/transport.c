@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -250,8 +251,9 @@ static void pivot(basis *tree, priced_arc entering)
 static void improve_basis(basis *tree)
 {
     enum { ROWS_PER_PIVOT = 3 };
+    const ibc_stop *stop = ibc_stop_flag();
     int32_t row = 0;
-    for (int64_t rows_since_pivot = 0; rows_since_pivot < tree->rows;) {
+    for (int64_t rows_since_pivot = 0; rows_since_pivot < tree->rows && !*stop;) {
         priced_arc best = {NONE, NONE, 0};
         for (int i = 0; i < ROWS_PER_PIVOT; i++) {
             price_row(tree, tree->columns + row, &best);
@@ -339,6 +341,7 @@ ibc_status ibc_transport_solve(ibc_cost *costs, int64_t rows, int64_t columns, d
     if (status == IBC_OK) {
         solve_coarse_to_fine(&tree, rows);
         *mean_cost = ldexp(mean_whole_cost(&tree), -exponent);
+        status = ibc_check_stop();
     }
     free(tree.nodes);
     free(tree.potentials);

@@ -98,3 +98,13 @@ ibc_status ibc_input_job(const ibc_input_request *request, int cores, ibc_import
     job->settings.ranged = true;
     return ibc_row_range_parse(range, &job->first_row, &job->end_row);
 }
+
+ibc_status ibc_refuse_file_options(const ibc_options *options)
+{
+    static const char *const NAMES[] = {"row-range", "labels-file", "resize"};
+    for (int i = 0; i < IBC_COUNT_OF(NAMES); i++)
+        if (ibc_options_given(options, NAMES[i]))
+            return IBC_FAIL(IBC_ERROR_USAGE,
+                            "the option %s applies to files, and not to rows in memory", NAMES[i]);
+    return IBC_OK;
+}

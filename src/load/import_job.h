@@ -25,4 +25,7 @@ typedef struct {
  * threads. */
 ibc_status ibc_input_job(const ibc_input_request *request, int cores, ibc_import_job *job);
 
+/* Local. For rows in memory: fails if an option was given that only files can follow. */
+ibc_status ibc_refuse_file_options(const ibc_options *options);
+
 #endif

@@ -4,8 +4,8 @@
 #include "base/status.h"
 #include "dataset/category_index.h"
 #include "dataset/scan.h"
+#include "load/memory_rows.h"
 #include "load/open.h"
-#include "measure/memory_rows.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -103,8 +103,7 @@ ibc_status ibc_task_data_open(const ibc_team *team, const ibc_measure_settings *
         IBC_TRY(ibc_rows_open(team, input->rows, input->job.scale, &data->source, &data->targets));
     else
         IBC_TRY(ibc_input_open_sources(team, &input->job, &data->source, targets));
-    if (input->test_path)
-        IBC_TRY(ibc_input_open_companion(team, &input->test_job, data->source, &data->test));
+    IBC_TRY(ibc_test_set_open(team, &input->test, data->source, &data->test));
     IBC_TRY(ibc_agree(team, check_data(data, settings)));
     /* A gap in the test set must not come to light only after a long search. */
     if (data->test && !ibc_element_is_integer(data->test->element))

@@ -6,7 +6,9 @@
 #include "measure/data.h"
 #include "measure/dimension.h"
 #include "measure/evidence/evidence.h"
+#include "measure/evidence/leaks.h"
 #include "measure/evidence/near_duplicates.h"
+#include "measure/evidence/suspects.h"
 #include "measure/groups.h"
 #include "measure/margin.h"
 #include "measure/measurement.h"
@@ -44,9 +46,11 @@ struct ibc_measurement {
     double noisy_margin;
     ibc_dimension *dimensions;            /* one for each k */
     ibc_near_duplicates *near_duplicates; /* one for each k */
+    ibc_suspects *suspects;               /* one for each k */
     ibc_evidence evidence;
     ibc_groups groups;
     ibc_comparison test;
+    ibc_leaks leaks;
     ibc_replicate *replicates; /* k_count x replicates; all of the above is the first one's */
     ibc_timing timing;
     ibc_record *provenance;

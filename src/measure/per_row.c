@@ -19,8 +19,28 @@
 enum { PIECE_BYTES = 1 << 16, TAG_LINES = 7311 };
 enum { NEAREST, REPEATED, NEARLY_REPEATED, RELATIONS };
 
-static const char HEADER[] =
-    "row,name,label,nearest_row,nearest_distance,local_dimension,duplicate_of,near_duplicate_of\n";
+/* The columns after `row` and `name`, in order. */
+enum { LABEL, NEAREST_ROW, DISTANCE, DIMENSION, SUSPICION, SUGGESTED, DUPLICATE, NEAR, COLUMNS };
+
+typedef enum { ROW_NUMBER, CLASS_CODE, REAL_NUMBER } cell_type;
+
+static const struct {
+    const char *key;
+    cell_type type;
+} COLUMN_TABLE[COLUMNS] = {{"label", CLASS_CODE},
+                           {"nearest_row", ROW_NUMBER},
+                           {"nearest_distance", REAL_NUMBER},
+                           {"local_dimension", REAL_NUMBER},
+                           {"suspicion", REAL_NUMBER},
+                           {"suggested_label", CLASS_CODE},
+                           {"duplicate_of", ROW_NUMBER},
+                           {"near_duplicate_of", ROW_NUMBER}};
+
+/* What a row lacks is -1 or NaN. */
+typedef union {
+    int64_t whole;
+    double real;
+} cell;
 
 /* NaN where all the neighbours tie. */
 static double local_dimension(const ibc_neighbor *neighbors, int k)
@@ -52,56 +72,87 @@ void ibc_row_table_release(ibc_row_table *table)
     free(table->related);
 }
 
-ibc_status ibc_row_line_of(const ibc_row_table *table, int64_t own, ibc_row_line *line)
+static cell cell_of(const ibc_row_table *table, int64_t own, int column)
 {
     const ibc_points *points = table->points;
-    ibc_source *source = points->source;
     const ibc_neighbor *neighbors = table->graph->neighbors + own * table->graph->k;
-    int64_t row = points->first_row + own;
-    *line = (ibc_row_line){
-        .row = ibc_row_number(source, row),
-        .label = source->labels.codes ? source->labels.names[ibc_label_of(points, row)] : NULL,
-        .nearest_row = table->related[own][NEAREST],
-        .nearest_distance = neighbors->distance * source->scale,
-        .local_dimension = neighbors->row < 0 ? NAN : local_dimension(neighbors, table->k),
-        .duplicate_of = table->related[own][REPEATED],
-        .near_duplicate_of = table->related[own][NEARLY_REPEATED]};
-    return source->read_name ? source->read_name(source, row, &line->name) : IBC_OK;
+    switch (column) {
+    case LABEL:
+        return (cell){ibc_own_labels(points) ? ibc_own_labels(points)[own] : -1};
+    case NEAREST_ROW:
+        return (cell){table->related[own][NEAREST]};
+    case DISTANCE:
+        return (cell){.real = neighbors->distance * points->source->scale};
+    case DIMENSION:
+        return (cell){.real = neighbors->row < 0 ? NAN : local_dimension(neighbors, table->k)};
+    case SUSPICION:
+        return (cell){.real = table->checks ? table->checks[own].suspicion : NAN};
+    case SUGGESTED:
+        return (cell){table->checks ? table->checks[own].suggested : -1};
+    default:
+        return (cell){table->related[own][column == DUPLICATE ? REPEATED : NEARLY_REPEATED]};
+    }
 }
 
-static void put_row(ibc_buffer *out, int64_t row, const char *after)
+static ibc_status set_names(const ibc_points *points, ibc_record *record)
 {
-    if (row >= 0)
-        ibc_number_put_integer(out, row);
-    ibc_buffer_put(out, after);
+    ibc_source *source = points->source;
+    for (int64_t own = 0; source->read_name && own < points->own_rows; own++) {
+        char *name = NULL;
+        IBC_TRY(source->read_name(source, points->first_row + own, &name));
+        ibc_record_append_text(record, "name", "%s", name);
+        free(name);
+    }
+    return IBC_OK;
 }
 
-static void put_real(ibc_buffer *out, double value)
+ibc_status ibc_row_table_columns(const ibc_row_table *table, ibc_record *record)
 {
-    if (!isnan(value))
-        ibc_number_put_exact(out, value);
+    const ibc_points *points = table->points;
+    cell *cells = ibc_allocate_bulk(points->own_rows, sizeof *cells);
+    if (!cells)
+        return IBC_ERROR_MEMORY;
+    for (int64_t own = 0; own < points->own_rows; own++)
+        cells[own].whole = ibc_row_number(points->source, points->first_row + own);
+    ibc_record_set_array(record, "row", IBC_VALUE_INTEGER, cells, 1, &points->own_rows);
+    ibc_status status = set_names(points, record);
+    for (int column = 0; column < COLUMNS; column++) {
+        for (int64_t own = 0; own < points->own_rows; own++)
+            cells[own] = cell_of(table, own, column);
+        bool is_real = COLUMN_TABLE[column].type == REAL_NUMBER;
+        ibc_record_set_array(record, COLUMN_TABLE[column].key,
+                             is_real ? IBC_VALUE_REAL : IBC_VALUE_INTEGER, cells, 1,
+                             &points->own_rows);
+    }
+    free(cells);
+    return status == IBC_OK ? ibc_record_status(record) : status;
+}
+
+static void put_cell(ibc_buffer *out, const ibc_source *source, cell_type type, cell value)
+{
     ibc_buffer_put(out, ",");
-}
-
-static void put_text(ibc_buffer *out, const char *text)
-{
-    ibc_csv_put_texts(out, &text, text != NULL);
-    ibc_buffer_put(out, ",");
+    if (type == REAL_NUMBER && !isnan(value.real))
+        ibc_number_put_exact(out, value.real);
+    if (type == ROW_NUMBER && value.whole >= 0)
+        ibc_number_put_integer(out, value.whole);
+    if (type == CLASS_CODE && value.whole >= 0)
+        ibc_csv_put_texts(out, (const char *const *)&source->labels.names[value.whole], 1);
 }
 
 static ibc_status put_line(ibc_buffer *out, const ibc_row_table *table, int64_t own)
 {
-    ibc_row_line line;
-    IBC_TRY(ibc_row_line_of(table, own, &line));
-    put_row(out, line.row, ",");
-    put_text(out, line.name);
-    put_text(out, line.label);
-    put_row(out, line.nearest_row, ",");
-    put_real(out, line.nearest_distance);
-    put_real(out, line.local_dimension);
-    put_row(out, line.duplicate_of, ",");
-    put_row(out, line.near_duplicate_of, "\n");
-    free(line.name);
+    ibc_source *source = table->points->source;
+    int64_t row = table->points->first_row + own;
+    char *name = NULL;
+    if (source->read_name)
+        IBC_TRY(source->read_name(source, row, &name));
+    ibc_number_put_integer(out, ibc_row_number(source, row));
+    ibc_buffer_put(out, ",");
+    ibc_csv_put_texts(out, (const char *const *)&name, name != NULL);
+    free(name);
+    for (int column = 0; column < COLUMNS; column++)
+        put_cell(out, source, COLUMN_TABLE[column].type, cell_of(table, own, column));
+    ibc_buffer_put(out, "\n");
     return out->failed ? IBC_ERROR_MEMORY : IBC_OK;
 }
 
@@ -157,7 +208,13 @@ static ibc_status start_file(const char *path, ibc_atomic *output, FILE **file)
 {
     IBC_TRY(ibc_atomic_begin(path, output));
     *file = fopen(output->partial, "we");
-    return *file && fputs(HEADER, *file) >= 0 ? IBC_OK : cannot_write(path);
+    if (!*file)
+        return cannot_write(path);
+    (void)fputs("row,name", *file);
+    for (int column = 0; column < COLUMNS; column++)
+        (void)fprintf(*file, ",%s", COLUMN_TABLE[column].key);
+    (void)fputc('\n', *file);
+    return IBC_OK;
 }
 
 ibc_status ibc_row_table_write(const ibc_row_table *table, const char *path)

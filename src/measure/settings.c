@@ -49,16 +49,6 @@ char *ibc_task_name(const ibc_origin *origin, const ibc_options *options)
     return origin->path_count > 0 ? ibc_path_stem(origin->paths[0]) : ibc_text_copy("data");
 }
 
-static ibc_status refuse_file_options(const ibc_options *options)
-{
-    static const char *const NAMES[] = {"row-range", "labels-file", "resize"};
-    for (int i = 0; i < IBC_COUNT_OF(NAMES); i++)
-        if (ibc_options_given(options, NAMES[i]))
-            return IBC_FAIL(IBC_ERROR_USAGE,
-                            "the option %s applies to files, and not to rows in memory", NAMES[i]);
-    return IBC_OK;
-}
-
 static ibc_status read_input(const ibc_origin *origin, const ibc_options *options,
                              const ibc_kind *kind, int cores, ibc_input_settings *input)
 {
@@ -69,20 +59,14 @@ static ibc_status read_input(const ibc_origin *origin, const ibc_options *option
                                  .path_count = origin->path_count,
                                  .options = options,
                                  .purpose = PURPOSES[kind->predicts]};
+    if (origin->test && !kind->takes_test)
+        return IBC_FAIL(IBC_ERROR_USAGE, "a %s task takes no test set", kind->name);
     input->rows = origin->rows;
-    IBC_TRY(origin->rows ? refuse_file_options(options)
+    IBC_TRY(origin->rows ? ibc_refuse_file_options(options)
                          : ibc_input_job(&request, cores, &input->job));
     if (ibc_options_given(options, "scale"))
         input->job.scale = ibc_options_real(options, "scale");
-    input->test_path = ibc_options_text(options, "test");
-    if (!input->test_path)
-        return IBC_OK;
-    request.paths = &input->test_path;
-    request.path_count = 1;
-    request.secondary = true;
-    if (ibc_kind_has_classes(kind))
-        request.purpose = IBC_INPUT_POINTS;
-    return ibc_input_job(&request, cores, &input->test_job);
+    return ibc_test_settings_read(origin->test, &request, cores, &input->test);
 }
 
 static uint64_t seed_of(const ibc_options *options)
@@ -226,6 +210,7 @@ ibc_status ibc_measure_settings_read(const ibc_origin *origin,
     ibc_transport_settings_read(options, &settings->transport);
     ibc_execution_from_options(options, &settings->execution);
     settings->per_row_path = ibc_options_text(options, "per-row");
+    settings->per_row_columns = origin->per_row;
     settings->per_row_k = (int)ibc_options_integer(options, "k");
     settings->plan_ranks = (int)ibc_options_integer(options, "plan-ranks");
     if (!settings->execution.checkpoint_directory)
@@ -243,6 +228,7 @@ ibc_measure_settings ibc_replicate_settings(const ibc_measure_settings *settings
     copy.evidence = (ibc_evidence_settings){0};
     copy.keep_neighbors = false;
     copy.per_row_path = NULL;
+    copy.per_row_columns = NULL;
     copy.checkpoint_identity = NULL;
     return copy;
 }
@@ -253,6 +239,7 @@ ibc_measure_settings ibc_clean_settings(const ibc_measure_settings *settings)
     copy.dimension.given = INFINITY; /* not known yet, and so it may be any */
     copy.keep_neighbors = false;
     copy.per_row_path = NULL;
+    copy.per_row_columns = NULL;
     return copy;
 }
 

@@ -4,6 +4,7 @@
 
 #include "formula/task.h"
 #include "input/import.h"
+#include "measure/test_set.h"
 #include "parallel/execution.h"
 #include "wasserstein/compare.h"
 
@@ -15,13 +16,14 @@ typedef struct {
     const char *const *paths;
     int path_count;
     const ibc_rows *rows;
+    const ibc_rows *test; /* NULL, or in place of the option */
+    ibc_record *per_row;  /* NULL, or where the caller wants its rows' columns */
 } ibc_origin;
 
 typedef struct {
     const ibc_rows *rows; /* NULL if the data are the job's files */
     ibc_import_job job;
-    const char *test_path; /* may be NULL */
-    ibc_import_job test_job;
+    ibc_test_settings test;
 } ibc_input_settings;
 
 /* Which of the rows are measured. */
@@ -96,7 +98,8 @@ typedef struct {
     ibc_evidence_settings evidence;
     ibc_transport_settings transport;
     bool keep_neighbors;
-    const char *per_row_path; /* may be NULL */
+    const char *per_row_path;    /* may be NULL */
+    ibc_record *per_row_columns; /* may be NULL; borrowed from the origin */
     int per_row_k;
     ibc_execution execution;
     int plan_ranks;

@@ -33,7 +33,9 @@ static ibc_status measure_dimensions(const ibc_measure_settings *settings, ibc_m
     const ibc_dimension_settings *wanted = &settings->dimension;
     m->dimensions = ibc_allocate(wanted->k_count, sizeof *m->dimensions);
     m->near_duplicates = ibc_allocate(wanted->k_count, sizeof *m->near_duplicates);
-    IBC_TRY(ibc_agree(m->team, m->dimensions && m->near_duplicates ? IBC_OK : IBC_ERROR_MEMORY));
+    m->suspects = ibc_allocate(wanted->k_count, sizeof *m->suspects);
+    bool allocated = m->dimensions && m->near_duplicates && m->suspects;
+    IBC_TRY(ibc_agree(m->team, allocated ? IBC_OK : IBC_ERROR_MEMORY));
     for (int i = 0; i < wanted->k_count && isnan(wanted->given); i++) {
         ibc_status status = ibc_measure_dimension(m->points, m->graph, wanted->ks[i],
                                                   settings->evidence.wanted, &m->dimensions[i]);
@@ -43,31 +45,41 @@ static ibc_status measure_dimensions(const ibc_measure_settings *settings, ibc_m
 }
 
 static ibc_status write_rows(const ibc_measure_settings *settings, const ibc_measurement *m,
-                             const ibc_near_duplicates *near)
+                             int k_index)
 {
     ibc_row_table table;
-    ibc_status status =
-        ibc_row_table_make(m->points, m->graph, settings->per_row_k, near->earlier, &table);
-    if (status == IBC_OK)
+    ibc_status status = ibc_row_table_make(m->points, m->graph, settings->per_row_k,
+                                           m->near_duplicates[k_index].earlier, &table);
+    table.checks = m->suspects[k_index].checks;
+    if (status == IBC_OK && settings->per_row_path)
         status = ibc_row_table_write(&table, settings->per_row_path);
+    if (status == IBC_OK && settings->per_row_columns)
+        status = ibc_agree(m->team, ibc_row_table_columns(&table, settings->per_row_columns));
     ibc_row_table_release(&table);
     return status;
 }
 
-/* Near-duplicates at each k, and the table of rows at its own. */
+/* Near-duplicates and suspect labels at each k, and the table of rows at its own. */
 static ibc_status examine_rows(const ibc_measure_settings *settings, ibc_measurement *m)
 {
+    bool for_evidence = settings->evidence.wanted && isnan(settings->dimension.given);
     for (int i = 0; i < settings->dimension.k_count; i++) {
         int k = settings->dimension.ks[i];
         ibc_near_duplicates *near = &m->near_duplicates[i];
-        bool writes = settings->per_row_path && k == settings->per_row_k;
-        if (writes || (settings->evidence.wanted && isnan(settings->dimension.given)))
-            IBC_TRY(ibc_find_near_duplicates(m->points, m->graph, k, settings->evidence.max_listed,
-                                             near));
+        bool writes = k == settings->per_row_k &&
+                      (settings->per_row_path || (settings->per_row_columns && for_evidence));
+        if (!writes && !for_evidence)
+            continue;
+        IBC_TRY(
+            ibc_find_near_duplicates(m->points, m->graph, k, settings->evidence.max_listed, near));
+        if (m->data.source->labels.codes)
+            IBC_TRY(ibc_find_suspects(m->points, m->graph, k, writes, &m->suspects[i]));
         if (writes)
-            IBC_TRY(write_rows(settings, m, near));
+            IBC_TRY(write_rows(settings, m, i));
         free(near->earlier);
+        free(m->suspects[i].checks);
         near->earlier = NULL;
+        m->suspects[i].checks = NULL;
     }
     return IBC_OK;
 }
@@ -195,20 +207,25 @@ ibc_status ibc_measure_sample(const ibc_measure_settings *settings, const ibc_ta
         ibc_stopwatch_begin(watch, IBC_PHASE_TEST);
         IBC_TRY(ibc_transport_compare(team, m->data.source, m->data.test, &settings->transport,
                                       &m->test));
+        if (settings->evidence.wanted)
+            IBC_TRY(ibc_find_leaks(team, &m->data, settings, &m->leaks));
     }
     return IBC_OK;
 }
 
 void ibc_release_sample(ibc_measurement *m, int k_count)
 {
+    ibc_leaks_free(&m->leaks);
     ibc_groups_free(&m->groups);
     ibc_evidence_free(&m->evidence);
-    for (int i = 0; m->dimensions && m->near_duplicates && i < k_count; i++) {
+    for (int i = 0; m->dimensions && m->near_duplicates && m->suspects && i < k_count; i++) {
         ibc_dimension_free(&m->dimensions[i]);
         ibc_near_duplicates_free(&m->near_duplicates[i]);
+        ibc_suspects_free(&m->suspects[i]);
     }
     free(m->dimensions);
     free(m->near_duplicates);
+    free(m->suspects);
     free(m->summary.conflicts.pairs);
     free(m->shard_starts);
     ibc_graph_free(m->graph);

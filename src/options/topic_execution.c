@@ -1,7 +1,7 @@
 /* How a search is run. None of these changes a result. */
 #include "options/options.h"
 
-#define SEARCHING "measure run wasserstein"
+#define SEARCHING "measure run wasserstein neighbors"
 
 static const ibc_option ROWS[] = {
     {.name = "threads",

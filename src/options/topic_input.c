@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define READERS "measure import wasserstein info"
+#define READERS "measure import wasserstein info neighbors"
 
 ibc_status ibc_row_range_parse(const char *text, int64_t *first, int64_t *end)
 {
@@ -72,7 +72,7 @@ static const ibc_option ROWS[] = {
     {.name = "scale",
      .type = IBC_OPTION_REAL,
      .range = "(0,inf)",
-     .commands = READERS,
+     .commands = "measure import wasserstein info",
      .role = IBC_ROLE_POINTS,
      .help = "multiply distances by this (default: the features' scale attribute, else 1/255 for "
              "8-bit unsigned arrays and images, else 1)"},

@@ -19,7 +19,7 @@ static ibc_status check_delimiter(const char *text)
                     "\"%s\" is not comma, semicolon, tab, space or one punctuation mark", text);
 }
 
-#define READERS "measure import wasserstein info"
+#define READERS "measure import wasserstein info neighbors"
 
 static const ibc_option ROWS[] = {
     {.name = "exclude",

@@ -58,7 +58,8 @@ static ibc_status take_lists(search *s, ibc_graph *graph)
             if (isfinite(entry.squared))
                 neighbor = (ibc_neighbor){sqrt(entry.squared) * points->shard->conversion.unit,
                                           ibc_entry_row(entry)};
-            void *place = i < k ? (void *)&s->lists[row * k + i] : &graph->other_class[row];
+            void *place = i < k ? (void *)&s->lists[row * k + i]
+                                : &graph->other_class[row * (length - k) + i - k];
             memcpy(place, &neighbor, sizeof neighbor);
         }
     graph->k = k;
@@ -104,7 +105,8 @@ static ibc_status fill_graph(search *s, const ibc_ring_report *report, int64_t b
         ibc_record_set_real(graph->notes, "resumed_share", s->snapshots.resumed_share);
     graph->pairs = ibc_allocate(s->goal.closest_pairs, sizeof *graph->pairs);
     if (s->goal.other_class)
-        graph->other_class = ibc_allocate(s->points->own_rows, sizeof *graph->other_class);
+        graph->other_class =
+            ibc_allocate(s->points->own_rows * s->goal.other_class, sizeof *graph->other_class);
     if (!graph->pairs || (s->goal.other_class && !graph->other_class))
         return IBC_ERROR_MEMORY;
     IBC_TRY(ibc_record_status(graph->notes));
@@ -115,11 +117,8 @@ static ibc_status fill_graph(search *s, const ibc_ring_report *report, int64_t b
 /* Lets go of rows that are to be streamed, then starts the lists, empty. */
 static ibc_status start(search *s)
 {
-    ibc_shard *shard = s->points->shard;
-    if (s->layout.value_slots < s->layout.blocks) {
-        free(shard->resident);
-        shard->resident = NULL;
-    }
+    if (s->layout.value_slots < s->layout.blocks)
+        ibc_shard_let_go(s->points->shard);
     int rank = s->team->rank;
     int64_t slots = s->layout.cells > 0
                         ? ibc_moved_start(s->points, rank + 1) - ibc_moved_start(s->points, rank)
@@ -185,7 +184,8 @@ static ibc_status run(search *s, const uint8_t *anchors, ibc_graph *graph)
     const ibc_team *team = s->team;
     ibc_ring_report report = {0};
     int64_t sent_before = ibc_bytes_sent();
-    IBC_TRY(ibc_plan_together(s->points, s->goal.k, s->points->distinct_rows, &s->plan));
+    int sought = s->goal.k > 0 || s->goal.other_class < 2 ? s->goal.k : s->goal.other_class;
+    IBC_TRY(ibc_plan_together(s->points, sought, s->points->distinct_rows, &s->plan));
     IBC_TRY(lay_out(s, anchors));
     IBC_TRY(ibc_agree(team, start(s)));
     IBC_TRY(share_out_points(s, anchors));

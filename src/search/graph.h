@@ -19,10 +19,11 @@ typedef struct {
 typedef struct {
     /* This rank's rows. A duplicate has its point's entries; an entry not sought is {NaN, -1}. */
     int k;
-    ibc_neighbor *neighbors;   /* own_rows x k, by (distance, row) */
-    ibc_neighbor *other_class; /* own_rows, or NULL. A conflict counts as another label to all. */
-    int64_t own_settled;       /* the pairs whose exact distance this rank needed */
-    double waited_seconds;     /* spent waiting for other ranks */
+    ibc_neighbor *neighbors; /* own_rows x k, by (distance, row) */
+    /* own_rows x as many as were asked for, or NULL. A conflict counts as another label to all. */
+    ibc_neighbor *other_class;
+    int64_t own_settled;   /* the pairs whose exact distance this rank needed */
+    double waited_seconds; /* spent waiting for other ranks */
 
     /* The same on every rank. */
     ibc_close_pair *pairs; /* by (distance, rows); fewer than asked for if there are no more */

@@ -9,13 +9,14 @@
 
 enum { IBC_CLASS_MARGINS_MAX_CLASSES = 4096 };
 
-/* What to find. One pass serves all of it; the last three need labels. */
+/* What to find. One pass serves all of it; the last three need labels. Where k is 0, the anchors
+ * are the points that seek another class. */
 typedef struct {
     int k; /* neighbours of each point, below distinct_rows; may be 0 */
     const uint8_t
         *anchors;       /* NULL, or a flag for each own row: only flagged points get neighbours */
     int closest_pairs;  /* how many of the closest pairs of points with different labels */
-    bool other_class;   /* each point's distance to the nearest point with another label */
+    int other_class;    /* how many of each point's nearest points with another label */
     bool class_margins; /* the least distance between each two classes */
 
     /* If not 0, only so many of the least distances to another class need be right. The others

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "dataset/conflicts.h"
+#include "dataset/replica.h"
 #include "dataset/scan.h"
 #include "load/execution.h"
 #include "options/options.h"
@@ -26,7 +27,7 @@ void ibc_transport_settings_read(const ibc_options *options, ibc_transport_setti
 static ibc_status find_mean_nearest(ibc_points *points, ibc_comparison *found)
 {
     ibc_graph *graph = NULL;
-    IBC_TRY(ibc_graph_search(points, &(ibc_request){.other_class = true}, &graph));
+    IBC_TRY(ibc_graph_search(points, &(ibc_request){.other_class = 1}, &graph));
     ibc_exact_sum sums[2] = {{{0}}};
     for (int64_t i = 0; i < points->own_rows; i++) {
         int64_t row = points->first_row + i;
@@ -117,10 +118,12 @@ ibc_status ibc_transport_compare(const ibc_team *team, ibc_source *first, ibc_so
                         first->rows == 0 ? first->name : second->name);
     const char *checkpoint =
         settings->owns_checkpoint ? settings->execution.checkpoint_directory : NULL;
-    ibc_source *both = NULL;
+    ibc_source *replica = NULL, *both = NULL;
     ibc_points *points = NULL;
-    ibc_status status =
-        ibc_agree(team, ibc_view_join(first, second, team->rank, team->size, &both));
+    ibc_status status = second->shard_starts ? ibc_replica_make(team, second, &replica) : IBC_OK;
+    if (status == IBC_OK)
+        status = ibc_agree(
+            team, ibc_view_join(first, replica ? replica : second, team->rank, team->size, &both));
     if (status == IBC_OK) {
         status = ibc_points_read(team, both, &settings->execution, &points);
         if (status == IBC_ERROR_INPUT)
@@ -134,5 +137,6 @@ ibc_status ibc_transport_compare(const ibc_team *team, ibc_source *first, ibc_so
         ibc_checkpoint_clear(team, checkpoint);
     ibc_points_free(points);
     ibc_source_close(both);
+    ibc_source_close(replica);
     return status;
 }

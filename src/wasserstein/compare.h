@@ -1,5 +1,5 @@
 /* The Wasserstein distance between two data sets. The sources are borrowed, their labels are not
- * used, and each is multiplied by its own scale. Every rank must be able to read the second. */
+ * used, and each is multiplied by its own scale. */
 #ifndef IBC_WASSERSTEIN_COMPARE_H
 #define IBC_WASSERSTEIN_COMPARE_H
 

@@ -44,7 +44,7 @@ static void each_pair_is_computed_once_and_the_work_is_even(void **state)
 }
 
 static const ibc_request EVERYTHING = {
-    .k = 4, .closest_pairs = 12, .other_class = true, .class_margins = true};
+    .k = 4, .closest_pairs = 12, .other_class = 1, .class_margins = true};
 
 /* Runs on the first `ranks` ranks, whose last is asked to stop from the start if `stops`. */
 static ibc_status attempt(ibc_source *source, const ibc_execution *execution, int ranks, bool stops,

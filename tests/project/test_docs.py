@@ -80,7 +80,7 @@ def test_examples_run(ibc, page, write_h5):
         ibc.run_other("cp", "-r", ROOT / name, ".")
     Path("build").symlink_to(ibc.path.parents[1])
     path = [ibc.path.parent, Path(sys.executable).parent, os.environ["PATH"]]
-    env = {"PATH": os.pathsep.join(map(str, path))}
+    env = {"PATH": os.pathsep.join(map(str, path)), "PYTHONPATH": ibc.path.parents[1] / "python"}
     Path("session.py").write_text(PYTHON_SESSION % todo)
     ibc.run_other(sys.executable, "session.py", env=env)
 

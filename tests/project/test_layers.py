@@ -24,11 +24,13 @@ MAY_USE = {
     "load": {"base", "source", "options", "parallel", "storage", "input"},
     "wasserstein": SEARCHING | {"load"},
     "measure": MEASURING | {"report"},
+    "neighbors": SEARCHING,
     "campaign": {"base", "options", "formula", "parallel", "storage", "measure"},
     "generality": {"base", "options", "formula", "estimate", "storage", "input"},
     "report": {"base", "options", "formula"},
-    "api": MEASURING | {"measure", "campaign", "generality", "report"},
+    "api": MEASURING | {"measure", "neighbors", "campaign", "generality", "report"},
     "cli": set(),
+    "python": set(),
 }
 
 OUTSIDE_USERS = {

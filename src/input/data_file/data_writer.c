@@ -1,6 +1,7 @@
 #include "input/data_file/data_writer.h"
 
 #include "base/memory.h"
+#include "base/stop.h"
 #include "input/data_file/category_writer.h"
 #include "input/data_file/feature_writer.h"
 
@@ -149,6 +150,7 @@ static ibc_status add_row(ibc_data_writer *writer, const ibc_row *row)
 
 ibc_status ibc_data_writer_add(ibc_data_writer *writer, const ibc_row *row)
 {
+    IBC_TRY(ibc_check_stop());
     return placed(writer, add_row(writer, row));
 }
 

@@ -266,10 +266,6 @@ static ibc_status read_columns(parquet_reader *reader, const ibc_stream_origin *
     if (!reader->fields || !reader->nominal)
         return IBC_ERROR_MEMORY;
     IBC_TRY(choose_arrays(reader, origin->name));
-    if (reader->settings->resize &&
-        (reader->chosen < 0 || reader->columns[reader->chosen].type < IMAGE))
-        ibc_warn(reader->rows->notes, "unused-option",
-                 "--resize is for images, and is not applied to %s", origin->name);
     ibc_table_format format = {.open = open_records, .user = reader, .unit = "row"};
     if (reader->chosen >= 0)
         return read_with_arrays(reader, origin, format);
@@ -317,7 +313,7 @@ static bool recognise(const ibc_file_head *head)
 
 const ibc_format ibc_format_parquet = {.name = "parquet",
                                        .priority = IBC_PRIORITY_SIGNATURE,
-                                       .uses = IBC_USES_OF_TABLES | IBC_USES_RESIZE,
+                                       .uses = IBC_USES_OF_TABLES,
                                        .seeks = true,
                                        .recognise = recognise,
                                        .read = read_parquet};

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PAIRS = 50, MIN_SIDE = 4, MAX_SIDE = 128, BATCH_VALUES = 1 << 20 };
+enum { MIN_SIDE = 4, MAX_SIDE = 128, BATCH_VALUES = 1 << 20 };
 
 typedef struct {
     int64_t height;
@@ -48,14 +48,14 @@ static double mean_of_square(const image_layout *layout, const double *plane, in
     return total / (double)((bottom - top) * (right - left));
 }
 
-/* A pair's two images share one grey scale, from their least value to their greatest. Bytes are
+/* The images of a panel share one grey scale, from their least value to their greatest. Bytes are
  * shown as they are, unless they are too dark to see. Returns the end of what it wrote. */
-static uint8_t *draw_pair(const ibc_source *source, const image_layout *layout,
-                          const double *values, uint8_t *out)
+static uint8_t *draw_panel(const ibc_source *source, const image_layout *layout, int64_t sides,
+                           const double *values, uint8_t *out)
 {
     double black = values[0];
     double white = values[0];
-    for (int64_t i = 0; i < 2 * source->features; i++) {
+    for (int64_t i = 0; i < sides * source->features; i++) {
         black = values[i] < black ? values[i] : black;
         white = values[i] > white ? values[i] : white;
     }
@@ -63,7 +63,7 @@ static uint8_t *draw_pair(const ibc_source *source, const image_layout *layout,
         black = 0;
         white = UINT8_MAX;
     }
-    for (int64_t side = 0; side < 2; side++)
+    for (int64_t side = 0; side < sides; side++)
         for (int64_t top = 0; top < layout->height; top += layout->shrink)
             for (int64_t left = 0; left < layout->width; left += layout->shrink)
                 for (int64_t channel = 0; channel < layout->channels; channel++) {
@@ -76,41 +76,51 @@ static uint8_t *draw_pair(const ibc_source *source, const image_layout *layout,
     return out;
 }
 
-static ibc_status draw_batches(const ibc_points *points, const ibc_close_pair *listed,
-                               const image_layout *layout, int64_t count, int64_t batch,
-                               double *values, uint8_t *out)
+static ibc_status draw_batches(const ibc_points *points, const int64_t *rows,
+                               const image_layout *layout, int64_t batch, double *values,
+                               const ibc_pictures *pictures)
 {
+    int64_t count = pictures->shape[0], sides = pictures->shape[1];
+    uint8_t *out = pictures->pixels;
     for (int64_t first = 0; first < count; first += batch) {
-        int64_t rows[2 * MAX_PAIRS];
-        int64_t pairs = ibc_min(batch, count - first);
-        for (int64_t i = 0; i < 2 * pairs; i++)
-            rows[i] = listed[first + i / 2].rows[i % 2];
-        IBC_TRY(ibc_points_gather(points, rows, 2 * pairs, values));
-        for (int64_t i = 0; points->team->rank == 0 && i < pairs; i++)
-            out = draw_pair(points->source, layout, values + 2 * i * points->source->features, out);
+        int64_t panels = ibc_min(batch, count - first);
+        IBC_TRY(ibc_points_gather(points, rows + first * sides, panels * sides, values));
+        for (int64_t i = 0; points->team->rank == 0 && i < panels; i++)
+            out = draw_panel(points->source, layout, sides,
+                             values + i * sides * points->source->features, out);
     }
     return IBC_OK;
+}
+
+ibc_status ibc_draw_rows(const ibc_points *points, const int64_t *rows, int64_t count, int sides,
+                         ibc_pictures *pictures)
+{
+    image_layout layout;
+    if (count == 0 || !find_layout(points->source, &layout))
+        return IBC_OK;
+    int64_t shape[] = {count, sides, ibc_divide_up(layout.height, layout.shrink),
+                       ibc_divide_up(layout.width, layout.shrink), layout.channels};
+    int64_t panel_values = sides * points->source->features;
+    int64_t batch = ibc_min(count, ibc_max(1, BATCH_VALUES / panel_values));
+    bool drawing = points->team->rank == 0;
+    double *values = ibc_allocate(drawing ? batch * panel_values : 0, sizeof *values);
+    memcpy(pictures->shape, shape, sizeof shape);
+    pictures->pixels =
+        ibc_allocate(drawing ? count * sides * shape[2] * shape[3] * shape[4] : 0, 1);
+    ibc_status status =
+        ibc_agree(points->team, values && pictures->pixels ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        status = draw_batches(points, rows, &layout, batch, values, pictures);
+    free(values);
+    return status;
 }
 
 ibc_status ibc_draw_pairs(const ibc_points *points, const ibc_close_pair *pairs, int64_t count,
                           ibc_pictures *pictures)
 {
-    image_layout layout;
-    count = ibc_min(count, MAX_PAIRS);
-    if (count == 0 || !find_layout(points->source, &layout))
-        return IBC_OK;
-    int64_t shape[] = {count, 2, ibc_divide_up(layout.height, layout.shrink),
-                       ibc_divide_up(layout.width, layout.shrink), layout.channels};
-    int64_t pair_values = 2 * points->source->features;
-    int64_t batch = ibc_min(count, ibc_max(1, BATCH_VALUES / pair_values));
-    bool drawing = points->team->rank == 0;
-    double *values = ibc_allocate(drawing ? batch * pair_values : 0, sizeof *values);
-    uint8_t *pixels = ibc_allocate(drawing ? count * 2 * shape[2] * shape[3] * shape[4] : 0, 1);
-    ibc_status status = ibc_agree(points->team, values && pixels ? IBC_OK : IBC_ERROR_MEMORY);
-    if (status == IBC_OK)
-        status = draw_batches(points, pairs, &layout, count, batch, values, pixels);
-    memcpy(pictures->shape, shape, sizeof shape);
-    pictures->pixels = pixels;
-    free(values);
-    return status;
+    int64_t rows[2 * IBC_PAIRS_DRAWN];
+    count = ibc_min(count, IBC_PAIRS_DRAWN);
+    for (int64_t i = 0; i < 2 * count; i++)
+        rows[i] = pairs[i / 2].rows[i % 2];
+    return ibc_draw_rows(points, rows, count, 2, pictures);
 }

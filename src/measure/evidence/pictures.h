@@ -1,18 +1,21 @@
-/* Thumbnails of the closest pairs, where the rows are images. */
+/* Thumbnails of rows and of pairs of them, where the rows are images. */
 #ifndef IBC_MEASURE_EVIDENCE_PICTURES_H
 #define IBC_MEASURE_EVIDENCE_PICTURES_H
 
 #include "search/graph.h"
 
-enum { IBC_PICTURE_AXES = 5 };
+enum { IBC_PICTURE_AXES = 5, IBC_PAIRS_DRAWN = 50 };
 
 typedef struct {
-    int64_t
-        shape[IBC_PICTURE_AXES]; /* pairs, 2, height, width, channels; zeros if there are none */
-    uint8_t *pixels;             /* drawn on rank 0; the caller frees them, even on failure */
+    int64_t shape[IBC_PICTURE_AXES]; /* panels, sides, height, width, channels; or zeros */
+    uint8_t *pixels;                 /* drawn on rank 0; the caller frees them, even on failure */
 } ibc_pictures;
 
-/* Collective. Draws the first of the pairs, or nothing unless the rows are images. */
+/* Collective. Draws `count` panels of `sides` rows each, or nothing unless the rows are images. */
+ibc_status ibc_draw_rows(const ibc_points *points, const int64_t *rows, int64_t count, int sides,
+                         ibc_pictures *pictures);
+
+/* Collective. The same for the first of the pairs. */
 ibc_status ibc_draw_pairs(const ibc_points *points, const ibc_close_pair *pairs, int64_t count,
                           ibc_pictures *pictures);
 

@@ -7,15 +7,6 @@
 
 #include <stdlib.h>
 
-/* The keys of a table's columns, for each row of a pair; NULL for those left out. */
-typedef struct {
-    const char *table;
-    const char *distance;
-    const char *rows[2];
-    const char *labels[2];
-    const char *names[2];
-} pair_keys;
-
 static ibc_status write_names(ibc_record *table, const char *key, ibc_source *source,
                               ibc_pair_list list, int side)
 {
@@ -28,68 +19,77 @@ static ibc_status write_names(ibc_record *table, const char *key, ibc_source *so
     return IBC_OK;
 }
 
-static void write_columns(ibc_record *table, const pair_keys *keys, const ibc_measurement *m,
-                          ibc_pair_list list, double *distances, int64_t *rows)
+static void write_columns(ibc_record *table, const ibc_pair_keys *keys,
+                          ibc_source *const sources[2], ibc_pair_list list, double *distances,
+                          int64_t *rows)
 {
-    const ibc_categories *labels = &m->data.source->labels;
     for (int64_t i = 0; i < list.count; i++)
         distances[i] = list.pairs[i].distance;
     if (keys->distance)
         ibc_record_set_reals(table, keys->distance, distances, list.count);
     for (int side = 0; side < 2; side++) {
         for (int64_t i = 0; i < list.count; i++)
-            rows[i] = ibc_row_number(m->opened.source, list.pairs[i].rows[side]);
+            rows[i] = ibc_row_number(ibc_root_source(sources[side]), list.pairs[i].rows[side]);
         ibc_record_set_integers(table, keys->rows[side], rows, list.count);
     }
-    for (int side = 0; side < 2 && keys->labels[side] && labels->codes; side++)
-        for (int64_t i = 0; i < list.count; i++)
+    for (int side = 0; side < 2; side++) {
+        const ibc_categories *labels = &sources[side]->labels;
+        for (int64_t i = 0; keys->labels[side] && labels->codes && i < list.count; i++)
             ibc_record_append_text(table, keys->labels[side], "%s",
                                    labels->names[list.pairs[i].labels[side]]);
+    }
 }
 
-static ibc_status write_pairs(ibc_record *record, const pair_keys *keys, const ibc_measurement *m,
-                              ibc_pair_list list, int64_t most)
+ibc_status ibc_write_pair_table(ibc_record *record, const ibc_pair_keys *keys,
+                                ibc_source *const sources[2], ibc_pair_list list)
 {
-    ibc_source *source = m->opened.source;
-    list.count = ibc_min(list.count, most);
-    if (list.count == 0)
-        return IBC_OK;
     ibc_record *table = ibc_record_nest(record, keys->table);
     double *distances = ibc_allocate(list.count, sizeof *distances);
     int64_t *rows = ibc_allocate(list.count, sizeof *rows);
     ibc_status status = distances && rows ? IBC_OK : IBC_ERROR_MEMORY;
     if (status == IBC_OK)
-        write_columns(table, keys, m, list, distances, rows);
-    bool named = source->read_name && m->team->rank == 0;
-    for (int side = 0; status == IBC_OK && side < 2 && named; side++)
-        status = write_names(table, keys->names[side], source, list, side);
+        write_columns(table, keys, sources, list, distances, rows);
+    for (int side = 0; status == IBC_OK && side < 2; side++)
+        if (sources[side]->read_name)
+            status =
+                write_names(table, keys->names[side], ibc_root_source(sources[side]), list, side);
     free(distances);
     free(rows);
     return status;
 }
 
+static ibc_status write_pairs(ibc_record *record, const ibc_pair_keys *keys,
+                              const ibc_measurement *m, ibc_pair_list list, int64_t most)
+{
+    list.count = ibc_min(list.count, most);
+    if (list.count == 0 || m->team->rank != 0)
+        return IBC_OK;
+    return ibc_write_pair_table(record, keys, (ibc_source *[]){m->data.source, m->data.source},
+                                list);
+}
+
 ibc_status ibc_write_conflicts(ibc_record *record, const ibc_measurement *m)
 {
-    static const pair_keys KEYS = {.table = "conflicts",
-                                   .rows = {"row", "other_row"},
-                                   .labels = {"label", "other_label"},
-                                   .names = {"name", "other_name"}};
+    static const ibc_pair_keys KEYS = {.table = "conflicts",
+                                       .rows = {"row", "other_row"},
+                                       .labels = {"label", "other_label"},
+                                       .names = {"name", "other_name"}};
     return write_pairs(record, &KEYS, m, m->summary.conflicts, m->settings.evidence.max_listed);
 }
 
 ibc_status ibc_write_duplicates(ibc_record *record, const ibc_measurement *m)
 {
-    static const pair_keys KEYS = {
+    static const ibc_pair_keys KEYS = {
         .table = "duplicates", .rows = {"row", "same_as"}, .names = {"name", "same_as_name"}};
     return write_pairs(record, &KEYS, m, m->evidence.duplicates, m->settings.evidence.max_listed);
 }
 
 ibc_status ibc_write_near_duplicates(ibc_record *record, const ibc_measurement *m, int k_index)
 {
-    static const pair_keys KEYS = {.table = "near_duplicates",
-                                   .distance = "distance",
-                                   .rows = {"row", "near"},
-                                   .names = {"name", "near_name"}};
+    static const ibc_pair_keys KEYS = {.table = "near_duplicates",
+                                       .distance = "distance",
+                                       .rows = {"row", "near"},
+                                       .names = {"name", "near_name"}};
     const ibc_near_duplicates *near = &m->near_duplicates[k_index];
     ibc_record_set_integer(record, "near_duplicate_rows", near->count);
     if (near->count > 0 && isfinite(near->dimension_without))
@@ -113,11 +113,11 @@ static void write_label_errors(ibc_record *record, ibc_pair_list closest)
 
 ibc_status ibc_write_closest_pairs(ibc_record *record, const ibc_measurement *m)
 {
-    static const pair_keys KEYS = {.table = "closest_pairs",
-                                   .distance = "distance",
-                                   .rows = {"row_a", "row_b"},
-                                   .labels = {"label_a", "label_b"},
-                                   .names = {"name_a", "name_b"}};
+    static const ibc_pair_keys KEYS = {.table = "closest_pairs",
+                                       .distance = "distance",
+                                       .rows = {"row_a", "row_b"},
+                                       .labels = {"label_a", "label_b"},
+                                       .names = {"name_a", "name_b"}};
     const ibc_pictures *pictures = &m->evidence.pictures;
     if (m->settings.margin.method == IBC_MARGIN_EXACT)
         write_label_errors(record, m->evidence.closest_pairs);

@@ -16,10 +16,27 @@ void ibc_write_audit(ibc_record *record, const ibc_audit *audit, int64_t classes
 void ibc_write_timing(ibc_record *record, const ibc_timing *timing);
 
 /* pairs.c */
+
+/* The keys of a table's columns, for each row of a pair; NULL for those left out. */
+typedef struct {
+    const char *table;
+    const char *distance;
+    const char *rows[2];
+    const char *labels[2];
+    const char *names[2];
+} ibc_pair_keys;
+
+/* Each side's rows are those of its own source. */
+ibc_status ibc_write_pair_table(ibc_record *record, const ibc_pair_keys *keys,
+                                ibc_source *const sources[2], ibc_pair_list list);
 ibc_status ibc_write_conflicts(ibc_record *record, const ibc_measurement *m);
 ibc_status ibc_write_duplicates(ibc_record *record, const ibc_measurement *m);
 ibc_status ibc_write_near_duplicates(ibc_record *record, const ibc_measurement *m, int k_index);
 ibc_status ibc_write_closest_pairs(ibc_record *record, const ibc_measurement *m);
+
+/* cleaning.c */
+ibc_status ibc_write_suspects(ibc_record *record, const ibc_measurement *m, int k_index);
+ibc_status ibc_write_leaks(ibc_record *record, const ibc_measurement *m);
 
 /* warnings.c */
 void ibc_write_warnings(ibc_record *record, const ibc_measurement *m, int k_index);

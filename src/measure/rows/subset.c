@@ -55,6 +55,14 @@ static ibc_status start_selection(const ibc_source *whole, const ibc_row_choice 
     return ibc_route_send(&s->route, s->kept, sizeof *s->kept, s->rows);
 }
 
+static void release_selection(selection *s)
+{
+    ibc_route_release(&s->route);
+    free(s->kept);
+    free(s->starts);
+    free(s->rows);
+}
+
 /* Categories that no kept row has are left out, and the others numbered afresh. `codes` has room
  * for the kept rows', and `new_codes` has a zero for each category. */
 static ibc_status move_categories(const selection *s, const ibc_categories *all, int32_t *codes,
@@ -117,13 +125,25 @@ static ibc_status open_view(const selection *s, ibc_source *whole, const int64_t
     return ibc_record_status(made->notes);
 }
 
+static ibc_status keep_test_labels(const ibc_team *team, const ibc_source *whole, ibc_source *view)
+{
+    ibc_row_choice all = ibc_all_rows(team, whole);
+    selection s = {.team = team};
+    ibc_status status = start_selection(whole, &all, &s);
+    if (status == IBC_OK)
+        status = keep_categories(&s, &whole->labels, &view->labels);
+    release_selection(&s);
+    return status;
+}
+
 static ibc_status open_subset(const selection *s, const ibc_task_data *whole, ibc_task_data *subset)
 {
     IBC_TRY(ibc_agree(s->team, open_view(s, whole->source, s->rows, &subset->source)));
     IBC_TRY(ibc_agree(s->team, open_view(s, whole->targets, s->rows, &subset->targets)));
     IBC_TRY(ibc_agree(s->team, open_view(s, whole->test, NULL, &subset->test)));
     IBC_TRY(keep_categories(s, &whole->source->labels, &subset->source->labels));
-    return keep_categories(s, &whole->source->groups, &subset->source->groups);
+    IBC_TRY(keep_categories(s, &whole->source->groups, &subset->source->groups));
+    return whole->test ? keep_test_labels(s->team, whole->test, subset->test) : IBC_OK;
 }
 
 static ibc_status take(const ibc_team *team, const ibc_task_data *whole,
@@ -133,10 +153,7 @@ static ibc_status take(const ibc_team *team, const ibc_task_data *whole,
     ibc_status status = start_selection(whole->source, choice, &s);
     if (status == IBC_OK)
         status = open_subset(&s, whole, subset);
-    ibc_route_release(&s.route);
-    free(s.kept);
-    free(s.starts);
-    free(s.rows);
+    release_selection(&s);
     return status;
 }
 

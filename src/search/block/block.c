@@ -32,7 +32,7 @@ static array_table list_arrays(const ibc_plan *plan, const ibc_goal *goal)
         {offsetof(ibc_block, offsets), 1, word},
         {offsetof(ibc_block, labels), 1, word},
         {offsetof(ibc_block, reaches), 1, word}, /* after the labels: see ibc_block_scratch */
-        {offsetof(ibc_block, other_reaches), 1, word * goal->other_class},
+        {offsetof(ibc_block, other_reaches), 1, word * (goal->other_class > 0)},
         {offsetof(ibc_block, targets), 1, ibc_goal_target_width(goal) * (int64_t)sizeof(double)},
         {offsetof(ibc_block, buckets), IBC_BUCKET_ROWS, sizeof(ibc_bucket)},
         {offsetof(ibc_block, codes), 1, bytes.codes},

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,7 @@ typedef struct {
     int64_t row_buckets; /* of all the residents */
     int64_t slices;      /* tasks for each bucket of columns */
     int64_t total, done;
+    const ibc_stop *stop;
 } meeting;
 
 static int64_t space_bytes(const ibc_plan *plan)
@@ -151,7 +153,7 @@ static void run_task(meeting *m, int tier, int64_t task)
     int64_t start = ibc_part_start(count, slice, m->slices), row = first + start;
     const ibc_resident *resident = m->residents;
     bool is_set = false, is_taken = false;
-    for (int64_t left = ibc_part_start(count, slice + 1, m->slices) - start; left > 0;
+    for (int64_t left = ibc_part_start(count, slice + 1, m->slices) - start; left > 0 && !*m->stop;
          left--, row++) {
         while (row >= ibc_block_buckets(resident->block))
             row -= ibc_block_buckets(resident++->block);
@@ -187,7 +189,8 @@ static void join_buckets(meeting *m)
         if (has_tiers(m)) {
 #pragma omp for
             for (int64_t column = 0; column < columns; column++)
-                find_tier_limits(m, column);
+                if (!*m->stop)
+                    find_tier_limits(m, column);
         }
         for (int tier = m->is_alone ? 0 : IBC_NEAR_TIERS + 1; tier <= IBC_NEAR_TIERS + 1; tier++) {
 #pragma omp for schedule(dynamic) nowait
@@ -207,6 +210,8 @@ static void serve_from_index(meeting *m, ibc_block *seekers, ibc_block *targets)
     joiner->indexed = targets;
 #pragma omp parallel for schedule(dynamic) num_threads(joiner->threads)
     for (int64_t bucket = 0; bucket < ibc_block_buckets(seekers); bucket++) {
+        if (*m->stop)
+            continue;
         joiner->plan->filter->search_index(joiner->index, &joiner->workers[omp_get_thread_num()],
                                            seekers, bucket);
         count_step(m);
@@ -236,8 +241,12 @@ void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *reside
 {
     if (resident_count == 0 || visitor->header->count == 0)
         return;
-    meeting m = {joiner, visitor, residents, resident_count,
-                 .is_alone = residents[0].block == visitor};
+    meeting m = {joiner,
+                 visitor,
+                 residents,
+                 resident_count,
+                 .is_alone = residents[0].block == visitor,
+                 .stop = ibc_stop_flag()};
     if (joiner->plan->filter->search)
         join_buckets(&m);
     else

@@ -36,7 +36,7 @@ typedef struct {
 } ibc_resident;
 
 /* Offers the nearest found every pair that matters between the visitor and the residents. A block
- * that is its own resident must be the only one. */
+ * that is its own resident must be the only one. It ends early once ibc_check_stop would fail. */
 void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *residents,
               int resident_count);
 

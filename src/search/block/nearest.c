@@ -88,8 +88,9 @@ void ibc_reaches_from_list(ibc_block *block, const ibc_plan *plan, const ibc_goa
     const ibc_list_entry *list = list_of(goal, (ibc_point){block, position});
     if (block->reaches[position] >= 0)
         block->reaches[position] = reach_of(plan, list[goal->k - 1].squared);
-    if (goal->other_class)
-        block->other_reaches[position] = reach_of(plan, list[goal->k].squared);
+    if (goal->other_class && block->other_reaches[position] >= 0)
+        block->other_reaches[position] =
+            reach_of(plan, list[ibc_goal_list_length(goal) - 1].squared);
 }
 
 static bool insert(ibc_list_entry *list, int length, ibc_list_entry entry)
@@ -158,8 +159,9 @@ bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
     omp_set_lock(lock);
     if (as_neighbor && insert(list, goal->k, distance))
         lower_reach(&block->reaches[at], reach_of(plan, list[goal->k - 1].squared));
-    if (as_other && insert(list + goal->k, 1, distance))
-        lower_other_reach(nearest, point, reach_of(plan, distance.squared));
+    if (as_other && insert(list + goal->k, goal->other_class, distance))
+        lower_other_reach(nearest, point,
+                          reach_of(plan, list[ibc_goal_list_length(goal) - 1].squared));
     omp_unset_lock(lock);
     return true;
 }
@@ -255,8 +257,8 @@ void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_e
 {
     for (int i = 0; i < goal->k && ibc_entry_precedes(other[i], list[goal->k - 1]); i++)
         insert(list, goal->k, other[i]);
-    if (goal->other_class)
-        insert(list + goal->k, 1, other[goal->k]);
+    for (int i = 0; i < goal->other_class; i++)
+        insert(list + goal->k, goal->other_class, other[goal->k + i]);
 }
 
 void ibc_merge_pairs(ibc_nearest *nearest, const ibc_found_pair *pairs)

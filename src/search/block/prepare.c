@@ -36,6 +36,11 @@ static bool seeks_neighbors(const job *j, int64_t slot)
     return j->goal->k > 0 && (!j->rows->anchors || j->rows->anchors[slot]);
 }
 
+static bool seeks_other_class(const job *j, int64_t slot)
+{
+    return j->goal->k > 0 || !j->rows->anchors || j->rows->anchors[slot];
+}
+
 static int32_t label_at(const job *j, int64_t position)
 {
     if (j->rows->targets)
@@ -180,6 +185,9 @@ static void finish_bucket(const job *j, int64_t first)
         if (block->fine_slacks && block->fine_slacks[at] > bucket->fine_slack)
             bucket->fine_slack = block->fine_slacks[at];
         block->reaches[at] = seeks_neighbors(j, block->offsets[at]) ? INFINITY : IBC_NO_REACH;
+        if (block->other_reaches)
+            block->other_reaches[at] =
+                seeks_other_class(j, block->offsets[at]) ? INFINITY : IBC_NO_REACH;
         ibc_reaches_from_list(block, j->plan, j->goal, at);
     }
 }

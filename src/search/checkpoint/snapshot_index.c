@@ -22,7 +22,7 @@ static void write_stem(const ibc_snapshot_name *name, char stem[STEM_BYTES])
         name->anchors_hash,
         (uint64_t)goal->k,
         (uint64_t)goal->closest_pairs,
-        goal->other_class,
+        (uint64_t)goal->other_class,
         goal->class_margins,
     };
     /* A seed of 0 gives the plain hash, and so the names of the first format. */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "base/stop.h"
 #include "parallel/reduce.h"
 #include "search/ring/block_cache.h"
 #include "search/ring/closest.h"
@@ -188,6 +189,8 @@ static ibc_status play_rounds(ring *r)
         next = ibc_round_after(&r->schedule, next);
         if (status == IBC_OK)
             status = play_round(r);
+        if (status == IBC_OK)
+            status = ibc_check_stop();
         /* Ranks need not wait for each other at step 0, unless they may have to save. */
         if (checkpoints || next.step_first > 0)
             IBC_TRY(agree(r, status));

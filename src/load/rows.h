@@ -1,0 +1,45 @@
+/* The inside of an ibc_rows. */
+#ifndef IBC_LOAD_ROWS_H
+#define IBC_LOAD_ROWS_H
+
+#include <ibc/rows.h>
+
+enum { IBC_IMAGE_AXES = 3 };
+
+/* What all the ranks that have rows must agree on. It has no padding, so memcmp compares it. */
+typedef struct {
+    int64_t features;
+    int64_t element;
+    double scale;         /* 0 for the element type's own */
+    int64_t target_width; /* 0 where there are no targets */
+    int64_t target_element;
+    int64_t has_labels;
+    int64_t has_groups;
+    int64_t image_shape[IBC_IMAGE_AXES];
+} ibc_rows_format;
+
+/* Labels or groups, as the caller gave them. */
+typedef struct {
+    const int64_t *numbers;
+    const char *const *names; /* may be NULL */
+    int64_t name_count;
+} ibc_given_categories;
+
+struct ibc_rows {
+    const char *const *paths; /* NULL if the rows are in memory */
+    int path_count;
+    const ibc_rows *test; /* may be NULL */
+
+    ibc_rows_format format;
+    int64_t count;
+    const void *values; /* unless there is a reader */
+    ibc_row_reader reader;
+    void *reader_user;
+    const void *targets;
+    ibc_given_categories labels;
+    ibc_given_categories groups;
+    const char *name;                 /* may be NULL */
+    const char *const *feature_names; /* may be NULL */
+};
+
+#endif

@@ -1,0 +1,70 @@
+/* The record's tables of rows to clean away: suspect labels, and test rows that leak. */
+#include "measure/record/sections.h"
+
+#include "base/status.h"
+#include "base/warning.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void write_pictures(ibc_record *record, const char *key, const ibc_pictures *pictures)
+{
+    if (pictures->pixels)
+        ibc_record_set_array(ibc_record_nest(record, "pictures"), key, IBC_VALUE_BYTE,
+                             pictures->pixels, IBC_PICTURE_AXES, pictures->shape);
+}
+
+ibc_status ibc_write_suspects(ibc_record *record, const ibc_measurement *m, int k_index)
+{
+    const ibc_suspects *suspects = &m->suspects[k_index];
+    const ibc_suspect *worst = suspects->worst.rows;
+    char *const *classes = m->data.source->labels.names;
+    ibc_source *source = m->opened.source;
+    int count = suspects->worst.count;
+    int64_t rows[IBC_SUSPECTS_LISTED];
+    double suspicions[IBC_SUSPECTS_LISTED];
+    const char *labels[IBC_SUSPECTS_LISTED], *suggested[IBC_SUSPECTS_LISTED];
+    if (count == 0 || m->team->rank != 0)
+        return IBC_OK;
+    for (int i = 0; i < count; i++) {
+        rows[i] = ibc_row_number(source, worst[i].row);
+        suspicions[i] = worst[i].check.suspicion;
+        labels[i] = classes[worst[i].label];
+        suggested[i] = classes[worst[i].check.suggested];
+    }
+    ibc_record *table = ibc_record_nest(record, "suspects");
+    ibc_record_set_integers(table, "row", rows, count);
+    ibc_record_set_texts(table, "label", labels, count);
+    ibc_record_set_texts(table, "suggested_label", suggested, count);
+    ibc_record_set_reals(table, "suspicion", suspicions, count);
+    for (int i = 0; source->read_name && i < count; i++) {
+        char *name = NULL;
+        IBC_TRY(source->read_name(source, worst[i].row, &name));
+        ibc_record_append_text(table, "name", "%s", name);
+        free(name);
+    }
+    write_pictures(record, "suspects", &suspects->pictures);
+    return IBC_OK;
+}
+
+ibc_status ibc_write_leaks(ibc_record *record, const ibc_measurement *m)
+{
+    static const ibc_pair_keys KEYS = {.table = "leaks",
+                                       .distance = "distance",
+                                       .rows = {"test_row", "row"},
+                                       .labels = {"test_label", "label"},
+                                       .names = {"test_name", "name"}};
+    const ibc_leaks *leaks = &m->leaks;
+    if (!leaks->sought || m->team->rank != 0)
+        return IBC_OK;
+    if (leaks->has_nn_error)
+        ibc_record_set_real(record, "test_nn_error", leaks->nn_error);
+    ibc_record_set_integer(record, "leak_count", leaks->count);
+    if (leaks->count > m->test.shared_rows[1])
+        ibc_warn(record, "near-leaks",
+                 "test rows that nearly repeat a training row: %" PRId64 " of %" PRId64,
+                 leaks->count - m->test.shared_rows[1], m->test.rows[1]);
+    write_pictures(record, "leaks", &leaks->pictures);
+    return ibc_write_pair_table(record, &KEYS, (ibc_source *[]){m->data.test, m->data.source},
+                                leaks->nearest);
+}

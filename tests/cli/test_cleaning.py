@@ -1,0 +1,149 @@
+"""Suspect labels and leaks, against their definitions in docs/cleaning.md."""
+
+import gzip
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+
+
+def suspicions(x, y, k):
+    distances = cdist(x, x) + np.diag(np.full(len(x), np.inf))
+    rows = np.argsort(distances, kind="stable")[:, :k]
+    classes, each = y.max() + 1, np.arange(len(x))
+    weights = np.take_along_axis(distances, rows, 1) ** -2.0
+    votes = (np.eye(classes)[y[rows]] * weights[..., None]).sum(axis=1)
+    meetings = np.zeros((classes, classes))
+    np.add.at(meetings, (y[:, None], y[rows]), 1)
+    meetings = meetings + meetings.T + 1 / classes
+    support = 0.9 * votes + 0.1 * votes @ (meetings / meetings.sum(axis=1, keepdims=True))
+    rivals = np.where((votes > 0) & (np.arange(classes) != y[:, None]), support, 0)
+    suspicion = rivals.max(axis=1) / (rivals.max(axis=1) + support[each, y])
+    return suspicion, np.where(suspicion > 0.5, rivals.argmax(axis=1), y)
+
+
+@pytest.fixture
+def images():
+    """Four classes of 4 x 4 images, which overlap a little."""
+    random = np.random.default_rng(0)
+    y = np.arange(400) % 4
+    x = random.normal(100, 20, (4, 16))[y] + random.normal(0, 20, (400, 16))
+    return np.clip(x, 0, 255).astype(np.uint8), y
+
+
+@pytest.mark.parametrize("ranks", [None, 3])
+def test_suspicion_follows_its_definition(ibc, write_h5, images, ranks):
+    x, y = images
+    y[:30] = (y[:30] + 1) % 4
+    data = write_h5("data.h5", features=x.reshape(-1, 4, 4), labels=y)
+    result = ibc.record(
+        "measure", data, "-k", 7, "--per-row", "rows.csv", "-o", "r.h5", ranks=ranks
+    )
+    suspicion, suggested = suspicions(x, y, 7)
+    rows = pd.read_csv("rows.csv")
+    assert rows["suspicion"].to_numpy() == pytest.approx(suspicion, abs=1e-12)
+    assert list(rows["suggested_label"]) == list(suggested)
+
+    worst = result["suspects"]["row"]
+    assert suspicion[worst] == pytest.approx(np.sort(suspicion)[::-1][:20], abs=1e-12)
+    assert result["suspects"]["label"] == [str(label) for label in y[worst]]
+    assert result["suspects"]["suggested_label"] == [str(label) for label in suggested[worst]]
+    with h5py.File("r.h5") as file:
+        assert (file["tasks/data/pictures/suspects"][:].reshape(20, 16) == x[worst]).all()
+
+
+def test_copies_are_judged_each_by_its_own_label(ibc, write_h5, images):
+    x, y = images
+    suspicion, _ = suspicions(x, y, 5)
+    plain = np.flatnonzero(suspicion == 0)[0]
+    x, y = np.vstack([x, x[plain], x[plain]]), np.r_[y, y[plain], (y[plain] + 1) % 4]
+    ibc("measure", write_h5("data.h5", features=x, labels=y), "--per-row", "rows.csv")
+    right, wrong = pd.read_csv("rows.csv").iloc[-2:].itertuples()
+    assert (right.suspicion, wrong.suggested_label) == (0, y[plain])
+    assert wrong.suspicion > 0.9
+
+
+@pytest.mark.heavy
+def test_most_flipped_labels_of_fashion_mnist_come_first(ibc, write_h5, fashion_mnist):
+    x = np.frombuffer(gzip.decompress(fashion_mnist.test_images.read_bytes()), np.uint8, offset=16)
+    y = np.frombuffer(
+        gzip.decompress(fashion_mnist.test_labels.read_bytes()), np.uint8, offset=8
+    ).copy()
+    random = np.random.default_rng(100)
+    flipped = random.choice(len(y), 200, replace=False)
+    y[flipped] = (y[flipped] + random.integers(1, 10, 200)) % 10
+    data = write_h5("data.h5", features=x.reshape(-1, 784), labels=y)
+    ibc("measure", data, "-k", 10, "--per-row", "rows.csv")
+    assert pd.read_csv("rows.csv").nlargest(200, "suspicion")["row"].isin(flipped).sum() >= 110
+
+
+@pytest.fixture
+def split(images):
+    """Test rows 5 and 60 copy training rows, and 20 and 99 nearly do."""
+    x, y = images
+    train, test = x[:300], x[300:].copy()
+    test[[5, 60, 20, 99]] = train[[250, 3, 17, 299]]
+    test[20, :4] ^= 1
+    test[99, 0] ^= 1
+    return train, y[:300], test, y[300:]
+
+
+LEAKS = [(5, 250, 0), (60, 3, 0), (99, 299, 1), (20, 17, 2)]
+
+
+def leaks_of(result, scale=1 / 255):
+    return [(leak["test_row"], leak["row"], leak["distance"] / scale) for leak in result["leaks"]]
+
+
+@pytest.mark.parametrize("ranks", [None, 3])
+def test_leaks_and_the_nearest_rows_error(ibc, write_h5, split, ranks):
+    train, labels, test, test_labels = split
+    names = np.array([b"a", b"b", b"c", b"d"])
+    test_labels = np.maximum(
+        test_labels, 1
+    )  # so that the two sets number their classes differently
+    write_h5("train.h5", features=train.reshape(-1, 4, 4), labels=names[labels])
+    write_h5("test.h5", features=test.reshape(-1, 4, 4), labels=names[test_labels])
+    result = ibc.record("measure", "train.h5", "--test", "test.h5", "-o", "r.h5", ranks=ranks)
+    assert leaks_of(result) == LEAKS
+    assert (result["leak_count"], result["test_rows_in_training"]) == (4, 2)
+    assert {"leaks", "near-leaks"} <= set(result["warning_codes"])
+    first = result["leaks"][0]
+    assert (first["test_label"], first["label"]) == ("b", "c")
+    nearest = cdist(test, train).argmin(axis=1)
+    assert result["test_nn_error"] == (labels[nearest] != test_labels).mean()
+    with h5py.File("r.h5") as file:
+        pairs = file["tasks/train/pictures/leaks"][:].reshape(4, 2, 16)
+    assert (pairs == [(test[a], train[b]) for a, b, _ in LEAKS]).all()
+
+
+def test_leaks_of_tables_have_names_and_the_files_row_numbers(ibc, split):
+    train, labels, test, test_labels = split
+    for name, x, y in (("train", train, labels), ("test", test, test_labels)):
+        frame = pd.DataFrame(x).add_prefix("pixel")
+        frame = frame.assign(name=[f"{name}{row}" for row in range(len(x))], label=y)
+        frame.to_csv(f"{name}.csv", index=False)
+    options = ["--test", "test.csv", "--row-range", "2:", "--max-listed", 3]
+    result = ibc.record("measure", "train.csv", *options)
+    assert (leaks_of(result, 1), result["leak_count"]) == (LEAKS[:3], 4)
+    assert (result["leaks"][0]["test_name"], result["leaks"][0]["name"]) == ("test5", "train250")
+
+
+def test_a_test_set_needs_no_labels_and_no_leaks(ibc, images):
+    x, y = images
+    for name, values in {"x": x[:300], "y": y[:300], "tx": x[300:], "ty": y[300:]}.items():
+        np.save(name, values)
+    line = ["measure", "x.npy", "--labels-file", "y.npy", "--test", "tx.npy"]
+    result = ibc.record(*line)
+    assert (result["leaks"], result["leak_count"], "test_nn_error" in result) == ([], 0, False)
+    expected = (y[cdist(x[300:], x[:300]).argmin(axis=1)] != y[300:]).mean()
+    assert ibc.record(*line, "--test-labels-file", "ty.npy")["test_nn_error"] == expected
+
+
+def test_a_test_set_that_is_the_training_set_leaks_whole(ibc, write_h5, images):
+    data = write_h5("data.h5", features=images[0], labels=images[1])
+    result = ibc.record("measure", data, "--test", data)
+    assert leaks_of(result) == [(row, row, 0) for row in range(400)]
+    assert result["test_nn_error"] == 0

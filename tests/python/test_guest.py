@@ -1,0 +1,140 @@
+"""The package leaves its host process as it found it. Each test has a process of its own."""
+
+import signal
+import sys
+import textwrap
+import time
+
+import pytest
+
+pytestmark = pytest.mark.heavy
+
+
+def script(text):
+    return [sys.executable, "-W", "ignore", "-c", textwrap.dedent(text)]
+
+
+@pytest.mark.parametrize("order", ["ibc, h5py", "h5py, ibc"])
+def test_it_lives_beside_h5py_and_numpy(command, order):
+    pytest.importorskip("threadpoolctl")
+    command.run_other(
+        *script(f"""
+        import {order}, ctypes, os, numpy as np, threadpoolctl
+        x, y = np.random.default_rng(0).normal(size=(500, 70)), np.arange(500) % 2
+        def write(path):
+            with h5py.File(path, "w") as file:
+                file["features"], file["labels"] = x, y
+        write("a.h5")
+        threadpoolctl.threadpool_limits(2)
+        before = threadpoolctl.threadpool_info(), dict(os.environ)
+        with h5py.File("a.h5") as still_open:
+            result = ibc.measure("a.h5", kernel="blas", threads=1, output="r.h5")
+            assert (still_open["features"][:] == x).all()
+        write("b.h5")
+        assert (threadpoolctl.threadpool_info(), dict(os.environ)) == before
+        assert h5py.File("r.h5")["tasks/a"].attrs["margin"] == result["margin"]
+
+        started = ctypes.c_int()
+        ibc._library.lib.MPI_Initialized(ctypes.byref(started))
+        assert not started.value
+        """)
+    )
+
+
+def test_it_works_after_a_fork(command):
+    command.run_other(
+        *script("""
+        import ibc, multiprocessing, numpy as np
+        x = np.random.default_rng(0).normal(size=(3000, 20))
+        def nearest(k):
+            return ibc.neighbors(x, k, threads=2)[1]
+        expected = nearest(2)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert (pool.apply(nearest, [2]) == expected).all()
+        """)
+    )
+
+
+def test_a_contiguous_array_is_not_copied(command):
+    command.run_other(
+        *script("""
+        import ibc, numpy as np, resource
+        def peak():
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+        x = np.random.default_rng(0).random((20000, 1500), np.float32)
+        y = np.arange(len(x)) % 2
+        ibc.measure(x[:100], y[:100])
+        before = peak()
+        ibc.measure(x, y, anchors=10, margin=1, kernel="blas", no_evidence=True, threads=1)
+        assert peak() - before < 0.6 * x.nbytes, peak() - before
+        """)
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ibc.measure(random.random((400_000, 64), np.float32))",
+        "ibc.generality(random.random((2, 3000)), difficulty=range(3000), bootstrap=10**6)",
+    ],
+)
+def test_ctrl_c_ends_a_call_and_the_next_one_works(command, call):
+    """Either call would take minutes. A second thread speaks meanwhile, so the GIL is free."""
+    process = command.spawn(
+        script(f"""
+        import ibc, numpy as np, signal, threading, time
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        random = np.random.default_rng(0)
+        def speak():
+            while not ibc._call._turn.locked():
+                time.sleep(0.01)
+            print("running", flush=True)
+        threading.Thread(target=speak, daemon=True).start()
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(ibc.neighbors([0, 1, 3], 1)[1].tolist())
+        """)
+    )
+    assert process.stdout.readline() == "running\n"
+    time.sleep(0.5)
+    process.send_signal(signal.SIGINT)
+    assert command.finish(process, timeout=20).stdout == "[[1], [0], [1]]\n"
+
+
+def test_each_rank_passes_its_own_rows(command):
+    pytest.importorskip("mpi4py")
+    code = script("""
+        import ibc, numpy as np, pandas as pd
+        from mpi4py import MPI
+        comm = MPI.COMM_WORLD
+        random = np.random.default_rng(0)
+        x, queries = random.integers(5, size=(300, 4)), random.integers(5, size=(40, 4))
+        y = np.array(["a", "b", "c"])[np.arange(300) // 100]
+        own = [slice(0, 70), slice(70, 70), slice(70, 300)][comm.rank]
+        asked = [slice(0, 0), slice(0, 25), slice(25, 40)][comm.rank]
+
+        alone = ibc.measure(x, y, test=(queries, y[::7][:40]))
+        shared = ibc.measure(x[own], y[own], test=(queries[asked], y[::7][:40][asked]), comm=comm)
+        assert shared["provenance"]["ranks"] == 3
+        for key in set(alone) - {"provenance", "timing"}:
+            assert shared[key] == alone[key], key
+        assert shared.per_row.equals(alone.per_row[own].reset_index(drop=True))
+
+        frame = pd.DataFrame({"size": x[:, 0], "kind": y})
+        for rows, others in ((x, queries), (frame, frame[::7][:40])):
+            for all_queries, part in ((None, own), (others, asked)):
+                own_queries = None if all_queries is None else all_queries[asked]
+                found = ibc.neighbors(rows[own], 6, queries=own_queries, comm=comm)
+                for ours, whole in zip(found, ibc.neighbors(rows, 6, queries=all_queries)):
+                    np.testing.assert_array_equal(ours, whole[part])
+        assert ibc.wasserstein(x[own], queries[asked], comm=comm) == ibc.wasserstein(x, queries)
+
+        try:
+            ibc.measure(x[own], y[own][: 5 if comm.rank == 2 else None], comm=comm)
+        except ibc.Error as error:
+            assert "230 rows, but 5 labels" in str(error)
+        else:
+            raise AssertionError("one rank's bad input must fail on all")
+        """)
+    command.run_other(command.mpiexec, "-n", 3, *code[:-2], "-m", "mpi4py", *code[-2:])
