@@ -1,6 +1,8 @@
 #include <ibc/wasserstein.h>
 
+#include "base/status.h"
 #include "load/points.h"
+#include "load/rows.h"
 #include "options/options.h"
 #include "parallel/context.h"
 #include "wasserstein/record.h"

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+void ibc_sort_keys(uint64_t *keys, int64_t count);
+
 /* Ascending. No value may be NaN, negative or -0. */
 void ibc_sort_magnitudes(double *values, int64_t count);
 

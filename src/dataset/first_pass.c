@@ -1,10 +1,10 @@
-/* The first pass over a rank's rows: check them, hash them, sample them and keep them if they fit.
+/* The first pass over a rank's rows: check them, hash them and keep them if they fit.
  */
 #include "dataset/shard.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/random.h"
+
 #include "base/status.h"
 #include "base/stop.h"
 #include "dataset/duplicates.h"
@@ -18,12 +18,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum {
-    SAMPLE_ROWS = 3072,
-    LEAST_SAMPLE_ROWS = 64,
-    SAMPLE_BYTES = 256 << 20,
-    BATCH_BYTES = 64 << 10
-};
+enum { BATCH_BYTES = 64 << 10 };
 
 typedef struct {
     ibc_points *points;
@@ -35,36 +30,8 @@ typedef struct {
     ibc_hash *hashes;
     ibc_value_facts facts;
     int64_t bad_row, bad_column;
-    int64_t next_sample;
+
 } first_pass;
-
-/* One row from each of as many equal runs, so that sorted data are covered evenly. */
-static int64_t sample_row(const ibc_points *points, int64_t index)
-{
-    int64_t rows = points->source->rows, count = points->shard->sample_rows;
-    if (index >= count)
-        return rows;
-    int64_t first = ibc_part_start(rows, index, count);
-    ibc_random random = ibc_random_start(0, "plan", (uint64_t)index);
-    return first + ibc_random_below(&random, ibc_part_start(rows, index + 1, count) - first);
-}
-
-static ibc_status allocate_sample(first_pass *s)
-{
-    const ibc_points *points = s->points;
-    ibc_shard *shard = points->shard;
-    int64_t rows = points->source->rows;
-    int64_t fitting = ibc_min(SAMPLE_BYTES, points->execution.memory_bytes / 8) / s->row_bytes;
-    shard->sample_rows =
-        ibc_min(rows, ibc_max(LEAST_SAMPLE_ROWS, ibc_min(fitting, ibc_min(rows / 4, SAMPLE_ROWS))));
-    while (sample_row(points, s->next_sample) < points->first_row)
-        s->next_sample++;
-    int64_t end = s->next_sample;
-    while (sample_row(points, end) < points->first_row + points->own_rows)
-        end++;
-    shard->sample = ibc_allocate_bulk(end - s->next_sample, (size_t)s->row_bytes);
-    return shard->sample ? IBC_OK : IBC_ERROR_MEMORY;
-}
 
 /* Pieces start at multiples of their length, so as to follow the file's chunks. */
 static int64_t piece_start(const first_pass *s, int64_t piece)
@@ -84,16 +51,11 @@ static uint8_t *piece_rows(const first_pass *s, int64_t piece)
 static ibc_status read_piece(first_pass *s, int64_t piece)
 {
     ibc_points *points = s->points;
-    ibc_shard *shard = points->shard;
     int64_t first = piece_start(s, piece), end = piece_start(s, piece + 1);
     if (first == end)
         return IBC_OK;
     IBC_TRY(ibc_check_stop());
     IBC_TRY(points->source->read(points->source, first, end - first, piece_rows(s, piece)));
-    for (; sample_row(points, s->next_sample) < end; s->next_sample++)
-        memcpy(shard->sample + shard->own_sample_rows++ * s->row_bytes,
-               piece_rows(s, piece) + (sample_row(points, s->next_sample) - first) * s->row_bytes,
-               (size_t)s->row_bytes);
     ibc_team_progress(points->team, "reading",
                       (double)(end - points->first_row) / (double)points->own_rows);
     return IBC_OK;
@@ -170,7 +132,7 @@ static ibc_status read_shard(first_pass *s)
     if (!s->rows || !s->hashes)
         return IBC_ERROR_MEMORY;
     touch_pages(s->rows, rows * s->row_bytes, points->execution.threads);
-    IBC_TRY(allocate_sample(s));
+
     IBC_TRY(read_piece(s, 0));
     for (int64_t piece = 0; piece_start(s, piece) < points->first_row + points->own_rows; piece++)
         IBC_TRY(inspect_piece(s, piece));
@@ -279,7 +241,6 @@ void ibc_points_free(ibc_points *points)
         return;
     if (points->shard) {
         ibc_shard_let_go(points->shard);
-        free(points->shard->sample);
         free(points->shard->memberships);
     }
     free(points->shard);

@@ -52,6 +52,33 @@ ibc_status ibc_shard_load(const ibc_points *points, int64_t first, int64_t count
     return status;
 }
 
+/* A call to the source costs about as much as reading a short gap, so near rows are read together.
+ */
+ibc_status ibc_shard_load_listed(const ibc_points *points, const int64_t *rows, int64_t count,
+                                 uint8_t *stored)
+{
+    enum { GAP_BYTES = 48 << 10, SPAN_BYTES = 512 << 10 };
+    int64_t row_bytes = points->shard->conversion.storage.row_bytes;
+    int64_t longest_step = points->shard->resident ? 1 : 1 + GAP_BYTES / row_bytes;
+    uint8_t *span = ibc_allocate_bulk(SPAN_BYTES, 1);
+    ibc_status status = span ? IBC_OK : IBC_ERROR_MEMORY;
+    for (int64_t first = 0, end = 1; status == IBC_OK && first < count; first = end++) {
+        while (end < count && rows[end] > rows[end - 1] &&
+               rows[end] - rows[end - 1] <= longest_step &&
+               (rows[end] - rows[first] + 1) * row_bytes <= SPAN_BYTES)
+            end++;
+        int64_t length = rows[end - 1] - rows[first] + 1;
+        bool has_gaps = length > end - first;
+        status = ibc_shard_load(points, rows[first], length,
+                                has_gaps ? span : stored + first * row_bytes);
+        for (int64_t i = first; status == IBC_OK && has_gaps && i < end; i++)
+            memcpy(stored + i * row_bytes, span + (rows[i] - rows[first]) * row_bytes,
+                   (size_t)row_bytes);
+    }
+    free(span);
+    return status;
+}
+
 ibc_status ibc_shard_hold(const ibc_points *points)
 {
     ibc_shard *shard = points->shard;

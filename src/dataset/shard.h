@@ -11,11 +11,6 @@ typedef struct ibc_shard {
     uint8_t *resident; /* all the rows as stored, or NULL */
     bool is_lent;      /* they are the caller's own array, and so never written or freed */
 
-    /* This rank's part of a sample that spans the data, as the source gave it. */
-    int64_t sample_rows; /* on all ranks together */
-    int64_t own_sample_rows;
-    uint8_t *sample;
-
     ibc_membership *memberships;
     int64_t membership_count;
 } ibc_shard;
@@ -28,6 +23,11 @@ int64_t ibc_shard_piece_rows(const ibc_source *source);
 
 /* Local. Some of this rank's rows, as stored. One thread at a time may call it. */
 ibc_status ibc_shard_load(const ibc_points *points, int64_t first, int64_t count, uint8_t *stored);
+
+/* Local. The same for listed rows, best in ascending order. They may be other ranks' if this one
+ * holds none and the source has no shards of its own. */
+ibc_status ibc_shard_load_listed(const ibc_points *points, const int64_t *rows, int64_t count,
+                                 uint8_t *stored);
 
 /* Local. Reads all the rows into memory, unless they are there. */
 ibc_status ibc_shard_hold(const ibc_points *points);

@@ -11,7 +11,7 @@
 /* The compiler's test asks XGETBV too, so it knows whether the system saves the registers. */
 static bool has_avx2(void)
 {
-    return __builtin_cpu_supports("avx2");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 }
 #endif
 

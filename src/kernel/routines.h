@@ -3,6 +3,7 @@
 #ifndef IBC_KERNEL_ROUTINES_H
 #define IBC_KERNEL_ROUTINES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,8 +11,12 @@ enum {
     IBC_LEAF_ROWS = 32,
     IBC_BUCKET_LEAVES = 8,
     IBC_BUCKET_ROWS = IBC_LEAF_ROWS * IBC_BUCKET_LEAVES,
-    IBC_BOX_CODES = 32, /* leading codes of a sketch that a box bounds */
-    IBC_FINE_STEP = 16, /* a fine sketch's length is a multiple of this */
+    IBC_BOX_CODES = 32,  /* leading codes of a sketch that a box bounds */
+    IBC_FINE_STEP = 16,  /* a fine sketch's length is a multiple of this */
+    IBC_LEVEL_STEP = 64, /* and a level's of this */
+    IBC_LINE_STEP = 16,  /* and that of a line in a cosine transform of this */
+    IBC_COMBINED_LINES = 4,
+    IBC_MAX_BYTE_LINE = 1 << 14,
     IBC_LIST_EXCESS = 8,
     IBC_BITS_BATCH = 16 /* a list of set bits is padded to a multiple of this */
 };
@@ -48,6 +53,35 @@ typedef struct {
 typedef struct {
     uint8_t row, column;
 } ibc_candidate;
+
+/* The length of what a level and those before it leave out of a row lies between these. */
+typedef struct {
+    float least, most;
+} ibc_residual;
+
+/* One level of a cascade, for a bucket of rows and one of columns. */
+typedef struct {
+    const int8_t *row_codes, *column_codes; /* `depth` for each point */
+    int depth;
+    float unit; /* the length of one code */
+    float level_slack,
+        point_slack; /* taken off a pair's length in this level; added to its reach */
+    const ibc_residual *row_residuals, *column_residuals;
+    size_t residual_stride;
+    const float *row_reaches, *column_reaches;
+    float unrelated; /* 0 for bounds; 1 for estimates that take two residuals to be orthogonal */
+} ibc_level;
+
+enum { IBC_DESCENT_ROOM = IBC_LEAF_ROWS * IBC_BUCKET_ROWS + IBC_LIST_EXCESS };
+
+/* Pairs on their way down the levels. */
+typedef struct {
+    ibc_candidate *pairs; /* with room for IBC_LIST_EXCESS more */
+    int count;
+    float sums[IBC_DESCENT_ROOM];      /* of squares, over the levels so far */
+    float bounds[IBC_DESCENT_ROOM];    /* the same with the residuals */
+    int32_t squares[IBC_DESCENT_ROOM]; /* scratch */
+} ibc_descent;
 
 /* Two rows to compare, and two that are fetched into the cache meanwhile, a line at a time. */
 typedef struct {
@@ -116,6 +150,29 @@ typedef struct {
     /* For each row of a bucket, how many of the listed features it has set. */
     void (*count_shared_bits)(const ibc_bit_slice *slices, const uint16_t *features, int count,
                               uint16_t *shared);
+
+    /* Like quantize, for a level's codes, which are centred on 0. */
+    float (*quantize_level)(const float *values, float per_unit, int count, int8_t *codes);
+    double (*sum_squares)(const float *values, int count);
+    /* Adds a level to the pairs' sums, and keeps those whose bound stays within reach. */
+    void (*descend_level)(const ibc_level *level, ibc_descent *descent);
+
+    /* out = the sum of one or two lines of row - center, times gain. Returns the differences'
+     * squares. */
+    int32_t (*add_byte_lines)(const uint8_t *row, const uint8_t *center, int lines, int count,
+                              float gain, float *out);
+    /* Multiplies each pixel's 1, 3 or 4 channels by a matrix, and writes a line for each. */
+    void (*mix_channels)(const float *line, int pixels, int channels, bool interleaved,
+                         const float *weights, float *out, int out_stride);
+    /* Writes `count` sums of `pool` neighbours each. */
+    void (*pool_pixels)(const float *line, int pool, int count, float *out);
+    /* Replaces each line of the first half by its sum with its mirror image, and that by their
+     * difference. */
+    void (*fold_lines)(float *lines, int count, int width);
+    /* Weighted sums of lines. The weights are [outputs / IBC_COMBINED_LINES][line][output]. */
+    void (*combine_lines)(const float *weights, int outputs, const float *lines, int count,
+                          int width, float *out);
+    void (*transpose_lines)(const float *lines, int count, int width, float *out);
 } ibc_routines;
 
 extern const ibc_routines ibc_routines_portable, ibc_routines_avx2, ibc_routines_avx512;

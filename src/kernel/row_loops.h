@@ -197,6 +197,11 @@ static double float_distance_floor(const ibc_row_pair *rows, int64_t features)
     return sum < INFINITY ? sum * (1 - roundings * 0x1p-23) - roundings * 0x1p-149 : 0;
 }
 
+static double sum_squares(const float *values, int count)
+{
+    return float_squares(values, NULL, count);
+}
+
 static void byte_moments(const uint8_t *row, int64_t features, int64_t *sum, int64_t *squares)
 {
     *sum = *squares = 0;

@@ -54,8 +54,8 @@ static double local_dimension(const ibc_neighbor *neighbors, int k)
 ibc_status ibc_row_table_make(const ibc_points *points, const ibc_graph *graph, int k,
                               const int64_t *near_earlier, ibc_row_table *table)
 {
-    *table =
-        (ibc_row_table){points, graph, k, ibc_allocate(points->own_rows, sizeof *table->related)};
+    *table = (ibc_row_table){points, graph, k,
+                             .related = ibc_allocate(points->own_rows, sizeof *table->related)};
     IBC_TRY(ibc_agree(points->team, table->related ? IBC_OK : IBC_ERROR_MEMORY));
     for (int64_t own = 0, row = points->first_row; own < points->own_rows; own++, row++) {
         int64_t point = ibc_point_of(points, row);

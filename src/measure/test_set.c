@@ -48,8 +48,8 @@ static ibc_status try_with_labels(const ibc_team *team, const ibc_test_settings 
     if (settings->with_labels.label_path_count > 0)
         return status;
     /* Where labels are kept apart, a column that was taken for them is one of the features. */
-    if (*test && (status != IBC_OK || (settings->job.settings.unlabelled &&
-                                       (*test)->features != training->features))) {
+    if (*test && (status != IBC_OK ||
+                  (settings->job.settings.unlabelled && (*test)->features != training->features))) {
         ibc_team_barrier(team);
         ibc_source_close(*test);
         *test = NULL;

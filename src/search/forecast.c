@@ -125,7 +125,7 @@ static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc
     f->size.points = f->source->rows;
     f->size.ranks = ranks > 0 ? ranks : team->size;
     f->size.shard_points = f->size.shard_rows = ibc_divide_up(f->size.points, f->size.ranks);
-    f->size.sample_bytes = f->size.sample_bytes * team->size / f->size.ranks;
+    f->size.reads_any_row = !f->source->shard_starts;
     IBC_TRY(ibc_lay_out_together(f->points, &f->plan, &f->goal, &f->size, &f->layout));
     ibc_status status = team->rank == 0 ? time_reading(f) : IBC_OK;
     IBC_TRY(ibc_agree(team, status == IBC_OK ? time_scanning(f) : status));

@@ -8,9 +8,7 @@
 #include "parallel/reduce.h"
 #include "parallel/transfer.h"
 #include "search/filters/table.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "search/sample.h"
 
 ibc_goal ibc_goal_of(const ibc_points *points, const ibc_request *request)
 {
@@ -27,29 +25,6 @@ ibc_goal ibc_goal_of(const ibc_points *points, const ibc_request *request)
                       .membership_count = points->shard->membership_count};
 }
 
-/* Rank 0's `sample` has room for it all, and the others' for their own part. */
-static void gather_sample(const ibc_points *points, uint8_t *sample)
-{
-    const ibc_team *team = points->team;
-    const ibc_shard *shard = points->shard;
-    const ibc_storage *storage = &shard->conversion.storage;
-    int64_t bytes = shard->own_sample_rows * storage->row_bytes;
-    if (ibc_conversion_is_needed(&shard->conversion))
-        ibc_convert_to_stored(&shard->conversion, shard->sample,
-                              shard->own_sample_rows * storage->features, sample);
-    else
-        memcpy(sample, shard->sample, (size_t)bytes);
-    if (team->rank > 0) {
-        ibc_send(team, &bytes, sizeof bytes, 0, IBC_TAG_ROWS);
-        ibc_send(team, sample, bytes, 0, IBC_TAG_ROWS);
-    }
-    for (int rank = 1; team->rank == 0 && rank < team->size; rank++) {
-        sample += bytes;
-        ibc_receive(team, &bytes, sizeof bytes, rank, IBC_TAG_ROWS);
-        ibc_receive(team, sample, bytes, rank, IBC_TAG_ROWS);
-    }
-}
-
 static void allow_for_streaming(const ibc_points *points, ibc_workload *workload)
 {
     int64_t budget = points->execution.memory_bytes;
@@ -64,25 +39,21 @@ static void allow_for_streaming(const ibc_points *points, ibc_workload *workload
 static ibc_status choose_plan(const ibc_points *points, int k, int64_t point_count, ibc_plan *plan)
 {
     const ibc_team *team = points->team;
-    const ibc_shard *shard = points->shard;
     const ibc_execution *execution = &points->execution;
-    uint8_t *sample =
-        ibc_allocate_bulk(team->rank == 0 ? shard->sample_rows : shard->own_sample_rows,
-                          (size_t)plan->storage.row_bytes);
-    ibc_status status = ibc_agree(team, sample ? IBC_OK : IBC_ERROR_MEMORY);
+    ibc_plan_sample sample;
+    ibc_status status = ibc_plan_sample_gather(points, &sample);
     if (status == IBC_OK) {
-        gather_sample(points, sample);
         ibc_workload workload = {.allowed = ibc_filters_allowed(team, execution, &plan->storage),
                                  .points = point_count,
                                  .k = k,
                                  .threads = execution->threads,
                                  .basis_bytes = execution->memory_bytes / 8,
-                                 .sample = sample,
-                                 .sample_rows = shard->sample_rows};
+                                 .sample = sample.rows,
+                                 .sample_rows = sample.count};
         allow_for_streaming(points, &workload);
         status = ibc_agree(team, team->rank == 0 ? ibc_plan_choose(plan, &workload) : IBC_OK);
     }
-    free(sample);
+    ibc_plan_sample_release(&sample);
     return status;
 }
 
@@ -108,7 +79,7 @@ ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_coun
     IBC_TRY(ibc_agree(team, team->rank == 0 ? IBC_OK : ibc_plan_allocate(plan)));
     int64_t features = plan->storage.features;
     ibc_team_broadcast(team, plan->center, features * (int64_t)sizeof *plan->center, 0);
-    ibc_team_broadcast(team, plan->basis, plan->design.axes * features * (int64_t)sizeof(float), 0);
+    ibc_team_broadcast(team, plan->basis, ibc_plan_basis_bytes(plan), 0);
     warn_of_slow_blas(team, plan);
     return IBC_OK;
 }
@@ -116,17 +87,15 @@ ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_coun
 ibc_job_size ibc_job_size_of(const ibc_points *points)
 {
     const ibc_source *source = points->source;
-    int64_t largest[] = {points->own_rows, points->shard->own_sample_rows,
-                         points->execution.threads, points->own_points};
+    int64_t largest[] = {points->own_rows, points->execution.threads, points->own_points};
     ibc_reduce_integers(points->team, largest, IBC_COUNT_OF(largest), IBC_GREATEST);
     return (ibc_job_size){.name = source->name,
                           .points = points->distinct_rows,
-                          .shard_points = largest[3],
+                          .shard_points = largest[2],
                           .shard_rows = largest[0],
-                          .sample_bytes = largest[1] * source->features *
-                                          (int64_t)ibc_element_bytes(source->element),
+                          .reads_any_row = points->team->size == 1 || !source->shard_starts,
                           .ranks = points->team->size,
-                          .threads = (int)largest[2]};
+                          .threads = (int)largest[1]};
 }
 
 ibc_status ibc_lay_out_together(const ibc_points *points, const ibc_plan *plan,

@@ -1,5 +1,7 @@
 #include "input/hdf5/slab.h"
 
+#include "base/status.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 

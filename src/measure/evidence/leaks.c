@@ -227,7 +227,7 @@ static ibc_status find(matching *m, const ibc_measure_settings *settings, ibc_le
 ibc_status ibc_find_leaks(const ibc_team *team, const ibc_task_data *data,
                           const ibc_measure_settings *settings, ibc_leaks *leaks)
 {
-    matching m = {team, data};
+    matching m = {team, .data = data};
     ibc_status status = find(&m, settings, leaks);
     ibc_query_search_release(&m.search);
     free(m.pairs);

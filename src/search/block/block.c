@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARRAY_COUNT = 14, ALIGNMENT = 64 };
+enum { PLAIN_ARRAYS = 15, ARRAY_COUNT = PLAIN_ARRAYS + IBC_MAX_LEVELS, ALIGNMENT = 64 };
 
 /* One of a block's arrays: `bytes` for every `points` points. */
 typedef struct {
@@ -28,7 +28,7 @@ static array_table list_arrays(const ibc_plan *plan, const ibc_goal *goal)
     if (plan->filter->code_bytes)
         bytes = plan->filter->code_bytes(plan);
     const int64_t word = sizeof(int32_t);
-    return (array_table){{
+    array_table table = {{
         {offsetof(ibc_block, offsets), 1, word},
         {offsetof(ibc_block, labels), 1, word},
         {offsetof(ibc_block, reaches), 1, word}, /* after the labels: see ibc_block_scratch */
@@ -43,7 +43,12 @@ static array_table list_arrays(const ibc_plan *plan, const ibc_goal *goal)
         {offsetof(ibc_block, boxes), IBC_BUCKET_ROWS, bytes.boxes},
         {offsetof(ibc_block, coordinates), IBC_LEAF_ROWS, IBC_LEAF_ROWS * bytes.coordinates},
         {offsetof(ibc_block, slices), IBC_BUCKET_ROWS, bytes.slices},
+        {offsetof(ibc_block, residuals), 1, bytes.residuals},
     }};
+    for (int level = 0; level < IBC_MAX_LEVELS; level++)
+        table.at[PLAIN_ARRAYS + level] = (array){
+            offsetof(ibc_block, levels) + level * sizeof(uint8_t *), 1, bytes.levels[level]};
+    return table;
 }
 
 static int64_t array_bytes(array a, int64_t points)
@@ -60,7 +65,7 @@ static uint8_t *array_start(const ibc_block *block, array a)
 
 static int64_t packet_row_bytes(const ibc_plan *plan)
 {
-    return plan->filter->needs_no_rows ? 0 : plan->storage.row_bytes;
+    return plan->filter->needs_no_rows || plan->holds_codes_only ? 0 : plan->storage.row_bytes;
 }
 
 /* Returns the bytes that `count` points take, and points the arrays into any buffer. */
@@ -167,8 +172,9 @@ void ibc_packet_fill(ibc_block *packet, const ibc_plan *plan, const ibc_goal *go
         for (int64_t i = 0, width = ibc_goal_target_width(goal); i < width; i++)
             packet->targets[at * width + i] = block->targets[positions[at] * width + i];
         rows[at] = ibc_block_row(block, positions[at]);
-        memcpy(packet->values + at * row_bytes, ibc_block_values(block, plan, positions[at]),
-               (size_t)row_bytes);
+        if (row_bytes > 0)
+            memcpy(packet->values + at * row_bytes, ibc_block_values(block, plan, positions[at]),
+                   (size_t)row_bytes);
     }
     ibc_packet_refresh(packet, block);
 }

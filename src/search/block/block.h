@@ -5,7 +5,8 @@
 
 #include "dataset/goal.h"
 #include "dataset/row_set.h"
-#include "search/plan/plan.h"
+
+#include "search/block/fetcher.h"
 
 /* The reach of a point that seeks nothing. */
 #define IBC_NO_REACH (-1.0F)
@@ -44,14 +45,17 @@ typedef struct {
     float *slacks;
     int16_t *fines;
     float *fine_slacks;
-    ibc_box *boxes;        /* one a leaf */
-    float *coordinates;    /* [leaf][axis][point] */
-    ibc_bit_slice *slices; /* [bucket][features + 1] */
+    uint8_t *levels[IBC_MAX_LEVELS];
+    ibc_residual *residuals; /* [point][level] */
+    ibc_box *boxes;          /* one a leaf */
+    float *coordinates;      /* [leaf][axis][point] */
+    ibc_bit_slice *slices;   /* [bucket][features + 1] */
 
     /* A block borrows these, and indexes them by offset. A packet has its own, by position. */
     const int64_t *rows; /* NULL for a run */
     uint8_t *values;
     ibc_list_entry *lists;
+    const ibc_fetcher *fetcher; /* in place of the values, if the plan holds codes only */
 } ibc_block;
 
 static inline int64_t ibc_block_slot(const ibc_block *block, int64_t position)

@@ -6,14 +6,25 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/status.h"
 #include "base/stop.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { NEAREST_KEPT = 32, TASKS_PER_THREAD = 16 };
+enum { MOST_NEAR = 128, TASKS_PER_THREAD = 16 };
 
 /* A near tier ends at a bucket's n-th nearest. Tier 0 is a bucket against itself. */
-static const int TIER_ENDS[IBC_NEAR_TIERS] = {6, NEAREST_KEPT};
+static const int TIER_ENDS[IBC_NEAR_TIERS] = {6, 32};
+
+enum { GUESSING = -1, LAST_TIER = IBC_NEAR_TIERS + 1 };
+
+/* The buckets of rows from `next` to `end` are still to meet the column, if they are in the tier.
+ */
+typedef struct ibc_task {
+    int tier;
+    int64_t column, next, end;
+} task;
 
 typedef struct {
     ibc_joiner *joiner;
@@ -25,6 +36,9 @@ typedef struct {
     int64_t slices;      /* tasks for each bucket of columns */
     int64_t total, done;
     const ibc_stop *stop;
+    int first_tier;
+    int64_t next_task, task_count;
+    ibc_queue queue; /* unused unless the filter queues its pairs */
 } meeting;
 
 static int64_t space_bytes(const ibc_plan *plan)
@@ -34,7 +48,7 @@ static int64_t space_bytes(const ibc_plan *plan)
 
 int64_t ibc_joiner_thread_bytes(const ibc_plan *plan)
 {
-    return space_bytes(plan) + (plan->filter->screens ? (int64_t)sizeof(ibc_projection) : 0);
+    return space_bytes(plan) + (plan->filter->screens ? ibc_projection_bytes(plan) : 0);
 }
 
 ibc_status ibc_joiner_start(ibc_joiner *joiner, int64_t capacity)
@@ -44,7 +58,8 @@ ibc_status ibc_joiner_start(ibc_joiner *joiner, int64_t capacity)
     joiner->workers = ibc_allocate(joiner->threads, sizeof *joiner->workers);
     joiner->tier_limits =
         ibc_allocate(ibc_divide_up(capacity, IBC_BUCKET_ROWS), sizeof *joiner->tier_limits);
-    if (!joiner->workers || !joiner->tier_limits)
+    joiner->tasks = ibc_allocate(joiner->threads, sizeof *joiner->tasks);
+    if (!joiner->workers || !joiner->tasks || !joiner->tier_limits)
         return IBC_ERROR_MEMORY;
     for (int i = 0; i < joiner->threads; i++) {
         ibc_worker *worker = &joiner->workers[i];
@@ -68,6 +83,7 @@ void ibc_joiner_release(ibc_joiner *joiner)
         free(joiner->workers[i].column_classes);
     }
     free(joiner->workers);
+    free(joiner->tasks);
     free(joiner->tier_limits);
     free(joiner->index);
     *joiner = (ibc_joiner){0};
@@ -98,22 +114,35 @@ static uint32_t separation(const meeting *m, int64_t column, int64_t row)
     return (uint32_t)m->joiner->plan->kernel->routines->byte_distance(&pair, IBC_BOX_CODES);
 }
 
+/* Lists the buckets nearest to one, beginning with itself, and returns how many. */
+static int find_near_buckets(const meeting *m, int64_t column, int most, int64_t *buckets)
+{
+    uint32_t least[MOST_NEAR];
+    int count = 0;
+    for (int64_t i = 0, all = ibc_block_buckets(m->visitor); i < all; i++) {
+        int64_t row = (column + i) % all;
+        uint32_t squared = separation(m, column, row);
+        if (count == most && squared >= least[count - 1])
+            continue;
+        int place = count < most ? count++ : most - 1;
+        for (; place > 0 && least[place - 1] > squared; place--) {
+            least[place] = least[place - 1];
+            buckets[place] = buckets[place - 1];
+        }
+        least[place] = squared;
+        buckets[place] = row;
+    }
+    return count;
+}
+
 static void find_tier_limits(const meeting *m, int64_t column)
 {
-    uint32_t least[NEAREST_KEPT];
-    for (int i = 0; i < NEAREST_KEPT; i++)
-        least[i] = UINT32_MAX;
-    for (int64_t row = 0; row < ibc_block_buckets(m->visitor); row++) {
-        uint32_t squared = separation(m, column, row);
-        int place = NEAREST_KEPT - 1;
-        if (squared >= least[place])
-            continue;
-        for (; place > 0 && least[place - 1] > squared; place--)
-            least[place] = least[place - 1];
-        least[place] = squared;
-    }
+    int64_t buckets[MOST_NEAR];
+    int count = find_near_buckets(m, column, TIER_ENDS[IBC_NEAR_TIERS - 1], buckets);
     for (int tier = 0; tier < IBC_NEAR_TIERS; tier++)
-        m->joiner->tier_limits[column][tier] = least[TIER_ENDS[tier] - 1];
+        m->joiner->tier_limits[column][tier] =
+            TIER_ENDS[tier] <= count ? separation(m, column, buckets[TIER_ENDS[tier] - 1])
+                                     : UINT32_MAX;
 }
 
 static bool has_tiers(const meeting *m)
@@ -126,7 +155,7 @@ static int tier_of(const meeting *m, int64_t column, int64_t row)
     if (m->is_alone && row == column)
         return 0;
     if (!has_tiers(m))
-        return IBC_NEAR_TIERS + 1;
+        return LAST_TIER;
     uint32_t squared = separation(m, column, row);
     int tier = 0;
     while (tier < IBC_NEAR_TIERS && squared > m->joiner->tier_limits[column][tier] &&
@@ -144,23 +173,32 @@ static bool is_own_share(const meeting *m, const ibc_resident *resident, int64_t
     return is_odd == (resident->share == IBC_SHARE_ODD);
 }
 
-static void run_task(meeting *m, int tier, int64_t task)
+/* Guesses are looked for among about twice the root of the number of buckets. */
+static void run_guess(meeting *m, ibc_worker *worker, task *t)
 {
-    ibc_worker *worker = &m->joiner->workers[omp_get_thread_num()];
     const ibc_filter *filter = m->joiner->plan->filter;
-    int64_t column = task / m->slices, slice = task % m->slices;
-    int64_t first = m->is_alone ? column : 0, count = tier == 0 ? 1 : m->row_buckets - first;
-    int64_t start = ibc_part_start(count, slice, m->slices), row = first + start;
+    int64_t buckets[MOST_NEAR];
+    int most = (int)fmin(MOST_NEAR, 2 * sqrt((double)m->row_buckets) + 4);
+    int count = find_near_buckets(m, t->column, most, buckets);
+    ibc_worker_set_columns(worker, m->visitor, t->column);
+    filter->take_columns(worker);
+    filter->guess(worker, buckets, count);
+    t->next = t->end;
+}
+
+static void run_search(meeting *m, ibc_worker *worker, task *t)
+{
+    const ibc_filter *filter = m->joiner->plan->filter;
     const ibc_resident *resident = m->residents;
     bool is_set = false, is_taken = false;
-    for (int64_t left = ibc_part_start(count, slice + 1, m->slices) - start; left > 0 && !*m->stop;
-         left--, row++) {
+    for (int64_t row = t->next; t->next < t->end && !ibc_queue_is_full(&m->queue) && !*m->stop;
+         t->next++, row++) {
         while (row >= ibc_block_buckets(resident->block))
             row -= ibc_block_buckets(resident++->block);
-        if (!is_own_share(m, resident, column, row) || tier_of(m, column, row) != tier)
+        if (!is_own_share(m, resident, t->column, row) || tier_of(m, t->column, row) != t->tier)
             continue;
         if (!is_set)
-            ibc_worker_set_columns(worker, m->visitor, column);
+            ibc_worker_set_columns(worker, m->visitor, t->column);
         is_set = true;
         if (ibc_worker_set_rows(worker, resident->block, row)) {
             if (!is_taken && filter->take_columns)
@@ -172,7 +210,66 @@ static void run_task(meeting *m, int tier, int64_t task)
     }
 }
 
-static void join_buckets(meeting *m)
+/* Tasks are numbered by tier, then column, then slice. False if none is left. */
+static bool take_task(meeting *m, task *t)
+{
+    int64_t number = __atomic_fetch_add(&m->next_task, 1, __ATOMIC_RELAXED);
+    if (number >= m->task_count)
+        return false;
+    int64_t columns = ibc_block_buckets(m->visitor), slice = number % m->slices;
+    t->tier = m->first_tier + (int)(number / m->slices / columns);
+    t->column = number / m->slices % columns;
+    int64_t first = m->is_alone ? t->column : 0, count = t->tier <= 0 ? 1 : m->row_buckets - first;
+    t->next = first + ibc_part_start(count, slice, m->slices);
+    t->end = first + ibc_part_start(count, slice + 1, m->slices);
+    return true;
+}
+
+/* Works until no task is left or the queue is full. */
+static void run_tasks(meeting *m)
+{
+    ibc_worker *worker = &m->joiner->workers[omp_get_thread_num()];
+    task *kept = &m->joiner->tasks[omp_get_thread_num()], t = *kept;
+    worker->queue = &m->queue;
+    while (!ibc_queue_is_full(&m->queue) && (t.next < t.end || take_task(m, &t)))
+        if (t.tier != GUESSING)
+            run_search(m, worker, &t);
+        else if (t.next < t.end)
+            run_guess(m, worker, &t);
+    *kept = t;
+}
+
+static ibc_status run_tiers(meeting *m, int first, int last)
+{
+    ibc_joiner *joiner = m->joiner;
+    m->first_tier = first;
+    m->next_task = 0;
+    m->task_count = (last - first + 1) * ibc_block_buckets(m->visitor) * m->slices;
+    for (bool paused = true; paused;) {
+#pragma omp parallel num_threads(joiner->threads)
+        run_tasks(m);
+        paused = ibc_queue_is_full(&m->queue);
+        IBC_TRY(ibc_queue_settle(&m->queue));
+    }
+    return IBC_OK;
+}
+
+static ibc_status start_queue(meeting *m)
+{
+    ibc_queue *queue = &m->queue;
+    const ibc_joiner *joiner = m->joiner;
+    *queue = (ibc_queue){joiner->nearest, joiner->plan->holds_codes_only ? joiner->fetcher : NULL,
+                         .threads = joiner->threads};
+    queue->blocks = ibc_allocate(m->resident_count + 1, sizeof(ibc_block *));
+    if (!queue->blocks)
+        return IBC_ERROR_MEMORY;
+    queue->blocks[queue->block_count++] = m->visitor;
+    for (int i = 0; !m->is_alone && i < m->resident_count; i++)
+        queue->blocks[queue->block_count++] = m->residents[i].block;
+    return ibc_queue_start(queue);
+}
+
+static ibc_status join_buckets(meeting *m)
 {
     int64_t columns = ibc_block_buckets(m->visitor);
     for (int i = 0; i < m->resident_count; i++) {
@@ -184,20 +281,17 @@ static void join_buckets(meeting *m)
     /* Each task packs its columns anew, so there are only as many as keep the threads even. */
     int64_t tasks = m->joiner->threads == 1 ? 1 : (int64_t)TASKS_PER_THREAD * m->joiner->threads;
     m->slices = ibc_min(ibc_divide_up(tasks, columns), m->row_buckets);
-#pragma omp parallel num_threads(m->joiner->threads)
-    {
-        if (has_tiers(m)) {
-#pragma omp for
-            for (int64_t column = 0; column < columns; column++)
-                if (!*m->stop)
-                    find_tier_limits(m, column);
-        }
-        for (int tier = m->is_alone ? 0 : IBC_NEAR_TIERS + 1; tier <= IBC_NEAR_TIERS + 1; tier++) {
-#pragma omp for schedule(dynamic) nowait
-            for (int64_t task = 0; task < columns * m->slices; task++)
-                run_task(m, tier, task);
-        }
+    if (m->joiner->plan->filter->queues_pairs)
+        IBC_TRY(start_queue(m));
+    if (has_tiers(m)) {
+#pragma omp parallel for num_threads(m->joiner->threads)
+        for (int64_t column = 0; column < columns; column++)
+            find_tier_limits(m, column);
     }
+    if (m->is_alone && m->joiner->plan->filter->guess &&
+        ibc_goal_list_length(m->joiner->nearest->goal) <= IBC_MAX_GUESSES)
+        IBC_TRY(run_tiers(m, GUESSING, GUESSING));
+    return run_tiers(m, m->is_alone ? 0 : LAST_TIER, LAST_TIER);
 }
 
 static void serve_from_index(meeting *m, ibc_block *seekers, ibc_block *targets)
@@ -236,19 +330,24 @@ static void join_by_index(meeting *m)
     }
 }
 
-void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *residents,
-              int resident_count)
+ibc_status ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *residents,
+                    int resident_count)
 {
     if (resident_count == 0 || visitor->header->count == 0)
-        return;
+        return IBC_OK;
     meeting m = {joiner,
                  visitor,
                  residents,
                  resident_count,
                  .is_alone = residents[0].block == visitor,
                  .stop = ibc_stop_flag()};
-    if (joiner->plan->filter->search)
-        join_buckets(&m);
-    else
+    if (!joiner->plan->filter->search) {
         join_by_index(&m);
+        return IBC_OK;
+    }
+    ibc_status status = join_buckets(&m);
+    joiner->workers[0].tally.settled += m.queue.settled;
+    free(m.queue.pairs);
+    free(m.queue.blocks);
+    return status;
 }

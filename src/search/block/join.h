@@ -16,14 +16,17 @@ typedef struct {
     /* May be NULL. Called often during a join, by the thread that started it. */
     void (*tick)(void *user, double fraction_done);
     void *user;
+    const ibc_fetcher *fetcher; /* needed if the plan holds codes only */
 
     ibc_worker *workers;
     void *index;              /* the filter's */
     const ibc_block *indexed; /* packets reuse its index; clear this when the block changes */
+    struct ibc_task *tasks;   /* each worker's unfinished one */
     uint32_t (*tier_limits)[IBC_NEAR_TIERS]; /* for each bucket of columns */
 } ibc_joiner;
 
-/* The first five members are set and the rest are zero. `capacity` is the largest block's. */
+/* The members up to the fetcher are set and the rest are zero. `capacity` is the largest block's.
+ */
 ibc_status ibc_joiner_start(ibc_joiner *joiner, int64_t capacity);
 void ibc_joiner_release(ibc_joiner *joiner);
 
@@ -37,8 +40,8 @@ typedef struct {
 
 /* Offers the nearest found every pair that matters between the visitor and the residents. A block
  * that is its own resident must be the only one. It ends early once ibc_check_stop would fail. */
-void ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *residents,
-              int resident_count);
+ibc_status ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *residents,
+                    int resident_count);
 
 ibc_tally ibc_joiner_tally(const ibc_joiner *joiner);
 

@@ -253,6 +253,30 @@ void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_ent
                                distance.squared);
 }
 
+void ibc_offer_both(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_entry distance)
+{
+    ibc_offer_neighbor(nearest, a, b, distance);
+    ibc_offer_neighbor(nearest, b, a, distance);
+    if (ibc_labels_differ(a.block->labels[a.position], b.block->labels[b.position]))
+        ibc_offer_pair(nearest, a, b, distance);
+}
+
+bool ibc_recall_distance(ibc_nearest *nearest, ibc_point point, ibc_point other,
+                         ibc_list_entry *distance)
+{
+    const ibc_list_entry *list = list_of(nearest->goal, point);
+    int64_t row = ibc_block_row(other.block, other.position);
+    int length = (int)ibc_min(ibc_goal_list_length(nearest->goal), IBC_MAX_GUESSES), place = 0;
+    omp_lock_t *lock = &nearest->row_locks[point.position % IBC_NEAREST_LOCKS];
+    omp_set_lock(lock);
+    while (place < length && ibc_entry_row(list[place]) != row)
+        place++;
+    if (place < length)
+        *distance = (ibc_list_entry){list[place].squared, list[place].tie - (uint64_t)row};
+    omp_unset_lock(lock);
+    return place < length;
+}
+
 void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_entry *other)
 {
     for (int i = 0; i < goal->k && ibc_entry_precedes(other[i], list[goal->k - 1]); i++)

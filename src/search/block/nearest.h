@@ -9,7 +9,7 @@
 
 #include <omp.h>
 
-enum { IBC_NEAREST_LOCKS = 509 };
+enum { IBC_NEAREST_LOCKS = 509, IBC_MAX_GUESSES = 128 /* for a point */ };
 
 typedef struct {
     ibc_list_entry first; /* the distance, with the lower row */
@@ -71,6 +71,14 @@ bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
 
 /* Offers two points with different labels as a closest pair and as a margin between classes. */
 void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_entry distance);
+
+/* Makes all the offers that two points allow. */
+void ibc_offer_both(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_entry distance);
+
+/* Whether `other` is among the first entries of the list of `point`; if so, gives their distance.
+ */
+bool ibc_recall_distance(ibc_nearest *nearest, ibc_point point, ibc_point other,
+                         ibc_list_entry *distance);
 
 /* Take in what was found elsewhere. Not for use while other threads make offers. */
 void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_entry *other);

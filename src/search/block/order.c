@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SPREAD_SAMPLE = 96, TASK_POINTS = 2048, MAX_ITEM_BYTES = 512 };
+enum { SPREAD_SAMPLE = 96, TASK_POINTS = 2048, MAX_ITEM_BYTES = 4096 };
 
 typedef struct {
     const float *points;

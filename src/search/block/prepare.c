@@ -95,39 +95,68 @@ static ibc_status order_by_label(job *j)
     return IBC_OK;
 }
 
-/* Encodes the rows from `first`, and leaves in `places` the coordinates that order them. */
-static void project_bucket(const job *j, int64_t first, ibc_projection *projection, float *places,
-                           int place_axes)
+typedef struct {
+    ibc_block *block;
+    const ibc_plan *plan;
+    ibc_projection *projections; /* one a thread */
+    float *places;               /* the coordinates that order the points */
+    int place_axes;
+} encoding;
+
+/* Encodes the points from `first`, whose rows are in the block or else at `fetched`. */
+static void encode_points(void *user, int64_t first, int count, const uint8_t *fetched)
 {
-    const ibc_plan *plan = j->plan;
-    ibc_block *block = j->block;
-    const uint8_t *rows[IBC_BUCKET_ROWS] = {0};
-    int count = (int)ibc_min(IBC_BUCKET_ROWS, j->count - first), axes = plan->design.axes;
+    const encoding *e = user;
+    const ibc_plan *plan = e->plan;
+    ibc_projection *projection = &e->projections[omp_get_thread_num()];
+    const uint8_t *rows[IBC_PROJECT_ROWS] = {0};
     for (int i = 0; i < count; i++)
-        rows[i] = ibc_block_values(block, plan, first + i);
+        rows[i] = fetched ? fetched + i * plan->storage.row_bytes
+                          : ibc_block_values(e->block, plan, first + i);
     ibc_project_rows(plan, rows, count, projection);
     for (int64_t i = 0, at = first; i < count; i++, at++) {
-        const float *coordinates = projection->coordinates + i * axes;
-        memcpy(places + at * place_axes, coordinates, (size_t)place_axes * sizeof(float));
+        const float *coordinates = projection->coordinates + i * plan->design.axes;
+        memcpy(e->places + at * e->place_axes, coordinates, (size_t)e->place_axes * sizeof(float));
         if (plan->filter->encode_point)
-            plan->filter->encode_point(plan, coordinates, projection->squares[i], block, at);
+            plan->filter->encode_point(plan, coordinates, projection->squares[i], e->block, at);
     }
+}
+
+static ibc_status encode_all(const job *j, encoding *e)
+{
+    int step = e->projections->capacity;
+    if (!j->plan->holds_codes_only) {
+#pragma omp parallel for schedule(dynamic, IBC_LEAF_ROWS / step + 1) num_threads(j->threads)
+        for (int64_t first = 0; first < j->count; first += step)
+            encode_points(e, first, (int)ibc_min(step, j->count - first), NULL);
+        return IBC_OK;
+    }
+    int64_t *rows = ibc_block_scratch(j->block);
+    for (int64_t at = 0; at < j->count; at++)
+        rows[at] = ibc_block_row(j->block, at);
+    return ibc_fetch_each(j->block->fetcher, j->plan->storage.row_bytes,
+                          &(ibc_fetch_list){rows, j->count, step, encode_points, e}, j->threads);
 }
 
 static ibc_status move_into_order(const job *j, const ibc_placing *placings)
 {
     const ibc_block *block = j->block;
-    const struct {
+    ibc_code_bytes bytes = j->plan->filter->code_bytes(j->plan);
+    struct array {
         void *items;
         int64_t bytes;
-    } arrays[] = {
-        {block->fines, j->plan->design.fine_depth * (int64_t)sizeof(int16_t)},
-        {block->coordinates, j->plan->design.axes * (int64_t)sizeof(float)},
-        {block->codes, ibc_block_code_stride(j->plan)},
+    } arrays[IBC_MAX_LEVELS + 7] = {
+        [IBC_MAX_LEVELS] = {block->fines, bytes.fines},
+        {block->coordinates, bytes.coordinates},
+        {block->codes, bytes.codes},
+        {block->residuals, bytes.residuals},
         {block->offsets, sizeof(int32_t)},
-        {block->slacks, sizeof(float)},
-        {block->fine_slacks, sizeof(float)},
+        {block->slacks, bytes.slacks},
+        {block->fine_slacks, bytes.fine_slacks},
     };
+    for (int level = 0; level < IBC_MAX_LEVELS; level++) /* the largest first */
+        arrays[IBC_MAX_LEVELS - 1 - level] =
+            (struct array){block->levels[level], bytes.levels[level]};
     int64_t moved_bytes = ibc_divide_up(j->count, 8);
     uint8_t *moved = ibc_allocate(moved_bytes, IBC_COUNT_OF(arrays));
     if (!moved)
@@ -149,13 +178,10 @@ static ibc_status project_and_order(job *j)
         axes = (int)ibc_min(axes, SKETCH_ORDER_AXES);
         places = own_places = ibc_allocate_bulk(j->count * axes, sizeof *places);
     }
-    ibc_projection *projections = ibc_allocate(j->threads, sizeof *projections);
+    encoding e = {j->block, j->plan, ibc_projections_create(j->plan, j->threads), places, axes};
     ibc_placing *placings = ibc_block_scratch(j->block);
-    ibc_status status = IBC_ERROR_MEMORY;
-    if (places && projections) {
-#pragma omp parallel for schedule(dynamic) num_threads(j->threads)
-        for (int64_t first = 0; first < j->count; first += IBC_BUCKET_ROWS)
-            project_bucket(j, first, &projections[omp_get_thread_num()], places, axes);
+    ibc_status status = places && e.projections ? encode_all(j, &e) : IBC_ERROR_MEMORY;
+    if (status == IBC_OK) {
         for (int64_t i = 0; i < j->count; i++)
             placings[i].index = (int32_t)i;
         ibc_order_in_space(places, axes, placings, 0, j->leading, j->threads);
@@ -163,7 +189,7 @@ static ibc_status project_and_order(job *j)
         status = move_into_order(j, placings);
     }
     free(own_places);
-    free(projections);
+    free(e.projections);
     return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef IBC_SEARCH_BLOCK_WORKER_H
 #define IBC_SEARCH_BLOCK_WORKER_H
 
-#include "search/block/nearest.h"
+#include "search/block/queue.h"
 
 typedef struct {
     ibc_block *block;
@@ -33,7 +33,8 @@ typedef struct {
     bool labels_may_differ;
     int32_t *column_classes; /* for class margins */
     int32_t column_class_count;
-    void *space; /* the filter's */
+    ibc_queue *queue; /* if the filter queues its pairs */
+    void *space;      /* the filter's */
     ibc_tally tally;
     char apart[64]; /* keeps two threads' workers off one cache line */
 } ibc_worker;

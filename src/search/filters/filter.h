@@ -14,6 +14,7 @@ typedef enum { IBC_FIT_NOTHING, IBC_FIT_CENTER, IBC_FIT_BASIS } ibc_fit;
 /* The bytes of each of a block's arrays that a filter fills; 0 for those that it does not. */
 typedef struct {
     int64_t codes, moments, slacks, fines, fine_slacks, coordinates; /* for each point */
+    int64_t levels[IBC_MAX_LEVELS], residuals;                       /* the same */
     int64_t boxes, slices;                                           /* for each bucket */
 } ibc_code_bytes;
 
@@ -39,6 +40,7 @@ struct ibc_filter {
 
     /* Forecast: offers its designs to the choice; and if one wins, completes the plan. */
     ibc_fit needs;
+    bool takes_any_basis; /* also cosines, and more than IBC_MAX_AXES */
     void (*forecast)(ibc_choice *choice);
     void (*adopt)(ibc_choice *choice);
     void (*describe)(const ibc_design *design, ibc_record *notes);
@@ -49,6 +51,7 @@ struct ibc_filter {
     /* Without this, every bucket is sent to every rank. */
     void (*bound_bucket)(const ibc_plan *plan, const ibc_block *block, int64_t first, int count,
                          ibc_bounds *bounds);
+    bool queues_pairs; /* it leaves so few that they can wait, and their rows be fetched */
 
     /* Encode: a screen encodes each point as it is projected. Then the points are put in order, and
      * every filter finishes each bucket. */
@@ -61,6 +64,8 @@ struct ibc_filter {
     int64_t (*space_bytes)(const ibc_plan *plan);
     void (*take_columns)(ibc_worker *worker); /* called when the columns change */
     void (*search)(ibc_worker *worker);
+    /* (before which it may settle the columns' likeliest neighbours among some near buckets) */
+    void (*guess)(ibc_worker *worker, const int64_t *buckets, int count);
     /* or it builds an index of one block, and finds there all that a bucket's points seek. */
     int64_t (*index_bytes)(const ibc_plan *plan, int64_t capacity);
     void (*build_index)(const ibc_plan *plan, ibc_block *block, void *index);

@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "search/filters/filter.h"
 #include "search/filters/scan.h"
+#include "search/plan/frame.h"
 
 #include <math.h>
 
@@ -38,12 +39,13 @@ static float encode_trial_row(const ibc_trial *trial, const ibc_plan *plan, int 
 static void forecast(ibc_choice *choice)
 {
     static const float FINENESS[] = {1, 1.2F, 1.4F, 1.7F};
+    float per_unit = ibc_frame_byte_scale(choice->plan, choice->rows, choice->row_count);
     ibc_plan candidate = *choice->plan;
     candidate.design.depth = (int)candidate.storage.features;
     double scanning = ibc_cost_of_scan(candidate.kernel->bytes, candidate.storage.features),
            least = INFINITY;
     for (int i = 0; i < IBC_COUNT_OF(FINENESS); i++) {
-        candidate.design.per_unit = choice->plan->design.per_unit * FINENESS[i];
+        candidate.design.per_unit = per_unit * FINENESS[i];
         double settling = ibc_trial_share_of_codes(choice->trial, &candidate, encode_trial_row) *
                           ibc_cost_of_exact(&candidate);
         if (settling >= least)

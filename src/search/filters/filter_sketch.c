@@ -17,7 +17,7 @@ static double share_of_fine(const ibc_trial *trial, const ibc_plan *plan)
     ibc_candidate pairs[IBC_TRIAL_QUERIES];
     for (int query = 0; query < trial->queries; query++) {
         int row = ibc_trial_query_row(trial, query);
-        ibc_encode_fine(plan, trial->coordinates[row], trial->squares[row],
+        ibc_encode_fine(plan, ibc_trial_coordinates(trial, row), trial->squares[row],
                         queries + (size_t)query * depth);
         if (stage < depth)
             queries[(size_t)query * depth] = 0; /* the second residual replaces the first */
@@ -25,7 +25,8 @@ static double share_of_fine(const ibc_trial *trial, const ibc_plan *plan)
     }
     for (int row = 0; row < trial->count; row++) {
         uint32_t squared[IBC_TRIAL_QUERIES];
-        float slack = ibc_encode_fine(plan, trial->coordinates[row], trial->squares[row], fine);
+        float slack =
+            ibc_encode_fine(plan, ibc_trial_coordinates(trial, row), trial->squares[row], fine);
         if (stage < depth)
             fine[0] = 0;
         plan->kernel->routines->fine_distances(queries, fine, depth, depth, pairs, trial->queries,
@@ -116,25 +117,6 @@ static void encode_bucket(const ibc_plan *plan, ibc_block *block, int64_t first,
     ibc_sketch_bound(plan, block, first, count);
 }
 
-/* The hundredth of a code that joins the slack covers the rounding of the division. */
-static void bound_bucket(const ibc_plan *plan, const ibc_block *block, int64_t first, int count,
-                         ibc_bounds *bounds)
-{
-    const ibc_box *boxes = block->boxes + first / IBC_LEAF_ROWS;
-    float per_unit = plan->design.per_unit;
-    bounds->axes = IBC_BOX_CODES;
-    bounds->slack = block->buckets[first / IBC_BUCKET_ROWS].slack + 0.01F / per_unit;
-    for (int f = 0; f < IBC_BOX_CODES; f++) {
-        int64_t low = UINT8_MAX, high = 0;
-        for (int leaf = 0; leaf * IBC_LEAF_ROWS < count; leaf++) {
-            low = ibc_min(low, boxes[leaf].low[f]);
-            high = ibc_max(high, boxes[leaf].high[f]);
-        }
-        bounds->ends[f][0] = (float)low / per_unit;
-        bounds->ends[f][1] = (float)high / per_unit;
-    }
-}
-
 const ibc_filter ibc_filter_sketch = {
     .name = "sketch",
     .screens = true,
@@ -145,7 +127,7 @@ const ibc_filter ibc_filter_sketch = {
     .describe = describe,
     .code_bytes = code_bytes,
     .encode_point = encode_point,
-    .bound_bucket = bound_bucket,
+    .bound_bucket = ibc_sketch_bound_bucket,
     .encode_bucket = encode_bucket,
     .space_bytes = ibc_scan_space_bytes,
     .take_columns = ibc_scan_take_columns,

@@ -3,7 +3,7 @@
 #ifndef IBC_SEARCH_FILTERS_PROJECTION_H
 #define IBC_SEARCH_FILTERS_PROJECTION_H
 
-#include "search/plan/plan.h"
+#include "search/filters/dct.h"
 
 enum {
     IBC_PROJECT_ROWS = 256,
@@ -12,11 +12,18 @@ enum {
 
 /* One thread's space for projecting rows. */
 typedef struct {
-    float centered[IBC_PROJECT_ROWS * IBC_PROJECT_FEATURES];
-    float coordinates[IBC_PROJECT_ROWS * IBC_MAX_AXES]; /* the result: rows x axes */
-    double sums[IBC_PROJECT_ROWS * IBC_MAX_AXES];
+    int capacity;                     /* rows at a time */
+    float *coordinates;               /* the result: rows x axes */
     double squares[IBC_PROJECT_ROWS]; /* the result: each centred row's squared length */
+    float *centered;                  /* these two for a fitted basis */
+    double *sums;
+    ibc_dct *dct; /* and this for images */
 } ibc_projection;
+
+int64_t ibc_projection_bytes(const ibc_plan *plan);
+
+/* An array, to be released with free. NULL if memory ran out. */
+ibc_projection *ibc_projections_create(const ibc_plan *plan, int count);
 
 /* Fills projection->centered, rows x count, and adds to projection->squares. */
 void ibc_center_rows(const ibc_plan *plan, const uint8_t *const *rows, int row_count, int64_t first,

@@ -28,7 +28,9 @@ typedef struct {
     scores rows, columns;
     const uint8_t *row_codes[IBC_BUCKET_ROWS];
     unsigned live_leaves[IBC_BUCKET_LEAVES]; /* for each leaf of rows */
-    int group;                               /* leaves of columns scanned at a time */
+    ibc_hit_taker *take;
+    void *user;
+    int group; /* leaves of columns scanned at a time */
     ibc_hit hits[IBC_SCAN_MAX_HITS + 1];
     ibc_candidate candidates[MAX_CANDIDATES + IBC_LIST_EXCESS];
     uint32_t fine_squares[MAX_CANDIDATES];
@@ -234,25 +236,35 @@ static int refine(const ibc_worker *worker, int count)
     return keep_near(worker, count);
 }
 
+static void refresh_row(ibc_worker *worker, int row)
+{
+    set_floors(worker, &worker->rows, &worker->columns, &((space *)worker->space)->rows, row,
+               row + 1);
+}
+
+void ibc_scan_refresh_column(ibc_worker *worker, int column)
+{
+    set_floors(worker, &worker->columns, &worker->rows, &((space *)worker->space)->columns, column,
+               column + 1);
+}
+
 static void settle_survivors(ibc_worker *worker, ibc_survivor *survivors, int count)
 {
-    space *s = worker->space;
     count = ibc_worker_try(worker, survivors, count);
     for (int i = 0; i < count; i++) {
         int row = survivors[i].pair.row, column = survivors[i].pair.column;
         int tightened = ibc_worker_offer(worker, row, column, survivors[i].distance);
         if (tightened & IBC_ROW_TIGHTENED)
-            set_floors(worker, &worker->rows, &worker->columns, &s->rows, row, row + 1);
+            refresh_row(worker, row);
         if (tightened & IBC_COLUMN_TIGHTENED)
-            set_floors(worker, &worker->columns, &worker->rows, &s->columns, column, column + 1);
+            ibc_scan_refresh_column(worker, column);
     }
 }
 
-static void settle_candidates(ibc_worker *worker, int count)
+static void settle_candidates(ibc_worker *worker, ibc_candidate *pairs, int count, void *user)
 {
-    space *s = worker->space;
+    const space *s = user;
     bool has_fines = worker->rows.block->fines;
-    worker->tally.candidates += count;
     if (has_fines)
         count = refine(worker, count);
     for (int next = 0; next < count;) {
@@ -260,7 +272,7 @@ static void settle_candidates(ibc_worker *worker, int count)
         int tried = 0;
         for (; next < count && tried < IBC_MAX_SURVIVORS; next++) {
             /* Reaches may have fallen since the candidate was kept. */
-            ibc_candidate pair = s->candidates[next];
+            ibc_candidate pair = pairs[next];
             float reach = ibc_worker_reach(worker, pair.row, pair.column);
             survivors[tried].pair = pair;
             survivors[tried].reach = reach;
@@ -290,8 +302,11 @@ static void scan_leaves(ibc_worker *worker, int row_leaf, unsigned column_leaves
     int hit_count = scanner_of(worker->plan)->scan(&scan, s->hits);
     worker->tally.scanned +=
         (int64_t)__builtin_popcount(column_leaves) * IBC_LEAF_ROWS * IBC_LEAF_ROWS;
-    if (hit_count)
-        settle_candidates(worker, list_candidates(worker, row_leaf, hit_count));
+    if (hit_count == 0)
+        return;
+    int count = list_candidates(worker, row_leaf, hit_count);
+    worker->tally.candidates += count;
+    s->take(worker, s->candidates, count, s->user);
 }
 
 /* Takes each leaf against itself first, which gives every point a reach before the rest is read. */
@@ -307,13 +322,11 @@ static void scan_own_leaves(ibc_worker *worker)
     set_all_floors(worker, &worker->columns, &worker->rows, &s->columns);
 }
 
-void ibc_scan_search(ibc_worker *worker)
+void ibc_scan_pairs(ibc_worker *worker, ibc_hit_taker *take, void *user)
 {
-    if (is_wide(worker->plan)) {
-        ibc_wide_scan_search(worker);
-        return;
-    }
     space *s = worker->space;
+    s->take = take;
+    s->user = user;
     int row_leaves = leaves_of(&worker->rows);
     set_all_floors(worker, &worker->rows, &worker->columns, &s->rows);
     set_all_floors(worker, &worker->columns, &worker->rows, &s->columns);
@@ -327,4 +340,12 @@ void ibc_scan_search(ibc_worker *worker)
     for (int first = 0; first < IBC_BUCKET_LEAVES; first += s->group)
         for (int leaf = 0; leaf < row_leaves; leaf++)
             scan_leaves(worker, leaf, s->live_leaves[leaf] & ((1U << s->group) - 1) << first);
+}
+
+void ibc_scan_search(ibc_worker *worker)
+{
+    if (is_wide(worker->plan))
+        ibc_wide_scan_search(worker);
+    else
+        ibc_scan_pairs(worker, settle_candidates, worker->space);
 }

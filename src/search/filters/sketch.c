@@ -80,7 +80,7 @@ float ibc_encode_fine(const ibc_plan *plan, const float *coordinates, double squ
 
 float ibc_encode_trial_sketch(const ibc_trial *trial, const ibc_plan *plan, int row, uint8_t *codes)
 {
-    return ibc_encode_sketch(plan, trial->coordinates[row], trial->squares[row], codes);
+    return ibc_encode_sketch(plan, ibc_trial_coordinates(trial, row), trial->squares[row], codes);
 }
 
 void ibc_sketch_bound(const ibc_plan *plan, ibc_block *block, int64_t first, int count)
@@ -103,4 +103,23 @@ void ibc_sketch_bound(const ibc_plan *plan, ibc_block *block, int64_t first, int
     }
     for (int f = 0; f < IBC_BOX_CODES; f++)
         block->buckets[first / IBC_BUCKET_ROWS].centroid[f] = (uint8_t)(sums[f] / count);
+}
+
+/* The hundredth of a code that joins the slack covers the rounding of the division. */
+void ibc_sketch_bound_bucket(const ibc_plan *plan, const ibc_block *block, int64_t first, int count,
+                             ibc_bounds *bounds)
+{
+    const ibc_box *boxes = block->boxes + first / IBC_LEAF_ROWS;
+    float per_unit = plan->design.per_unit;
+    bounds->axes = IBC_BOX_CODES;
+    bounds->slack = block->buckets[first / IBC_BUCKET_ROWS].slack + 0.01F / per_unit;
+    for (int f = 0; f < IBC_BOX_CODES; f++) {
+        int64_t low = UINT8_MAX, high = 0;
+        for (int leaf = 0; leaf * IBC_LEAF_ROWS < count; leaf++) {
+            low = ibc_min(low, boxes[leaf].low[f]);
+            high = ibc_max(high, boxes[leaf].high[f]);
+        }
+        bounds->ends[f][0] = (float)low / per_unit;
+        bounds->ends[f][1] = (float)high / per_unit;
+    }
 }

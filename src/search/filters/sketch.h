@@ -2,8 +2,7 @@
 #ifndef IBC_SEARCH_FILTERS_SKETCH_H
 #define IBC_SEARCH_FILTERS_SKETCH_H
 
-#include "search/block/block.h"
-#include "search/plan/trial.h"
+#include "search/filters/filter.h"
 
 enum { IBC_FINE_PER_UNIT = 4096 };
 
@@ -19,5 +18,8 @@ ibc_trial_encoder ibc_encode_trial_sketch;
 
 /* Sets a bucket's boxes and its centroid. */
 void ibc_sketch_bound(const ibc_plan *plan, ibc_block *block, int64_t first, int count);
+
+void ibc_sketch_bound_bucket(const ibc_plan *plan, const ibc_block *block, int64_t first, int count,
+                             ibc_bounds *bounds);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct {
     double *grams;               /* axes x axes, one a thread; the first takes their sum */
     float *mixing;               /* axes x axes */
     double *work;
-    double eigenvalues[IBC_MAX_AXES];
+    double eigenvalues[IBC_MAX_FITTED_AXES];
 } fit;
 
 /* A far outlier counts for no more than a row four times the typical length. */
@@ -195,8 +195,10 @@ ibc_status ibc_frame_fit_basis(ibc_plan *plan, const uint8_t *const *rows, int c
     f.features = plan->storage.features;
     plan->design.axes = axes;
     plan->design.shrink = 1;
+    plan->design.image = (ibc_image_layout){0};
+    free(plan->basis);
     plan->basis = ibc_allocate(axes * f.features, sizeof(float));
-    f.projections = ibc_allocate(f.threads, sizeof *f.projections);
+    f.projections = ibc_projections_create(plan, f.threads);
     f.weights = ibc_allocate((int64_t)count * axes, sizeof(float));
     f.grams = ibc_allocate((int64_t)f.threads * axes * axes, sizeof(double));
     f.mixing = ibc_allocate((int64_t)axes * axes, sizeof(float));

@@ -1,14 +1,14 @@
 /* The centre and scale of a sample. */
 #include "search/plan/frame.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/quantile.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-enum { MEDIAN_ROWS = 9, MEAN_ROWS = 384, OUTLIER_RADII = 8, RUN = 256 };
+enum { MEDIAN_ROWS = 9, MEAN_ROWS = 384, LEAST_MEAN_ROWS = 64, MEAN_VALUES = 2 << 20 };
+enum { OUTLIER_RADII = 8, RUN = 256 };
 
 /* Takes up to `most` rows, evenly spread. */
 static int thin_out(const uint8_t *const *rows, int count, int most, const uint8_t **taken)
@@ -19,15 +19,43 @@ static int thin_out(const uint8_t *const *rows, int count, int most, const uint8
     return taken_count;
 }
 
+static int run_at(const ibc_plan *plan, int64_t first)
+{
+    return (int)ibc_min(RUN, plan->storage.features - first);
+}
+
+static void read_run(const ibc_plan *plan, const uint8_t *row, int64_t first, double *values)
+{
+    int count = run_at(plan, first);
+    if (plan->storage.type == IBC_STORED_BYTES)
+        for (int f = 0; f < count; f++)
+            values[f] = row[first + f];
+    else if (plan->storage.type == IBC_STORED_FLOATS)
+        for (int f = 0; f < count; f++)
+            values[f] = ((const float *)row)[first + f];
+    else
+        for (int f = 0; f < count; f++)
+            values[f] = ibc_stored_value(&plan->storage, row, first + f);
+}
+
+/* Sorts a run of features at once, by exchanges that need no branch. */
 static void center_on_medians(ibc_plan *plan, const uint8_t *const *rows, int count)
 {
     const uint8_t *few[MEDIAN_ROWS];
     int few_count = thin_out(rows, count, MEDIAN_ROWS, few);
-    for (int64_t f = 0; f < plan->storage.features; f++) {
-        double values[MEDIAN_ROWS];
-        for (int i = 0; i < few_count; i++)
-            values[i] = ibc_stored_value(&plan->storage, few[i], f);
-        plan->center[f] = ibc_quantile(values, few_count, 0.5);
+    double values[MEDIAN_ROWS][RUN] = {0};
+    for (int64_t first = 0; first < plan->storage.features; first += RUN) {
+        int width = run_at(plan, first);
+        for (int i = 0; i < few_count; i++) {
+            read_run(plan, few[i], first, values[i]);
+            for (int j = i; j > 0; j--)
+                for (int f = 0; f < width; f++) {
+                    double a = values[j - 1][f], b = values[j][f];
+                    values[j - 1][f] = a < b ? a : b;
+                    values[j][f] = a > b ? a : b;
+                }
+        }
+        memcpy(plan->center + first, values[few_count / 2], (size_t)width * sizeof(double));
     }
 }
 
@@ -39,9 +67,14 @@ static double measure_lengths(const ibc_plan *plan, const uint8_t *const *rows, 
     int positive_count = 0;
     for (int i = 0; i < count; i++) {
         double squares = 0;
-        for (int64_t f = 0; f < plan->storage.features; f++) {
-            double gap = ibc_stored_value(&plan->storage, rows[i], f) - plan->center[f];
-            squares += gap * gap;
+        for (int64_t first = 0; first < plan->storage.features; first += RUN) {
+            double values[RUN];
+            int width = run_at(plan, first);
+            read_run(plan, rows[i], first, values);
+#pragma omp simd reduction(+ : squares)
+            for (int f = 0; f < width; f++)
+                squares +=
+                    (values[f] - plan->center[first + f]) * (values[f] - plan->center[first + f]);
         }
         lengths[i] = sqrt(squares);
         if (squares > 0)
@@ -50,28 +83,26 @@ static double measure_lengths(const ibc_plan *plan, const uint8_t *const *rows, 
     return positive_count ? ibc_quantile(positive, positive_count, 0.5) : 1;
 }
 
-static ibc_status center_on_mean(ibc_plan *plan, const uint8_t *const *rows, int count,
-                                 const double *lengths, double longest)
+static void center_on_mean(ibc_plan *plan, const uint8_t *const *rows, int count,
+                           const double *lengths, double longest)
 {
-    int64_t features = plan->storage.features;
-    double *shift = ibc_allocate(features, sizeof *shift);
-    if (!shift)
-        return IBC_ERROR_MEMORY;
-    int used = 0;
-    for (int i = 0; i < count; i++) {
-        if (lengths[i] > longest)
-            continue;
-        used++;
-        for (int64_t f = 0; f < features; f++)
-            shift[f] += ibc_stored_value(&plan->storage, rows[i], f) - plan->center[f];
-    }
     bool whole = plan->storage.type == IBC_STORED_BYTES || plan->storage.type == IBC_STORED_WIDE;
-    for (int64_t f = 0; used > 0 && f < features; f++) {
-        double mean = plan->center[f] + shift[f] / used;
-        plan->center[f] = whole ? fmax(0, round(mean)) : mean;
+    for (int64_t first = 0; first < plan->storage.features; first += RUN) {
+        double values[RUN], shift[RUN] = {0}, *center = plan->center + first;
+        int width = run_at(plan, first), used = 0;
+        for (int i = 0; i < count; i++) {
+            if (lengths[i] > longest)
+                continue;
+            used++;
+            read_run(plan, rows[i], first, values);
+            for (int f = 0; f < width; f++)
+                shift[f] += values[f] - center[f];
+        }
+        for (int f = 0; used > 0 && f < width; f++) {
+            double mean = center[f] + shift[f] / used;
+            center[f] = whole ? fmax(0, round(mean)) : mean;
+        }
     }
-    free(shift);
-    return IBC_OK;
 }
 
 /* A size that few rows' centred values exceed. */
@@ -93,18 +124,32 @@ static double measure_extreme(const ibc_plan *plan, const uint8_t *const *rows, 
     return ibc_quantile(extremes, count, 0.98);
 }
 
-ibc_status ibc_frame_fit_center(ibc_plan *plan, const uint8_t *const *rows, int count)
+static int take_some(const ibc_plan *plan, const uint8_t *const *rows, int count,
+                     const uint8_t **some)
+{
+    return thin_out(
+        rows, count,
+        (int)ibc_max(LEAST_MEAN_ROWS, ibc_min(MEAN_ROWS, MEAN_VALUES / plan->storage.features)),
+        some);
+}
+
+void ibc_frame_fit_center(ibc_plan *plan, const uint8_t *const *rows, int count)
 {
     const uint8_t *some[MEAN_ROWS];
     double lengths[MEAN_ROWS];
-    int some_count = thin_out(rows, count, MEAN_ROWS, some);
+    int some_count = take_some(plan, rows, count, some);
     center_on_medians(plan, rows, count);
     double typical = measure_lengths(plan, some, some_count, lengths);
-    ibc_status status = center_on_mean(plan, some, some_count, lengths, OUTLIER_RADII * typical);
+    center_on_mean(plan, some, some_count, lengths, OUTLIER_RADII * typical);
     plan->design.gain = ldexp(1, -ilogb(typical));
-    double extreme = measure_extreme(plan, some, some_count);
-    plan->design.per_unit = (float)(INT8_MAX / (1.05 * fmin(fmax(extreme, 0x1p-12), 0x1p12)));
-    return status;
+    plan->design.per_unit = 1;
+}
+
+float ibc_frame_byte_scale(const ibc_plan *plan, const uint8_t *const *rows, int count)
+{
+    const uint8_t *some[MEAN_ROWS];
+    double extreme = measure_extreme(plan, some, take_some(plan, rows, count, some));
+    return (float)(INT8_MAX / (1.05 * fmin(fmax(extreme, 0x1p-12), 0x1p12)));
 }
 
 double ibc_frame_fit_background(ibc_plan *plan, const uint8_t *const *rows, int count)

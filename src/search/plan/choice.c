@@ -32,14 +32,24 @@ double ibc_cost_per_pair(const ibc_choice *choice, double cycles_per_row)
 
 double ibc_cost_of_projection(const ibc_choice *choice, int axes)
 {
-    return ibc_cost_per_pair(choice, (double)choice->plan->storage.features *
-                                         (axes + CENTERING_AXES) / IBC_BLAS_PRODUCTS_PER_CYCLE);
+    double features = (double)choice->plan->storage.features;
+    return ibc_cost_per_pair(choice,
+                             features * (axes + CENTERING_AXES) / IBC_BLAS_PRODUCTS_PER_CYCLE);
+}
+
+/* A large image is pooled first, so only reading it costs more. */
+double ibc_cost_of_cosines(const ibc_choice *choice, int axes)
+{
+    const ibc_storage *storage = &choice->plan->storage;
+    return ibc_cost_per_pair(choice, 0.5 * (double)storage->row_bytes +
+                                         2.5 * fmin((double)storage->features, 5e4) + 3.0 * axes);
 }
 
 double ibc_cost_of_encoding(const ibc_choice *choice, int axes, int64_t row_bytes)
 {
-    return ibc_cost_of_projection(choice, axes) *
-           (row_bytes > choice->workload->spare_row_bytes ? choice->workload->passes : 1);
+    double once = choice->plan->design.image.lines ? ibc_cost_of_cosines(choice, axes)
+                                                   : ibc_cost_of_projection(choice, axes);
+    return once * (row_bytes > choice->workload->spare_row_bytes ? choice->workload->passes : 1);
 }
 
 /* Pairs met in no order enter a list about k ln n times. A screen meets the near ones first. */

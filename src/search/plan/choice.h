@@ -26,7 +26,8 @@ double ibc_cost_of_exact(const ibc_plan *plan);
 double ibc_cost_of_scan(const ibc_scanner *scanner, int64_t depth);
 double ibc_cost_per_pair(const ibc_choice *choice, double cycles_per_row);
 double ibc_cost_of_projection(const ibc_choice *choice, int axes);
-/* The same, as often as codes of `row_bytes` would have to be made. */
+double ibc_cost_of_cosines(const ibc_choice *choice, int axes);
+/* Whichever of those two the plan has, as often as codes of `row_bytes` would have to be made. */
 double ibc_cost_of_encoding(const ibc_choice *choice, int axes, int64_t row_bytes);
 double ibc_cost_of_listing(const ibc_choice *choice, bool screens);
 

@@ -5,14 +5,24 @@
 #include "search/plan/plan.h"
 
 /* Sets the centre, and a gain that brings a typical row's length to between 1 and 2, both unmoved
- * by far outliers; and per_unit for the quantised filter. */
-ibc_status ibc_frame_fit_center(ibc_plan *plan, const uint8_t *const *rows, int count);
+ * by far outliers. */
+void ibc_frame_fit_center(ibc_plan *plan, const uint8_t *const *rows, int count);
+
+/* The codes in a unit of length at which few centred values leave the range of a byte. */
+float ibc_frame_byte_scale(const ibc_plan *plan, const uint8_t *const *rows, int count);
 
 /* Sets the centre to each feature's commoner value. Returns a row's mean number of set bits. */
 double ibc_frame_fit_background(ibc_plan *plan, const uint8_t *const *rows, int count);
 
 /* Sets the basis to `axes` leading principal components, roughly, and proves its shrink. */
 ibc_status ibc_frame_fit_basis(ibc_plan *plan, const uint8_t *const *rows, int count, int axes,
+                               int threads);
+
+/* Needs the centre. */
+ibc_image_layout ibc_frame_find_image(const ibc_plan *plan, const uint8_t *const *rows, int count);
+
+/* Takes as axes the image's widest cosine coefficients, `axes` of them at most. */
+ibc_status ibc_frame_fit_order(ibc_plan *plan, const uint8_t *const *rows, int count, int axes,
                                int threads);
 
 #endif

@@ -10,74 +10,163 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SHORT_ROW_AXES = 190, SHORT_ROW_BYTES = 1500 };
+enum { SHORT_ROW_AXES = 190, SHORT_ROW_BYTES = 1500, LEAST_IMAGE_FEATURES = 256 };
+enum { LEAST_TRIAL_ROWS = 96, TRIAL_VALUES = 5 << 20 };
 
-static bool takes_part(const ibc_choice *choice, int index, ibc_fit fitted)
+static bool takes_part(const ibc_choice *choice, int index, ibc_fit fitted, bool is_unusual)
 {
-    return (choice->workload->allowed >> index & 1) && ibc_filter_at(index)->needs == fitted;
+    const ibc_filter *filter = ibc_filter_at(index);
+    return (choice->workload->allowed >> index & 1) && filter->needs == fitted &&
+           (!is_unusual || filter->takes_any_basis);
+}
+
+static bool is_basis_wanted(const ibc_choice *choice, bool is_unusual)
+{
+    bool is_wanted = false;
+    for (int i = 0; ibc_filter_at(i); i++)
+        is_wanted |= takes_part(choice, i, IBC_FIT_BASIS, is_unusual);
+    return is_wanted;
 }
 
 static void take_forecasts(ibc_choice *choice, ibc_fit fitted)
 {
+    ibc_design *design = &choice->plan->design;
+    bool is_unusual =
+        fitted == IBC_FIT_BASIS && (design->image.lines || design->axes > IBC_MAX_AXES);
     for (int i = 0; ibc_filter_at(i); i++) {
-        if (!takes_part(choice, i, fitted))
+        if (!takes_part(choice, i, fitted, is_unusual))
             continue;
-        choice->plan->design.filter = i;
+        design->filter = i;
         choice->listing_cost = ibc_cost_of_listing(choice, ibc_filter_at(i)->screens);
         ibc_filter_at(i)->forecast(choice);
     }
 }
 
+static int64_t most_axes(const ibc_choice *choice)
+{
+    int64_t features = choice->plan->storage.features;
+    return ibc_min(ibc_max(choice->workload->basis_bytes / (features * (int64_t)sizeof(float)), 8),
+                   features);
+}
+
 /* More axes cost more to project on, and spare more of the exact distances. */
 static int count_axes(const ibc_choice *choice)
 {
-    const ibc_storage *storage = &choice->plan->storage;
-    int64_t axes = storage->row_bytes > SHORT_ROW_BYTES ? IBC_MAX_AXES : SHORT_ROW_AXES;
-    axes =
-        ibc_min(axes, choice->workload->basis_bytes / (storage->features * (int64_t)sizeof(float)));
-    return (int)ibc_min(ibc_max(axes, 8), storage->features);
+    return (int)ibc_min(choice->plan->storage.row_bytes > SHORT_ROW_BYTES ? IBC_MAX_AXES
+                                                                          : SHORT_ROW_AXES,
+                        most_axes(choice));
 }
 
+static double cost_of_fitting(const ibc_choice *choice, int axes)
+{
+    double fit_share = 5.0 * choice->fit_count / (double)choice->workload->points;
+    return (1.5 + fit_share) * ibc_cost_of_projection(choice, axes) +
+           ibc_cost_per_pair(choice, 2e7 / (double)choice->workload->points);
+}
+
+/* Beside cosines, fitted axes could save only a part of the search. */
 static bool basis_may_pay(const ibc_choice *choice)
 {
-    bool is_wanted = false;
-    for (int i = 0; ibc_filter_at(i); i++)
-        is_wanted |= takes_part(choice, i, IBC_FIT_BASIS);
-    double fit_share = 5.0 * choice->fit_count / (double)choice->workload->points;
-    double trial_cycles = 2e7 / (double)choice->workload->points;
-    return is_wanted && choice->best_search_cost >
-                            (1.5 + fit_share) * ibc_cost_of_projection(choice, count_axes(choice)) +
-                                ibc_cost_per_pair(choice, trial_cycles);
+    double saving = choice->best_search_cost / (choice->best.image.lines ? 4 : 1);
+    return is_basis_wanted(choice, false) && saving > cost_of_fitting(choice, count_axes(choice));
+}
+
+static bool cosines_may_pay(const ibc_choice *choice)
+{
+    double trial_cycles =
+        300.0 * (double)choice->plan->storage.features * 25 / (double)choice->workload->points;
+    return is_basis_wanted(choice, true) &&
+           choice->plan->storage.features >= LEAST_IMAGE_FEATURES &&
+           choice->best_search_cost > 4 + 2 * ibc_cost_of_cosines(choice, IBC_MAX_AXES) +
+                                          ibc_cost_per_pair(choice, trial_cycles);
+}
+
+static ibc_status weigh_basis(ibc_choice *choice)
+{
+    IBC_TRY(ibc_trial_project(choice->trial, choice->plan, choice->workload->threads));
+    take_forecasts(choice, IBC_FIT_BASIS);
+    return IBC_OK;
+}
+
+/* The codes may take a quarter as much memory as the rows. */
+static ibc_status weigh_cosines(ibc_choice *choice)
+{
+    ibc_plan *plan = choice->plan;
+    plan->design.image = ibc_frame_find_image(plan, choice->rows, choice->row_count);
+    if (!plan->design.image.lines)
+        return IBC_OK;
+    int axes = (int)ibc_min(ibc_max(plan->storage.row_bytes / 4, IBC_MAX_FINE_DEPTH),
+                            IBC_MAX_CASCADE_AXES);
+    IBC_TRY(ibc_frame_fit_order(plan, choice->rows, choice->fit_count, axes,
+                                choice->workload->threads));
+    IBC_TRY(weigh_basis(choice));
+    plan->design.image = (ibc_image_layout){0};
+    plan->design.axes = 0;
+    return IBC_OK;
+}
+
+/* Where the usual basis leaves much to be settled, doubling it about halves that. */
+static int count_deep_axes(const ibc_choice *choice)
+{
+    int axes = choice->plan->design.axes;
+    if (axes < IBC_MAX_AXES || choice->best.image.lines || !is_basis_wanted(choice, true))
+        return 0;
+    int64_t most = ibc_min(ibc_min(IBC_MAX_FITTED_AXES, most_axes(choice)),
+                           ibc_min(choice->fit_count, choice->plan->storage.row_bytes / 4));
+    double settling = choice->best_search_cost - ibc_cost_of_projection(choice, axes),
+           least = 0.9 * choice->best_search_cost;
+    int best = 0;
+    for (int deeper = 2 * IBC_MAX_FINE_DEPTH; deeper <= most; deeper *= 2) {
+        double cost = settling * axes / deeper + cost_of_fitting(choice, deeper) / 1.5;
+        best = cost < least ? deeper : best;
+        least = fmin(least, cost);
+    }
+    return best;
+}
+
+static ibc_status weigh_fitted_bases(ibc_choice *choice)
+{
+    int threads = choice->workload->threads;
+    IBC_TRY(ibc_frame_fit_basis(choice->plan, choice->rows, choice->fit_count, count_axes(choice),
+                                threads));
+    IBC_TRY(weigh_basis(choice));
+    int axes = count_deep_axes(choice);
+    if (axes <= 0)
+        return IBC_OK;
+    if (ibc_filter_at(choice->best.filter)->screens) /* its basis is about to go */
+        choice->best.cycles_per_pair = choice->best_search_cost = INFINITY;
+    IBC_TRY(ibc_frame_fit_basis(choice->plan, choice->rows, choice->fit_count, axes, threads));
+    return weigh_basis(choice);
 }
 
 static ibc_status weigh_filters(ibc_choice *choice)
 {
     ibc_plan *plan = choice->plan;
     take_forecasts(choice, IBC_FIT_NOTHING);
-    if (isfinite(choice->best_search_cost) && !basis_may_pay(choice))
+    if (isfinite(choice->best_search_cost) && !basis_may_pay(choice) && !cosines_may_pay(choice))
         return IBC_OK;
-    IBC_TRY(ibc_frame_fit_center(plan, choice->rows, choice->row_count));
+    ibc_frame_fit_center(plan, choice->rows, choice->row_count);
     ibc_trial_measure(choice->trial, plan, choice->workload);
-    take_forecasts(choice, IBC_FIT_CENTER);
-    if (!basis_may_pay(choice))
-        return IBC_OK;
-    IBC_TRY(ibc_frame_fit_basis(plan, choice->rows, choice->fit_count, count_axes(choice),
-                                choice->workload->threads));
-    IBC_TRY(ibc_trial_project(choice->trial, plan));
-    take_forecasts(choice, IBC_FIT_BASIS);
-    return IBC_OK;
+    if (cosines_may_pay(choice))
+        IBC_TRY(weigh_cosines(choice));
+    if (choice->best_search_cost > ibc_cost_of_scan(plan->kernel->bytes, plan->storage.features) ||
+        !choice->best.image.lines)
+        take_forecasts(choice, IBC_FIT_CENTER);
+    return basis_may_pay(choice) ? weigh_fitted_bases(choice) : IBC_OK;
 }
 
 /* The trial's rows are kept from the fit, which would flatter them. */
 static void split_sample(ibc_choice *choice)
 {
     const ibc_workload *workload = choice->workload;
-    int count = choice->row_count, held = (int)ibc_min(IBC_TRIAL_MAX_ROWS, (count + 2) / 3);
+    int count = choice->row_count,
+        held =
+            (int)ibc_min(ibc_min(IBC_TRIAL_MAX_ROWS, (count + 2) / 3),
+                         ibc_max(LEAST_TRIAL_ROWS, TRIAL_VALUES / choice->plan->storage.features));
     int fit_place = 0, held_place = count - held;
     for (int64_t row = 0; row < count; row++) {
         bool is_held = (row + 1) * held / count > row * held / count;
-        choice->rows[is_held ? held_place++ : fit_place++] =
-            workload->sample + row * choice->plan->storage.row_bytes;
+        choice->rows[is_held ? held_place++ : fit_place++] = workload->sample[row];
     }
     choice->fit_count = (int)ibc_max(fit_place, 1);
     choice->trial->rows = choice->rows + fit_place;
@@ -102,7 +191,7 @@ ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_workload *workload)
     if (status == IBC_OK && plan->filter->adopt)
         plan->filter->adopt(&choice);
     free(choice.rows);
-    free(choice.trial);
+    ibc_trial_free(choice.trial);
     return status;
 }
 
@@ -110,7 +199,7 @@ ibc_status ibc_plan_allocate(ibc_plan *plan)
 {
     plan->filter = ibc_filter_at(plan->design.filter);
     plan->center = ibc_allocate(plan->storage.features, sizeof *plan->center);
-    plan->basis = ibc_allocate(plan->design.axes * plan->storage.features, sizeof *plan->basis);
+    plan->basis = ibc_allocate(ibc_plan_basis_bytes(plan), 1);
     return plan->center && plan->basis ? IBC_OK : IBC_ERROR_MEMORY;
 }
 

@@ -11,6 +11,9 @@ typedef struct ibc_filter ibc_filter; /* see filters/filter.h */
 enum {
     IBC_MAX_FINE_DEPTH = 256,
     IBC_MAX_AXES = IBC_MAX_FINE_DEPTH - 2,
+    IBC_MAX_FITTED_AXES = 1024,
+    IBC_MAX_CASCADE_AXES = 8192,
+    IBC_MAX_LEVELS = 7,
     IBC_MAX_SLOTS = 128,
     IBC_TREE_MAX_AXES = 32,
     IBC_SLOT_RESIDUAL = -1
@@ -22,6 +25,11 @@ typedef struct {
     int axis; /* or IBC_SLOT_RESIDUAL */
     float weight;
 } ibc_slot;
+
+typedef struct {
+    int lines, width, channels; /* all 0 if the rows are not images */
+    bool interleaved; /* a pixel's channels are side by side, and not in planes of their own */
+} ibc_image_layout;
 
 /* A plain value, so that one rank can send it to the others. */
 typedef struct {
@@ -41,6 +49,12 @@ typedef struct {
     int fine_stage_depth;
     bool fine_residual;
 
+    float level_per_unit[IBC_MAX_LEVELS]; /* of a cascade */
+
+    /* For images the basis is not stored: its axes are these coefficients of a cosine transform. */
+    ibc_image_layout image;
+    uint16_t order[IBC_MAX_CASCADE_AXES];
+
     double cycles_per_pair; /* the forecast on which the filter was chosen */
 } ibc_design;
 
@@ -49,9 +63,17 @@ typedef struct {
     const ibc_kernel *kernel;
     const ibc_filter *filter;
     ibc_design design;
-    double *center; /* one a feature */
-    float *basis;   /* axes x features */
+    double *center;        /* one a feature */
+    float *basis;          /* axes x features */
+    bool holds_codes_only; /* blocks and packets have no rows, which are fetched when needed */
 } ibc_plan;
+
+static inline int64_t ibc_plan_basis_bytes(const ibc_plan *plan)
+{
+    return plan->design.image.lines
+               ? 0
+               : plan->design.axes * plan->storage.features * (int64_t)sizeof *plan->basis;
+}
 
 /* What a plan is chosen for. */
 typedef struct {
@@ -64,7 +86,7 @@ typedef struct {
      * `passes` times. Otherwise `passes` is 1. */
     int64_t spare_row_bytes;
     double passes;
-    const uint8_t *sample; /* stored rows from all over the data; at least one */
+    const uint8_t *const *sample; /* distinct stored rows from all over the data; at least one */
     int64_t sample_rows;
 } ibc_workload;
 

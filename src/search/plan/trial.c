@@ -6,11 +6,14 @@
 #include "search/filters/projection.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     NEAREST = 8,
+    LEAST_QUERIES = 16,
+    QUERY_BYTES = 1 << 20,
     /* While the search runs, a row's reach holds about this many times its final k neighbours. */
     LOOSENESS = 3
 };
@@ -37,9 +40,25 @@ ibc_trial *ibc_trial_create(const ibc_storage *storage)
     return ibc_allocate((int64_t)sizeof(ibc_trial) + (IBC_TRIAL_QUERIES + 1) * depth, 1);
 }
 
+void ibc_trial_free(ibc_trial *trial)
+{
+    if (trial)
+        free(trial->coordinates);
+    free(trial);
+}
+
+double ibc_trial_nearest(const ibc_trial *trial, int query, int n)
+{
+    double nearest[NEAREST];
+    int found = find_nearest(trial->distances[query], trial->count, nearest);
+    return found ? nearest[ibc_min(n, found) - 1] : 1;
+}
+
 void ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workload *workload)
 {
-    trial->queries = (int)ibc_min(IBC_TRIAL_QUERIES, trial->count);
+    trial->queries = (int)ibc_min(
+        ibc_max(LEAST_QUERIES, ibc_min(IBC_TRIAL_QUERIES, QUERY_BYTES / plan->storage.row_bytes)),
+        trial->count);
 #pragma omp parallel for num_threads(workload->threads)
     for (int row = 0; row < trial->count; row++)
         for (int query = 0; query < trial->queries; query++) {
@@ -69,28 +88,41 @@ void ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workloa
     trial->typical_reach = fmax(ibc_quantile(sorted, trial->queries, 0.5), 0x1p-30);
 }
 
-ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan)
+static void measure_spreads(ibc_trial *trial)
 {
-    ibc_projection *projection = ibc_allocate(1, sizeof *projection);
-    if (!projection)
-        return IBC_ERROR_MEMORY;
-    int axes = plan->design.axes;
-    for (int first = 0; first < trial->count; first += IBC_PROJECT_ROWS) {
-        int count = (int)ibc_min(IBC_PROJECT_ROWS, trial->count - first);
-        ibc_project_rows(plan, trial->rows + first, count, projection);
-        for (int row = 0; row < count; row++) {
-            const float *coordinates = projection->coordinates + (size_t)row * axes;
-            memcpy(trial->coordinates[first + row], coordinates, (size_t)axes * sizeof(float));
-            trial->squares[first + row] = projection->squares[row];
-            double weight = 16 / fmax(16, projection->squares[row]) / trial->count;
-            for (int axis = 0; axis < axes; axis++)
-                trial->spreads[axis] += weight * coordinates[axis] * coordinates[axis];
-        }
+    memset(trial->spreads, 0, sizeof trial->spreads);
+    for (int row = 0; row < trial->count; row++) {
+        const float *coordinates = ibc_trial_coordinates(trial, row);
+        double weight = 16 / fmax(16, trial->squares[row]) / trial->count;
+        for (int axis = 0; axis < trial->axes; axis++)
+            trial->spreads[axis] += weight * coordinates[axis] * coordinates[axis];
     }
-    for (int axis = 0; axis < axes; axis++)
+    for (int axis = 0; axis < trial->axes; axis++)
         trial->spreads[axis] = sqrt(trial->spreads[axis]);
-    free(projection);
-    return IBC_OK;
+}
+
+ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan, int threads)
+{
+    size_t axes = (size_t)(trial->axes = plan->design.axes);
+    threads = (int)ibc_min(threads, 8);
+    free(trial->coordinates);
+    trial->coordinates = ibc_allocate(trial->count, axes * sizeof(float));
+    ibc_projection *projections = ibc_projections_create(plan, threads);
+    bool allocated = trial->coordinates && projections;
+    int step = allocated ? (int)ibc_min(projections->capacity, IBC_PROJECT_ROWS / 2) : 1;
+#pragma omp parallel for num_threads(threads)
+    for (int first = 0; first < (allocated ? trial->count : 0); first += step) {
+        ibc_projection *projection = &projections[omp_get_thread_num()];
+        int count = (int)ibc_min(step, trial->count - first);
+        ibc_project_rows(plan, trial->rows + first, count, projection);
+        memcpy(trial->coordinates + first * axes, projection->coordinates,
+               count * axes * sizeof(float));
+        memcpy(trial->squares + first, projection->squares, (size_t)count * sizeof(double));
+    }
+    free(projections);
+    if (allocated)
+        measure_spreads(trial);
+    return allocated ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
 double ibc_trial_residual(const ibc_trial *trial, int axes)
@@ -98,7 +130,8 @@ double ibc_trial_residual(const ibc_trial *trial, int axes)
     double lengths[IBC_TRIAL_QUERIES];
     for (int query = 0; query < trial->queries; query++) {
         int row = ibc_trial_query_row(trial, query);
-        lengths[query] = ibc_residual_length(trial->coordinates[row], axes, trial->squares[row]);
+        lengths[query] =
+            ibc_residual_length(ibc_trial_coordinates(trial, row), axes, trial->squares[row]);
     }
     return ibc_quantile(lengths, trial->queries, 0.5);
 }

@@ -17,19 +17,29 @@ typedef struct {
     double dimension;
 
     /* Once projected. */
-    float coordinates[IBC_TRIAL_MAX_ROWS][IBC_MAX_AXES];
+    int axes;
+    float *coordinates;
     double squares[IBC_TRIAL_MAX_ROWS];
-    double spreads[IBC_MAX_AXES]; /* standard deviations, unmoved by outliers */
+    double spreads[IBC_MAX_CASCADE_AXES]; /* standard deviations, unmoved by outliers */
 
     uint8_t codes[]; /* scratch, for the queries and one more row */
 } ibc_trial;
 
-/* Release it with free. NULL if memory ran out. */
+/* NULL if memory ran out. */
 ibc_trial *ibc_trial_create(const ibc_storage *storage);
+void ibc_trial_free(ibc_trial *trial);
 
 /* Its rows and count must be set. */
 void ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workload *workload);
-ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan);
+ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan, int threads);
+
+static inline const float *ibc_trial_coordinates(const ibc_trial *trial, int row)
+{
+    return trial->coordinates + (size_t)row * trial->axes;
+}
+
+/* The distance from a query to its n-th nearest among the trial's rows; n is at most 8. */
+double ibc_trial_nearest(const ibc_trial *trial, int query, int n);
 
 /* The median length that the leading axes leave out. */
 double ibc_trial_residual(const ibc_trial *trial, int axes);

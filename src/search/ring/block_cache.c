@@ -17,11 +17,18 @@ static int64_t encoding_count(const ibc_layout *layout)
     return layout->keeps_encodings ? layout->blocks : layout->value_slots;
 }
 
+static ibc_status fetch_rows(void *user, const int64_t *rows, int64_t count, uint8_t *stored)
+{
+    const ibc_block_cache *cache = user;
+    return ibc_shard_load_listed(cache->partition->points, rows, count, stored);
+}
+
 ibc_status ibc_block_cache_start(ibc_block_cache *cache)
 {
     const ibc_layout *layout = cache->layout;
     uint8_t *held = cache->partition->values;
     int64_t row_bytes = cache->plan->storage.row_bytes;
+    cache->fetcher = ibc_fetcher_of(fetch_rows, cache, layout->fetch_bytes);
     cache->slots = ibc_allocate(layout->value_slots, sizeof *cache->slots);
     cache->encodings = ibc_allocate(encoding_count(layout), sizeof *cache->encodings);
     if (!cache->slots || !cache->encodings)
@@ -126,22 +133,30 @@ void ibc_block_cache_read_ahead(ibc_block_cache *cache, int64_t index)
     }
 }
 
+static ibc_status hold_values(ibc_block_cache *cache, int64_t index, ibc_value_slot **slot)
+{
+    *slot = find_slot(cache, index);
+    if (!*slot || *slot == cache->reading) {
+        finish_reading(cache);
+        *slot = find_slot(cache, index);
+    }
+    if (*slot)
+        return IBC_OK;
+    *slot = take_slot(cache, index);
+    return fill(cache, *slot);
+}
+
 ibc_status ibc_block_cache_get(ibc_block_cache *cache, int64_t index, ibc_block **block)
 {
-    ibc_value_slot *slot = find_slot(cache, index);
-    if (!slot || slot == cache->reading) {
-        finish_reading(cache);
-        slot = find_slot(cache, index);
-    }
-    if (!slot) {
-        slot = take_slot(cache, index);
-        IBC_TRY(fill(cache, slot));
-    }
+    ibc_value_slot *slot = NULL;
+    if (!cache->plan->holds_codes_only)
+        IBC_TRY(hold_values(cache, index, &slot));
     ibc_encoding_slot *encoding =
         &cache->encodings[cache->layout->keeps_encodings ? index : slot - cache->slots];
     int64_t first = block_start(cache, index);
     *block = &encoding->block;
-    (*block)->values = slot->values;
+    (*block)->values = slot ? slot->values : NULL;
+    (*block)->fetcher = &cache->fetcher;
     (*block)->lists = cache->lists + first * ibc_goal_list_length(cache->goal);
     if (encoding->index == index)
         return IBC_OK;

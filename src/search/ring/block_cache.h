@@ -25,6 +25,7 @@ typedef struct {
     const ibc_layout *layout;
     ibc_list_entry *lists; /* of this rank's slots */
 
+    ibc_fetcher fetcher;
     ibc_value_slot *slots;
     ibc_encoding_slot
         *encodings; /* one for each block if they are kept, and otherwise for each slot */

@@ -33,14 +33,15 @@ static ibc_status place_points(const division *d, ibc_plan leading)
 {
     const ibc_points *points = d->points;
     int64_t axes = leading.design.axes;
-    ibc_projection *projections = ibc_allocate(points->execution.threads, sizeof *projections);
+    ibc_projection *projections = ibc_projections_create(&leading, points->execution.threads);
     if (!projections)
         return IBC_ERROR_MEMORY;
+    int step = projections->capacity;
 #pragma omp parallel for schedule(dynamic) num_threads(points->execution.threads)
-    for (int64_t first = 0; first < d->count; first += IBC_PROJECT_ROWS) {
+    for (int64_t first = 0; first < d->count; first += step) {
         ibc_projection *projection = &projections[omp_get_thread_num()];
         const uint8_t *rows[IBC_PROJECT_ROWS] = {0};
-        int count = (int)ibc_min(IBC_PROJECT_ROWS, d->count - first);
+        int count = (int)ibc_min(step, d->count - first);
         for (int i = 0; i < count; i++)
             rows[i] = points->shard->resident +
                       (d->rows[first + i] - points->first_row) * leading.storage.row_bytes;

@@ -40,8 +40,11 @@ static int pace_seconds(const sizing *m)
 static int64_t rows_for_pace(const sizing *m, const ibc_execution *execution)
 {
     double seconds = pace_seconds(m);
-    if (m->plan->filter->search_index && !execution->checkpoint_directory)
-        return MAX_BLOCK_ROWS; /* every further block would be one more search for each point */
+    /* Each further block would be one more search for every point, or hide neighbours from guesses.
+     */
+    if ((m->plan->filter->search_index || m->plan->filter->guess) &&
+        !execution->checkpoint_directory)
+        return MAX_BLOCK_ROWS;
     if (execution->checkpoint_directory)
         seconds = fmin(seconds, execution->checkpoint_seconds);
     double pairs = seconds * CYCLES_PER_SECOND * m->size->threads / m->plan->design.cycles_per_pair;
@@ -53,9 +56,10 @@ static int64_t rows_for_pace(const sizing *m, const ibc_execution *execution)
 /* A power of two of buckets, so that a packet is compact in space. */
 static int64_t packet_rows_for(const sizing *m, int64_t block_rows)
 {
-    int64_t most =
-        ibc_min(block_rows / LEAST_PACKETS,
-                (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads / m->plan->storage.row_bytes);
+    int64_t most = ibc_min(
+        block_rows / LEAST_PACKETS,
+        (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads /
+            (m->plan->holds_codes_only ? m->plan->design.axes : m->plan->storage.row_bytes));
     int64_t rows = IBC_BUCKET_ROWS;
     while (2 * rows <= most)
         rows *= 2;
@@ -81,7 +85,7 @@ static ibc_layout lay_out(const sizing *m, int64_t most_rows, int64_t slots, boo
     ibc_layout layout = {.blocks = ibc_divide_up(m->held_rows, most_rows)};
     layout.block_rows = ibc_divide_up(m->held_rows, layout.blocks);
     layout.packet_rows = packet_rows_for(m, layout.block_rows);
-    layout.value_slots = ibc_min(slots, layout.blocks);
+    layout.value_slots = m->plan->holds_codes_only ? 0 : ibc_min(slots, layout.blocks);
     layout.pace_blocks = ibc_min(layout.blocks, m->pace_rows * m->pace_rows /
                                                     (layout.block_rows * layout.block_rows));
     layout.panel_blocks = ibc_min(ROUND_SECONDS / pace_seconds(m) * layout.pace_blocks,
@@ -107,10 +111,11 @@ static int64_t fixed_bytes(const sizing *m)
     const ibc_plan *plan = m->plan;
     const ibc_goal *goal = m->goal;
     int64_t scratch = m->size->threads * ibc_joiner_thread_bytes(plan) +
-                      plan->storage.features * (plan->design.axes + 2) * (int64_t)sizeof(float);
+                      plan->storage.features * (int64_t)sizeof *plan->center +
+                      ibc_plan_basis_bytes(plan);
     int64_t class_cells = goal->class_margins ? (int64_t)goal->classes * goal->classes : 0;
     return m->size->shard_rows * SHARD_ROW_BYTES + list_bytes(m, m->held_rows) +
-           m->size->sample_bytes + class_cells * (int64_t)(sizeof(double) + sizeof(float)) +
+           class_cells * (int64_t)(sizeof(double) + sizeof(float)) +
            ibc_max(0, scratch - UNCOUNTED_BYTES);
 }
 
@@ -180,6 +185,20 @@ static bool lay_out_moved(sizing m, int64_t budget, ibc_layout *layout)
            (size->moving == IBC_MOVE_IF_POSSIBLE || moving_pays(&m, layout->blocks));
 }
 
+/* All the codes stay in memory, if that leaves room to fetch rows. */
+static bool lay_out_codes(sizing m, int64_t budget, ibc_layout *layout)
+{
+    enum { LEAST_FETCHED_ROWS = 16 };
+    ibc_plan plan = *m.plan;
+    plan.holds_codes_only = true;
+    m.plan = &plan;
+    *layout = lay_out(&m, m.pace_rows, INT64_MAX, true);
+    layout->fetch_bytes = budget - layout->memory_bytes;
+    layout->memory_bytes = budget;
+    return plan.filter->queues_pairs && m.size->reads_any_row &&
+           layout->fetch_bytes >= ibc_max(budget / 16, LEAST_FETCHED_ROWS * plan.storage.row_bytes);
+}
+
 ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
                              const ibc_execution *execution, const ibc_job_size *size,
                              ibc_layout *layout)
@@ -192,7 +211,7 @@ ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
     if (size->moving != IBC_STAY && lay_out_moved(m, budget, layout))
         return IBC_OK;
     *layout = lay_out(&m, m.pace_rows, INT64_MAX, true);
-    if (layout->memory_bytes <= budget)
+    if (layout->memory_bytes <= budget || lay_out_codes(m, budget, layout))
         return IBC_OK;
     /* Under a tiny budget, blocks still get a little room out of the libraries' allowance. */
     int64_t room = ibc_max(budget, ibc_min(m.fixed_bytes + budget / 2, budget + UNCOUNTED_BYTES));

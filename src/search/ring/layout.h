@@ -19,6 +19,7 @@ typedef struct {
     int64_t pace_blocks;      /* or on its own rank, this many: a few seconds' work */
     int64_t value_slots;  /* blocks whose rows are in memory; fewer than `blocks` when streaming */
     bool keeps_encodings; /* every block stays encoded, even while its rows are not in memory */
+    int64_t fetch_bytes;  /* if not 0, blocks hold codes only, and this much is for fetched rows */
     int64_t memory_bytes; /* what a rank will take, the libraries aside */
 } ibc_layout;
 
@@ -30,7 +31,7 @@ typedef struct {
     int64_t points;
     int64_t shard_rows, shard_points; /* the most that a rank read */
     ibc_moving moving;
-    int64_t sample_bytes;
+    bool reads_any_row; /* every rank can */
     int ranks;
     int threads; /* the same on every rank */
 } ibc_job_size;

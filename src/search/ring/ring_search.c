@@ -30,6 +30,7 @@ typedef struct {
     ibc_block **homes; /* this round's, or NULL for those that no visitor needs */
     ibc_resident *residents;
     int *hosts;
+    ibc_status joined; /* a rank that failed still answers its visitors */
 
     /* In pairs of whole blocks. */
     double total_work, done_work, current_work;
@@ -76,7 +77,8 @@ static void visit(void *user, ibc_block *visitor, int from)
     r->current_work =
         work * (double)visitor->header->count / (double)r->schedule.layout->block_rows;
     r->nudged_at = omp_get_wtime();
-    ibc_join(&r->joiner, visitor, r->residents, count);
+    if (r->joined == IBC_OK)
+        r->joined = ibc_join(&r->joiner, visitor, r->residents, count);
     r->done_work += r->current_work;
 }
 
@@ -135,7 +137,7 @@ static ibc_status agree(ring *r, ibc_status status)
     return status;
 }
 
-/* A failure at step 0 is this rank's alone; at later steps it is agreed. */
+/* A failure may be this rank's alone. */
 static ibc_status play_round(ring *r)
 {
     ibc_trade trade;
@@ -143,7 +145,7 @@ static ibc_status play_round(ring *r)
     if (r->round.step_first == 0) {
         if (status == IBC_OK && trade.outgoing)
             visit(r, trade.outgoing, r->team->rank);
-        return status;
+        return status == IBC_OK ? r->joined : status;
     }
     IBC_TRY(agree(r, status));
     IBC_TRY(ibc_share_closest(r->team, r->nearest));
@@ -153,7 +155,7 @@ static ibc_status play_round(ring *r)
     for (int step = r->round.step_first, count = 0; step < r->round.step_end; step++)
         work += list_residents(r, step, &count);
     r->done_work = work; /* with the points that did not need to come */
-    return IBC_OK;
+    return r->joined;
 }
 
 static ibc_status checkpoint_if_due(ring *r, bool is_last)
@@ -192,7 +194,7 @@ static ibc_status play_rounds(ring *r)
         if (status == IBC_OK)
             status = ibc_check_stop();
         /* Ranks need not wait for each other at step 0, unless they may have to save. */
-        if (checkpoints || next.step_first > 0)
+        if (checkpoints || next.step_first > 0 || !ibc_round_exists(next))
             IBC_TRY(agree(r, status));
         if (checkpoints)
             IBC_TRY(checkpoint_if_due(r, !ibc_round_exists(next)));
@@ -210,8 +212,12 @@ static ibc_status start(ring *r, const ibc_layout *layout)
         fmax(0.5, blocks * blocks * r->team->size / 2 * (1 - r->snapshots->resumed_share));
     r->schedule = (ibc_schedule){layout, r->team->size, plan->filter->search_index != NULL,
                                  &r->snapshots->done};
-    r->joiner = (ibc_joiner){
-        .plan = plan, .nearest = r->nearest, .threads = threads, .tick = tick, .user = r};
+    r->joiner = (ibc_joiner){.plan = plan,
+                             .nearest = r->nearest,
+                             .threads = threads,
+                             .tick = tick,
+                             .user = r,
+                             .fetcher = &r->cache.fetcher};
     r->cache = (ibc_block_cache){r->partition, plan, r->nearest->goal, layout, .lists = r->lists};
     r->exchange = (ibc_exchange){r->team, r->nearest, layout, .threads = threads};
     r->homes = ibc_allocate(layout->panel_blocks, sizeof(ibc_block *));

@@ -116,7 +116,7 @@ static double check_filter(const data_recipe *recipe, const char *filter)
         .threads = 1,
         .basis_bytes = 1 << 30,
         .passes = 1,
-        .sample = source->state,
+        .sample = t->rows,
         .sample_rows = ROWS / 2};
     assert_int_equal(ibc_plan_choose(&t->plan, &workload), IBC_OK);
     assert_string_equal(t->plan.filter->name, filter);

@@ -1,0 +1,109 @@
+#include "search/filters/guess.h"
+
+#include "base/numbers.h"
+#include "search/filters/scan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* How unrelated the rest of two near rows is taken to be: after the levels, and after a sketch. */
+static const float UNRELATED = 0.9F, UNRELATED_IN_SCAN = 0.8F;
+
+typedef struct {
+    ibc_guesses *guesses;
+    int k, others, last_level;
+    float row_residual; /* a low one among the rows' */
+} search;
+
+static float residual_of(const ibc_side *side, const ibc_plan *plan, int index)
+{
+    return side->block->residuals[(side->first + index) * ibc_level_count(&plan->design)].least;
+}
+
+static void insert(ibc_guess *list, int length, ibc_guess guess)
+{
+    if (length == 0 || guess.square >= list[length - 1].square)
+        return;
+    int place = length - 1;
+    for (; place > 0 && list[place - 1].square > guess.square; place--)
+        list[place] = list[place - 1];
+    list[place] = guess;
+}
+
+/* The scan sees only a bound, so its reach leaves out what the residuals are likely to add. */
+static void set_reach(ibc_worker *worker, const search *s, int column)
+{
+    const ibc_guess *list = s->guesses->lists[column];
+    ibc_side *side = &worker->columns;
+    float square = side->own_reaches[column] >= 0 ? list[s->k - 1].square : 0;
+    if (s->others > 0 && worker->labels_may_differ &&
+        side->block->other_reaches[side->first + column] >= 0)
+        square = ibc_wider(square, list[s->k + s->others - 1].square);
+    float rest = 2 * UNRELATED_IN_SCAN * s->row_residual * residual_of(side, worker->plan, column);
+    s->guesses->reaches[column] = square > 0 ? sqrtf(square) : IBC_NO_REACH;
+    side->reaches[column] =
+        square > 0 ? sqrtf(ibc_wider(square - rest, 0.1F * square)) : IBC_NO_REACH;
+}
+
+static void take_candidates(ibc_worker *worker, ibc_candidate *pairs, int count, void *user)
+{
+    const search *s = user;
+    const ibc_side *rows = &worker->rows, *columns = &worker->columns;
+    ibc_descent *descent = &s->guesses->descent;
+    descent->pairs = pairs;
+    descent->count = count;
+    ibc_descend(worker, rows->reaches, s->guesses->reaches, s->last_level, UNRELATED, descent);
+    for (int i = 0; i < descent->count; i++) {
+        int row = pairs[i].row, column = pairs[i].column;
+        ibc_guess guess = {descent->bounds[i], (int32_t)(rows->first + row)};
+        if (guess.position == columns->first + column)
+            continue;
+        ibc_guess *list = s->guesses->lists[column];
+        if (columns->own_reaches[column] >= 0)
+            insert(list, s->k, guess);
+        if (ibc_labels_differ(rows->labels[row], columns->labels[column]))
+            insert(list + s->k, s->others, guess);
+        set_reach(worker, s, column);
+        ibc_scan_refresh_column(worker, column);
+    }
+}
+
+/* Only the columns seek, so that no other thread touches their guesses. */
+static void look_in_bucket(ibc_worker *worker, search *s, int64_t bucket)
+{
+    ibc_side *rows = &worker->rows;
+    ibc_worker_set_rows(worker, worker->columns.block, bucket);
+    worker->is_diagonal = false;
+    float sum = 0, squares = 0;
+    for (int row = 0; row < rows->count; row++) {
+        float residual = residual_of(rows, worker->plan, row);
+        rows->reaches[row] = IBC_NO_REACH;
+        sum += residual / (float)rows->count;
+        squares += residual * residual / (float)rows->count;
+    }
+    s->row_residual = ibc_wider(0, sum - sqrtf(ibc_wider(0, squares - sum * sum)));
+    for (int column = 0; column < worker->columns.count; column++)
+        set_reach(worker, s, column);
+    ibc_scan_pairs(worker, take_candidates, s);
+}
+
+void ibc_guess_neighbors(ibc_worker *worker, const int64_t *buckets, int count,
+                         ibc_guesses *guesses)
+{
+    const ibc_goal *goal = worker->nearest->goal;
+    const ibc_side *columns = &worker->columns;
+    int length = ibc_goal_list_length(goal), levels = ibc_level_count(&worker->plan->design);
+    search s = {guesses, goal->k, length - goal->k, (int)ibc_max(1, levels - 2), 0};
+    for (int column = 0; column < columns->count; column++)
+        for (int i = 0; i < length; i++)
+            guesses->lists[column][i] = (ibc_guess){INFINITY, -1};
+    for (int i = 0; i < count; i++)
+        look_in_bucket(worker, &s, buckets[i]);
+    for (int column = 0; column < columns->count; column++)
+        for (int i = 0; i < length; i++) {
+            ibc_guess guess = guesses->lists[column][i];
+            if (guess.position >= 0)
+                ibc_queue_add(worker->queue, (ibc_point){columns->block, columns->first + column},
+                              (ibc_point){columns->block, guess.position});
+        }
+}

@@ -1,0 +1,17 @@
+/* The rows that a plan is fitted to: distinct points from all over the data, on rank 0. */
+#ifndef IBC_SEARCH_SAMPLE_H
+#define IBC_SEARCH_SAMPLE_H
+
+#include "dataset/points.h"
+
+typedef struct {
+    int64_t count;
+    const uint8_t **rows; /* as stored, in the copies or among the rows that this rank holds */
+    uint8_t *copies;
+} ibc_plan_sample;
+
+/* Collective. Release the sample even after a failure. */
+ibc_status ibc_plan_sample_gather(const ibc_points *points, ibc_plan_sample *sample);
+void ibc_plan_sample_release(ibc_plan_sample *sample);
+
+#endif
