@@ -69,7 +69,7 @@ const cli_command cli_command_report = {
     .examples = {{"see what a campaign found", "ibc report results.h5"},
                  {"make a page to look at or mail", "ibc report results.h5 -o report.html"},
                  {"a table for a paper, hardest first",
-                  "ibc report results.h5 --columns task,dimension,bits --sort -bits -o table.tex"},
+                  "ibc report results.h5 --columns task,dimension,bits --sort=-bits -o table.tex"},
                  {"tidy rows for pandas, from a job array",
                   "ibc report part-*.h5 --format csv -o all.csv"}},
     .least_arguments = 1,

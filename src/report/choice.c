@@ -19,7 +19,7 @@ static void spell_as_key(char *name)
     }
 }
 
-ibc_status ibc_choice_parse(const char *list, ibc_names *names)
+ibc_status ibc_table_choice_parse(const char *list, ibc_names *names)
 {
     char *copy = ibc_text_copy(list);
     ibc_status status = copy ? IBC_OK : IBC_ERROR_MEMORY;
@@ -81,7 +81,7 @@ static bool only_names_a_row(const char *column)
 }
 
 /* Kinds are shown whole, so that a failed task does not drop out for lack of numbers. */
-static bool mark_kinds(ibc_choice *choice, ibc_held *held, bool composed, bool by_names)
+static bool mark_kinds(ibc_table_choice *choice, ibc_held *held, bool composed, bool by_names)
 {
     bool with_models = ibc_names_find(&choice->columns, "model") >= 0;
     bool any = false;
@@ -99,7 +99,7 @@ static bool mark_kinds(ibc_choice *choice, ibc_held *held, bool composed, bool b
     return any;
 }
 
-ibc_status ibc_choice_apply(ibc_choice *choice, ibc_held *held, bool composed)
+ibc_status ibc_table_choice_apply(ibc_table_choice *choice, ibc_held *held, bool composed)
 {
     if (held->count == 0)
         return IBC_OK;
@@ -118,7 +118,7 @@ ibc_status ibc_choice_apply(ibc_choice *choice, ibc_held *held, bool composed)
     return held->status;
 }
 
-void ibc_choice_free(ibc_choice *choice)
+void ibc_table_choice_free(ibc_table_choice *choice)
 {
     ibc_names_free(&choice->columns);
     ibc_names_free(&choice->sort);

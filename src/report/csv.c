@@ -92,7 +92,7 @@ static ibc_status find_all_columns(ibc_held *held, ibc_flat *flat, ibc_names *ad
     return held->rows[0].file ? ibc_names_add(added, "file", &number) : IBC_OK;
 }
 
-ibc_status ibc_csv_put_held(ibc_text_output *output, ibc_held *held, const ibc_choice *choice)
+ibc_status ibc_csv_put_held(ibc_text_output *output, ibc_held *held, const ibc_table_choice *choice)
 {
     if (held->count == 0)
         return IBC_OK;

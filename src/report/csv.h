@@ -10,7 +10,8 @@
 void ibc_csv_put_texts(ibc_buffer *out, const char *const *texts, int64_t count);
 
 /* The chosen columns; or all, then the options that differ, then the file. */
-ibc_status ibc_csv_put_held(ibc_text_output *output, ibc_held *held, const ibc_choice *choice);
+ibc_status ibc_csv_put_held(ibc_text_output *output, ibc_held *held,
+                            const ibc_table_choice *choice);
 
 /* For a stream: the headings, or the row last loaded. */
 void ibc_csv_put_headings(ibc_buffer *out, const ibc_flat *flat);

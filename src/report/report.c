@@ -24,7 +24,7 @@ struct ibc_report {
     locale_t locale; /* "C": a caller's decimal comma must not reach the output */
     bool streaming;
     bool timing;
-    ibc_choice choice;
+    ibc_table_choice choice;
     ibc_names files;
     const char *file; /* of the records now being added */
     ibc_held held;
@@ -51,7 +51,7 @@ static ibc_status finish_tables(ibc_report *report)
 {
     ibc_document document = {&report->output, report->format->markup};
     ibc_held *held = &report->held;
-    IBC_TRY(ibc_choice_apply(&report->choice, held, true));
+    IBC_TRY(ibc_table_choice_apply(&report->choice, held, true));
     if (report->streaming && held->record_count > 1 && report->choice.columns.count == 0)
         return ibc_series_put(&document, (ibc_held_run){held, 0, held->count});
     return held->count > 0 ? ibc_tables_put(&document, held, &report->choice, report->timing)
@@ -68,7 +68,7 @@ static void stream_table(ibc_report *report, bool headings)
 
 static ibc_status finish_csv(ibc_report *report)
 {
-    IBC_TRY(ibc_choice_apply(&report->choice, &report->held, false));
+    IBC_TRY(ibc_table_choice_apply(&report->choice, &report->held, false));
     return ibc_csv_put_held(&report->output, &report->held, &report->choice);
 }
 
@@ -141,8 +141,8 @@ ibc_status ibc_report_set_columns(ibc_report *report, const char *columns, const
         return IBC_FAIL(IBC_ERROR_USAGE,
                         "--%s is for the formats table, csv, latex and markdown, and not for %s",
                         columns ? "columns" : "sort", report->format->name);
-    IBC_TRY(ibc_choice_parse(columns ? columns : "", &report->choice.columns));
-    return ibc_choice_parse(sort ? sort : "", &report->choice.sort);
+    IBC_TRY(ibc_table_choice_parse(columns ? columns : "", &report->choice.columns));
+    return ibc_table_choice_parse(sort ? sort : "", &report->choice.sort);
 }
 
 ibc_status ibc_report_set_file(ibc_report *report, const char *path)
@@ -232,7 +232,7 @@ void ibc_report_discard(ibc_report *report)
     if (!report)
         return;
     ibc_held_free(&report->held);
-    ibc_choice_free(&report->choice);
+    ibc_table_choice_free(&report->choice);
     ibc_names_free(&report->files);
     ibc_flat_free(&report->flat);
     ibc_grid_free(&report->grid);

@@ -371,7 +371,7 @@ def test_other_refusals(ibc):
     assert "64x48" in refused(ibc, mixed, "--resize", "4x", status=2)
     Path(mixed, "a/loop").symlink_to("..")
     assert "a/loop" in refused(ibc, mixed)
-    assert "data.csv" in refused(ibc, archive({"data.csv": b"1,2"}, "zip"))
+    assert "a.pdf" in refused(ibc, archive({"a.pdf": b"%PDF", "b.pdf": b"%PDF"}, "zip"))
     bomb = archive(two_classes() | {"a/zeros.png": JPEG + bytes(1 << 21)}, "zip")
     assert "--max-unpacked" in refused(ibc, bomb, "--max-unpacked", "1M")
 

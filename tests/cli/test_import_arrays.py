@@ -393,7 +393,7 @@ def test_importing_our_own_file_keeps_everything(ibc, write_h5):
         ("--header", "yes", "a.npy"),
         ("--decimal", "point", "a.npy"),
         ("--skip-lines", 1, "a.npy"),
-        ("--resize", 8, "a.npy a.csv"),
+        ("--resize", 8, "a.csv"),
         ("--folders", "class", "a.npy a.csv"),
         ("--row-axis", "first", "a.csv"),
     ],

@@ -201,7 +201,8 @@ static ibc_status run_line(ibc_context *context, long failing)
         trial.failing = failing;
     }
     request.call.context = context;
-    static const cli_command IN_MEMORY = {.uses_mpi = true, .run = measure_in_memory};
+    static const cli_command IN_MEMORY = {
+        .name = "measure", .uses_mpi = true, .run = measure_in_memory};
     if (strstr(trial.line, "IN-MEMORY"))
         request.command = &IN_MEMORY;
     if (status == IBC_OK && request.action == CLI_HELP && alone)

@@ -186,7 +186,7 @@ static void one_rank_at_fault_fails_all(void **state)
     expect_failure(own_rows(0), IBC_ERROR_INPUT, "row 148");
     values[ROWS - 2][3] = kept;
 
-    expect_failure(rows_between(0, 0), IBC_ERROR_INPUT, "no rank has any rows");
+    expect_failure(rows_between(0, 0), IBC_ERROR_INPUT, "has no rows");
 
     ibc_rows *rows = rows_between(0, 10);
     if (ibc_context_rank(world) == ibc_context_size(world) - 1)

@@ -205,6 +205,29 @@ static void many_buckets_match_brute_force(void **state)
     try_every_way(&recipe, (ibc_request){.k = 2, .closest_pairs = 30}, &random);
 }
 
+/* With too little memory for the rows, the cascade keeps its codes and fetches what they leave. */
+static void pictures_match_brute_force(void **state)
+{
+    (void)state;
+    data_recipe recipe = {DATA_PICTURES, team.size % 2 ? IBC_UINT8 : IBC_FLOAT32, 600, 3072, 3, 6};
+    ibc_source *source = data_make(&recipe);
+    int64_t shard_bytes = 600 * 3072 * (int64_t)ibc_element_bytes(recipe.element) / team.size;
+    ibc_graph *first = NULL;
+    for (int fits = 0; fits < 2; fits++) {
+        ibc_execution way = {.kernel = ibc_kernel_best()->name,
+                             .filter = "cascade",
+                             .memory_bytes = fits ? 0 : shard_bytes};
+        ibc_request request = {.k = 5, .closest_pairs = 5, .other_class = 1};
+        if (try_way(source, &way, request, &first) != IBC_OK)
+            fail_msg("%s", ibc_error_message());
+    }
+    assert_string_equal(ibc_record_text(first->notes, "basis"), "cosines");
+    if (team.size == 1)
+        assert_int_equal(ibc_record_integer(first->notes, "blocks_in_memory", -1), 0);
+    ibc_graph_free(first);
+    ibc_source_close(source);
+}
+
 static void every_filter_ran(void **state)
 {
     (void)state;
@@ -219,6 +242,7 @@ int main(void)
         cmocka_unit_test(random_cases_match_brute_force),
         cmocka_unit_test(long_rows_match_brute_force),
         cmocka_unit_test(many_buckets_match_brute_force),
+        cmocka_unit_test(pictures_match_brute_force),
         cmocka_unit_test(every_filter_ran),
     };
     team = world_start();

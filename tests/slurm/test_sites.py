@@ -65,7 +65,8 @@ def test_a_task_farm_runs(slurm, ibc, data, plug_in, env):
 @pytest.mark.parametrize("plug_in", ["none", "pmix"])
 def test_an_interactive_shell_runs_alone(slurm, ibc, data, plug_in):
     outer, inner = pty.openpty()
-    shell = ["bash", "-c", f"'{ibc.path}' measure {data} -o out.h5 2>log; exit $?"]
+    # As with `srun --pty bash`, the tasks that have no terminal end at once.
+    shell = ["bash", "-c", f"[ -t 0 ] || exit 0; '{ibc.path}' measure {data} -o out.h5; exit $?"]
     srun = ["srun", f"--mpi={plug_in}", "--ntasks=2", "--pty"]
     ibc.run_other(*srun, *shell, stdin=inner, stdout=inner)
     os.close(outer)

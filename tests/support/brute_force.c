@@ -165,7 +165,7 @@ static const char *check_row(truth *t, const ibc_request *request, const ibc_gra
     if (found || !request->other_class)
         return found;
     memset(candidates, 0, (size_t)t->rows * sizeof *candidates);
-    for (int64_t other = 0; other < t->rows; other++)
+    for (int64_t other = 0; other < t->rows && (is_anchor || request->k > 0); other++)
         if (t->point_of[other] != point && (is_mixed || labels[other] != labels[row]))
             candidates[t->point_of[other]] = true;
     return check_list(t, row, candidates, graph->other_class + own, 1);

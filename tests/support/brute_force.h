@@ -18,6 +18,7 @@ typedef enum {
     DATA_HUGE,
     DATA_TINY,
     DATA_EXTREMES, /* of the element type */
+    DATA_PICTURES, /* square, and in colour if the features allow */
     DATA_KINDS
 } data_kind;
 

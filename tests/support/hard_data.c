@@ -23,6 +23,19 @@ static double on_manifold(const data_recipe *recipe, int64_t row, int64_t f, int
     return 0.5 + value / dimension;
 }
 
+/* Ever finer and fainter patches, as in a photograph. */
+static double in_picture(const data_recipe *recipe, int64_t row, int64_t f)
+{
+    int64_t channels = recipe->features % 3 ? 1 : 3, pixel = f / channels;
+    int64_t side = (int64_t)sqrt((double)recipe->features / (double)channels);
+    double value = 0.2 * draw(recipe, "tint", row * 3 + f % channels), strength = 0.4;
+    for (int64_t patches = 2; patches <= 32; patches *= 2, strength /= 2) {
+        int64_t patch = pixel / side * patches / side * 32 + pixel % side * patches / side;
+        value += strength * draw(recipe, "patch", (row * 64 + patches) * 2048 + patch);
+    }
+    return value;
+}
+
 static int32_t label_of(const data_recipe *recipe, int64_t row)
 {
     if (recipe->kind == DATA_SORTED_CLASSES)
@@ -54,6 +67,8 @@ static double shape(const data_recipe *recipe, int64_t row, int64_t f)
     case DATA_SORTED_CLASSES:
         return 0.9 * draw(recipe, "centre", label_of(recipe, row) * recipe->features + f) +
                0.05 * noise;
+    case DATA_PICTURES:
+        return in_picture(recipe, row, f) + 0.02 * noise;
     case DATA_TWO_VALUED:
     case DATA_EXTREMES:
         return on_manifold(recipe, row, f, 4) + 0.2 * noise > 0.63;

@@ -131,6 +131,7 @@ static ibc_status find_table(ibc_csv *csv, const ibc_import_settings *settings)
     ibc_csv_sample sample;
     IBC_TRY(take_sample(csv, &sample));
     IBC_TRY(ibc_csv_find_dialect(&sample, &csv->dialect));
+    IBC_TRY(ibc_csv_find_decimal_mark(&sample, &csv->dialect));
     ibc_stream_consume(csv->input, csv->dialect.first_offset);
     csv->lines_read += csv->dialect.lines_before;
     return IBC_OK;

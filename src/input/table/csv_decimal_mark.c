@@ -72,6 +72,10 @@ static ibc_status gather(const ibc_csv_sample *sample, const ibc_csv_dialect *di
 
 ibc_status ibc_csv_find_decimal_mark(const ibc_csv_sample *sample, ibc_csv_dialect *dialect)
 {
+    if (dialect->notation.decimal_mark) {
+        dialect->notation.group_mark = dialect->notation.decimal_mark == '.' ? ',' : '.';
+        return IBC_OK;
+    }
     evidence marks[MARK_COUNT] = {{0}};
     IBC_TRY(gather(sample, dialect, marks));
     int mark = marks[COMMA].certain > marks[POINT].certain;

@@ -364,8 +364,5 @@ ibc_status ibc_csv_find_dialect(const ibc_csv_sample *sample, ibc_csv_dialect *d
     dialect->width = find_filled_width(&found);
     describe_rows(&found, dialect);
     find_first_record(sample, &found, dialect);
-    if (!dialect->notation.decimal_mark)
-        return ibc_csv_find_decimal_mark(sample, dialect);
-    dialect->notation.group_mark = dialect->notation.decimal_mark == '.' ? ',' : '.';
     return IBC_OK;
 }

@@ -38,7 +38,7 @@ typedef enum { IBC_LINE_COMMENT, IBC_LINE_DATA, IBC_LINE_UNCLEAR } ibc_line_kind
 /* What a record that starts with # is. */
 ibc_line_kind ibc_csv_judge_comment(const ibc_csv_dialect *dialect, const ibc_csv_fields *split);
 
-/* The part of ibc_csv_find_dialect that finds the decimal mark, once the rest is known. */
+/* Finds the decimal mark, unless it is set, once the rest is known. */
 ibc_status ibc_csv_find_decimal_mark(const ibc_csv_sample *sample, ibc_csv_dialect *dialect);
 
 #endif

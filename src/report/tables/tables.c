@@ -6,7 +6,7 @@
 #include "report/tables/tasks.h"
 #include "report/terminal/terminal.h"
 
-static void put_chosen(ibc_document *document, ibc_held *held, const ibc_choice *choice)
+static void put_chosen(ibc_document *document, ibc_held *held, const ibc_table_choice *choice)
 {
     const ibc_names *columns = &choice->columns;
     ibc_grid grid = {0};
@@ -51,7 +51,7 @@ static void put_outlines(ibc_buffer *out, ibc_held_run others)
     }
 }
 
-ibc_status ibc_tables_put(ibc_document *document, ibc_held *held, const ibc_choice *choice,
+ibc_status ibc_tables_put(ibc_document *document, ibc_held *held, const ibc_table_choice *choice,
                           bool with_timing)
 {
     bool chosen = choice->columns.count > 0;

@@ -6,7 +6,7 @@
 #include "report/tables/document.h"
 
 /* The chosen columns in one table, or else tables to suit each kind of row. Then the remarks. */
-ibc_status ibc_tables_put(ibc_document *document, ibc_held *held, const ibc_choice *choice,
+ibc_status ibc_tables_put(ibc_document *document, ibc_held *held, const ibc_table_choice *choice,
                           bool with_timing);
 
 #endif

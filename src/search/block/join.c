@@ -231,7 +231,7 @@ static void run_tasks(meeting *m)
     ibc_worker *worker = &m->joiner->workers[omp_get_thread_num()];
     task *kept = &m->joiner->tasks[omp_get_thread_num()], t = *kept;
     worker->queue = &m->queue;
-    while (!ibc_queue_is_full(&m->queue) && (t.next < t.end || take_task(m, &t)))
+    while (!ibc_queue_is_full(&m->queue) && !*m->stop && (t.next < t.end || take_task(m, &t)))
         if (t.tier != GUESSING)
             run_search(m, worker, &t);
         else if (t.next < t.end)
@@ -248,6 +248,8 @@ static ibc_status run_tiers(meeting *m, int first, int last)
     for (bool paused = true; paused;) {
 #pragma omp parallel num_threads(joiner->threads)
         run_tasks(m);
+        if (*m->stop)
+            break;
         paused = ibc_queue_is_full(&m->queue);
         IBC_TRY(ibc_queue_settle(&m->queue));
     }

@@ -97,7 +97,7 @@ static ibc_status compare_keys(const char *directory, const ibc_record *keys,
 static ibc_status write_identity(const char *path, const ibc_record *identity)
 {
     void *packed = NULL;
-    ibc_span span = {0};
+    ibc_file_part span = {0};
     IBC_TRY(ibc_record_pack(identity, &packed, &span.bytes));
     span.data = packed;
     ibc_status status = ibc_checksummed_write(path, &span, 1, NULL);

@@ -21,7 +21,7 @@ static XXH3_state_t *start_hash(void)
     return hash;
 }
 
-static bool write_spans(FILE *file, XXH3_state_t *hash, const ibc_span *spans, int count,
+static bool write_spans(FILE *file, XXH3_state_t *hash, const ibc_file_part *spans, int count,
                         uint64_t *checksum)
 {
     for (int i = 0; i < count; i++) {
@@ -34,8 +34,8 @@ static bool write_spans(FILE *file, XXH3_state_t *hash, const ibc_span *spans, i
     return fwrite(checksum, sizeof *checksum, 1, file) == 1;
 }
 
-static ibc_status write_file(const ibc_atomic *target, XXH3_state_t *hash, const ibc_span *spans,
-                             int count, uint64_t *checksum)
+static ibc_status write_file(const ibc_atomic *target, XXH3_state_t *hash,
+                             const ibc_file_part *spans, int count, uint64_t *checksum)
 {
     FILE *file = fopen(target->partial, "wbe");
     int error = file && write_spans(file, hash, spans, count, checksum) ? 0 : errno;
@@ -45,7 +45,7 @@ static ibc_status write_file(const ibc_atomic *target, XXH3_state_t *hash, const
                       : IBC_FAIL(IBC_ERROR_SYSTEM, "%s: %s", target->path, strerror(error));
 }
 
-ibc_status ibc_checksummed_write(const char *path, const ibc_span *spans, int count,
+ibc_status ibc_checksummed_write(const char *path, const ibc_file_part *spans, int count,
                                  uint64_t *checksum)
 {
     uint64_t unwanted = 0;

@@ -10,10 +10,10 @@
 typedef struct {
     const void *data;
     int64_t bytes;
-} ibc_span;
+} ibc_file_part;
 
 /* Replaces the file in one step, once it is on the disk. `checksum` may be NULL. */
-ibc_status ibc_checksummed_write(const char *path, const ibc_span *spans, int count,
+ibc_status ibc_checksummed_write(const char *path, const ibc_file_part *spans, int count,
                                  uint64_t *checksum);
 
 typedef struct {

@@ -204,8 +204,8 @@ ibc_status ibc_snapshots_save(ibc_snapshots *snapshots, const ibc_partition *par
                             .pairs = nearest->pairs,
                             .class_squares = nearest->class_squares};
     char *path = ibc_snapshot_part_path(&snapshots->name, x.header.generation, team->rank);
-    const ibc_span spans[] = {{own->rows, own->count * (int64_t)sizeof *own->rows},
-                              {lists, own->count * list_bytes(snapshots)}};
+    const ibc_file_part spans[] = {{own->rows, own->count * (int64_t)sizeof *own->rows},
+                                   {lists, own->count * list_bytes(snapshots)}};
     int skipped = !own->rows;
     uint64_t checksum = 0;
     ibc_status status =

@@ -56,19 +56,20 @@ static int64_t header_bytes(const ibc_snapshot_name *name)
     return (name->format == IBC_SNAPSHOT_FIRST_FORMAT ? 3 : 4) * (int64_t)sizeof(int64_t);
 }
 
-static void list_spans(const ibc_snapshot_name *name, const ibc_snapshot_index *x, ibc_span *spans)
+static void list_spans(const ibc_snapshot_name *name, const ibc_snapshot_index *x,
+                       ibc_file_part *spans)
 {
-    spans[0] = (ibc_span){&x->header, header_bytes(name)};
-    spans[1] = (ibc_span){x->checksums, x->header.parts * (int64_t)sizeof *x->checksums};
-    spans[2] = (ibc_span){x->done.starts, (x->header.blocks + 1) * (int64_t)sizeof(int64_t)};
-    spans[3] = (ibc_span){x->done.bits, ibc_done_pairs_bytes(&x->done)};
-    spans[4] = (ibc_span){x->pairs, name->goal->closest_pairs * (int64_t)sizeof *x->pairs};
-    spans[5] = (ibc_span){x->class_squares, class_cells(name->goal) * (int64_t)sizeof(double)};
+    spans[0] = (ibc_file_part){&x->header, header_bytes(name)};
+    spans[1] = (ibc_file_part){x->checksums, x->header.parts * (int64_t)sizeof *x->checksums};
+    spans[2] = (ibc_file_part){x->done.starts, (x->header.blocks + 1) * (int64_t)sizeof(int64_t)};
+    spans[3] = (ibc_file_part){x->done.bits, ibc_done_pairs_bytes(&x->done)};
+    spans[4] = (ibc_file_part){x->pairs, name->goal->closest_pairs * (int64_t)sizeof *x->pairs};
+    spans[5] = (ibc_file_part){x->class_squares, class_cells(name->goal) * (int64_t)sizeof(double)};
 }
 
 ibc_status ibc_snapshot_index_write(const ibc_snapshot_name *name, const ibc_snapshot_index *index)
 {
-    ibc_span spans[SPANS];
+    ibc_file_part spans[SPANS];
     list_spans(name, index, spans);
     char *path = index_path(name);
     ibc_status status = path ? ibc_checksummed_write(path, spans, SPANS, NULL) : IBC_ERROR_MEMORY;
@@ -100,7 +101,7 @@ static ibc_status read_spans(ibc_checksummed_reader *reader, const ibc_snapshot_
     if (!x->checksums || !x->pairs || !x->class_squares)
         return IBC_ERROR_MEMORY;
     IBC_TRY(ibc_done_pairs_allocate(&x->done));
-    ibc_span spans[SPANS];
+    ibc_file_part spans[SPANS];
     list_spans(name, x, spans);
     for (int i = 1; i < SPANS; i++)
         ibc_checksummed_read(reader, (void *)spans[i].data, spans[i].bytes);

@@ -190,13 +190,14 @@ static bool lay_out_codes(sizing m, int64_t budget, ibc_layout *layout)
 {
     enum { LEAST_FETCHED_ROWS = 16 };
     ibc_plan plan = *m.plan;
+    if (!plan.filter->queues_pairs || !m.size->reads_any_row)
+        return false;
     plan.holds_codes_only = true;
     m.plan = &plan;
     *layout = lay_out(&m, m.pace_rows, INT64_MAX, true);
     layout->fetch_bytes = budget - layout->memory_bytes;
     layout->memory_bytes = budget;
-    return plan.filter->queues_pairs && m.size->reads_any_row &&
-           layout->fetch_bytes >= ibc_max(budget / 16, LEAST_FETCHED_ROWS * plan.storage.row_bytes);
+    return layout->fetch_bytes >= ibc_max(budget / 16, LEAST_FETCHED_ROWS * plan.storage.row_bytes);
 }
 
 ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,

@@ -91,6 +91,9 @@ ibc_status ibc_hdf5_open(const char *path, const char *name, ibc_hdf5_mode mode,
         *file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
     else
         *file = H5Fopen(path, mode == IBC_HDF5_READ ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access);
+    /* A file that the calling program has open in this same library must be opened as it was. */
+    if (*file < 0 && mode == IBC_HDF5_READ && strstr(ibc_hdf5_reason(), "locking"))
+        *file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     ibc_status status = IBC_OK;
     if (*file < 0)
         status = mode == IBC_HDF5_CREATE ? cannot_write(name) : cannot_read(path, name);

@@ -2,6 +2,7 @@
  * test would notice a bound that is too high only where it hid a neighbour. */
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "search/filters/levels.h"
 #include "search/filters/sketch.h"
 #include "search/filters/table.h"
 #include "support/brute_force.h"
@@ -18,29 +19,34 @@ enum { ROWS = 70, MOST_FEATURES = 600 };
 
 typedef struct {
     ibc_plan plan;
-    ibc_projection projection;
+    ibc_projection *projection;
     const uint8_t *rows[ROWS];
     double forms[ROWS][MOST_FEATURES]; /* in the filter's lengths */
     double slacks[ROWS];
 } trial;
 
+static long double true_distance(const trial *t, int a, int b)
+{
+    const ibc_storage *storage = &t->plan.storage;
+    long double squared = 0;
+    for (int f = 0; f < storage->features; f++) {
+        long double gap = (long double)ibc_stored_value(storage, t->rows[a], f) -
+                          ibc_stored_value(storage, t->rows[b], f);
+        squared += gap * gap;
+    }
+    return sqrtl(squared) * t->plan.design.gain;
+}
+
 /* Returns the mean share of the true distance that the bound reaches. */
 static double check_forms(const trial *t, int count)
 {
-    const ibc_storage *storage = &t->plan.storage;
     double shares = 0, pairs = 0;
     for (int a = 0; a < ROWS; a++)
         for (int b = 0; b < a; b++) {
-            long double truth = 0, form = 0;
-            for (int f = 0; f < storage->features; f++) {
-                long double gap = (long double)ibc_stored_value(storage, t->rows[a], f) -
-                                  ibc_stored_value(storage, t->rows[b], f);
-                truth += gap * gap;
-            }
+            long double truth = true_distance(t, a, b), form = 0;
             for (int i = 0; i < count; i++)
                 form += (t->forms[a][i] - t->forms[b][i]) * (t->forms[a][i] - t->forms[b][i]);
             long double bound = sqrtl(form) - t->slacks[a] - t->slacks[b];
-            truth = sqrtl(truth) * t->plan.design.gain;
             assert_true(bound <= truth);
             shares += truth > 0 ? (double)(bound / truth) : 0;
             pairs += truth > 0;
@@ -69,11 +75,12 @@ static double check_codes(trial *t)
     int depth = design->depth;
     for (int row = 0; row < ROWS; row++) {
         uint8_t codes[MOST_FEATURES];
-        t->slacks[row] = t->plan.filter->screens
-                             ? ibc_encode_sketch(
-                                   &t->plan, t->projection.coordinates + (size_t)row * design->axes,
-                                   t->projection.squares[row], codes)
-                             : encode_alone(&t->plan, t->rows[row], codes);
+        t->slacks[row] =
+            t->plan.filter->screens
+                ? ibc_encode_sketch(&t->plan,
+                                    t->projection->coordinates + (size_t)row * design->axes,
+                                    t->projection->squares[row], codes)
+                : encode_alone(&t->plan, t->rows[row], codes);
         for (int i = 0; i < depth; i++)
             t->forms[row][i] = codes[i] / (double)design->per_unit;
     }
@@ -86,14 +93,53 @@ static double check_fine(trial *t, int depth)
     for (int row = 0; row < ROWS; row++) {
         int16_t fine[IBC_MAX_FINE_DEPTH];
         t->slacks[row] =
-            ibc_encode_fine(&t->plan, t->projection.coordinates + (size_t)row * design->axes,
-                            t->projection.squares[row], fine);
+            ibc_encode_fine(&t->plan, t->projection->coordinates + (size_t)row * design->axes,
+                            t->projection->squares[row], fine);
         if (depth > design->fine_stage_depth)
             fine[0] = 0; /* the second stage's residual replaces the first's */
         for (int i = 0; i < depth; i++)
             t->forms[row][i] = fine[i] / (double)IBC_FINE_PER_UNIT;
     }
     return check_forms(t, depth);
+}
+
+static void encode_levels(const trial *t, ibc_block *block, ibc_bucket *bucket)
+{
+    for (int row = 0; row < ROWS; row++) {
+        ibc_project_rows(&t->plan, &t->rows[row], 1, t->projection);
+        t->plan.filter->encode_point(&t->plan, t->projection->coordinates,
+                                     t->projection->squares[0], block, row);
+        bucket->fine_slack = fmaxf(bucket->fine_slack, block->fine_slacks[row]);
+    }
+}
+
+/* A pair whose reach is its own distance must pass every level. */
+static double check_levels(const trial *t)
+{
+    static ibc_worker worker;
+    static ibc_descent descent;
+    ibc_block block = {0};
+    ibc_bucket bucket = {0};
+    assert_int_equal(ibc_block_allocate(&block, &t->plan, &(ibc_goal){0}, ROWS, false), IBC_OK);
+    encode_levels(t, &block, &bucket);
+    worker.plan = &t->plan;
+    worker.rows = worker.columns = (ibc_side){.block = &block, .bucket = &bucket};
+    double shares = 0, pairs = 0;
+    for (int a = 0; a < ROWS; a++)
+        for (int b = 0; b < a; b++) {
+            float truth = (float)true_distance(t, a, b), reaches[ROWS] = {0};
+            reaches[a] = truth * (1 + 0x1p-16F);
+            ibc_candidate pair[16] = {{(uint8_t)a, (uint8_t)b}};
+            descent.pairs = pair;
+            descent.count = 1;
+            ibc_descend(&worker, reaches, reaches, ibc_level_count(&t->plan.design) - 1, 0,
+                        &descent);
+            assert_int_equal(descent.count, 1);
+            shares += truth > 0 ? (sqrtf(descent.bounds[0]) - 2 * bucket.fine_slack) / truth : 0;
+            pairs += truth > 0;
+        }
+    ibc_block_release(&block);
+    return shares / pairs;
 }
 
 static double check_filter(const data_recipe *recipe, const char *filter)
@@ -111,7 +157,7 @@ static double check_filter(const data_recipe *recipe, const char *filter)
     /* Half of the rows are new to the plan. */
     ibc_workload workload = {
         .allowed = ibc_filters_allowed(NULL, &(ibc_execution){.filter = filter}, &t->plan.storage),
-        .points = 100000,
+        .points = recipe->features > MOST_FEATURES ? ROWS : 100000, /* too few to repay a fit */
         .k = 5,
         .threads = 1,
         .basis_bytes = 1 << 30,
@@ -121,8 +167,13 @@ static double check_filter(const data_recipe *recipe, const char *filter)
     assert_int_equal(ibc_plan_choose(&t->plan, &workload), IBC_OK);
     assert_string_equal(t->plan.filter->name, filter);
     double share = 0;
-    if (t->plan.filter->screens) {
-        ibc_project_rows(&t->plan, t->rows, ROWS, &t->projection);
+    t->projection = ibc_projections_create(&t->plan, 1);
+    if (t->plan.filter->queues_pairs) {
+        if (recipe->features > MOST_FEATURES)
+            assert_true(t->plan.design.image.lines > 0);
+        share = check_levels(t);
+    } else if (t->plan.filter->screens) {
+        ibc_project_rows(&t->plan, t->rows, ROWS, t->projection);
         check_fine(t, t->plan.design.fine_stage_depth);
         check_codes(t);
         share = check_fine(t, t->plan.design.fine_depth);
@@ -131,6 +182,7 @@ static double check_filter(const data_recipe *recipe, const char *filter)
     }
     ibc_plan_release(&t->plan);
     ibc_source_close(source);
+    free(t->projection);
     free(t);
     return share;
 }
@@ -145,6 +197,7 @@ static void bounds_never_exceed_distances(void **state)
             check_filter(&recipe, "quantized");
             recipe.element = (kind + i) % 3 ? IBC_FLOAT32 : IBC_UINT8;
             check_filter(&recipe, "sketch");
+            check_filter(&recipe, "cascade");
         }
 }
 
@@ -155,6 +208,19 @@ static void bounds_are_tight_on_a_manifold_far_from_the_origin(void **state)
     data_recipe recipe = {DATA_OFFSET, IBC_FLOAT32, ROWS, MOST_FEATURES, 3, 9};
     assert_true(check_filter(&recipe, "quantized") > 0.95);
     assert_true(check_filter(&recipe, "sketch") > 0.95);
+    assert_true(check_filter(&recipe, "cascade") > 0.95);
+}
+
+/* Sides that fold, that do not, and that are pooled with a line left over. */
+static void cosines_bound_pictures_tightly(void **state)
+{
+    (void)state;
+    static const int64_t SHAPES[][2] = {{32, 3}, {50, 1}, {37, 3}, {131, 1}};
+    for (int i = 0; i < IBC_COUNT_OF(SHAPES); i++) {
+        int64_t features = SHAPES[i][0] * SHAPES[i][0] * SHAPES[i][1];
+        data_recipe recipe = {DATA_PICTURES, i % 2 ? IBC_FLOAT32 : IBC_UINT8, ROWS, features, 3, 1};
+        assert_true(check_filter(&recipe, "cascade") > 0.9);
+    }
 }
 
 int main(void)
@@ -162,6 +228,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounds_never_exceed_distances),
         cmocka_unit_test(bounds_are_tight_on_a_manifold_far_from_the_origin),
+        cmocka_unit_test(cosines_bound_pictures_tightly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
