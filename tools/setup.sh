@@ -79,6 +79,8 @@ lint      shellcheck              has_program shellcheck
 lint      mypy                    has_program mypy
 lint      npm                     has_program npm
 lint      pyflakes3               has_program ruff micromamba mamba conda pyflakes3
+mpich     mpich                   has_program mpiexec.mpich
+mpich     libmpich-dev            has_header mpi.h mpicc.mpich
 simulate  libsimgrid-dev          has_program smpirun
 bootstrap debootstrap             has_program debootstrap
 ROWS

@@ -18,7 +18,8 @@ const cli_command cli_command_import = {
     .name = "import",
     .usage = "SOURCE... -o DATA.h5",
     .summary = "turn your files into an HDF5 data file",
-    .description = "Reads HDF5, AnnData, NumPy, MATLAB, IDX, CIFAR, CSV, TSV, LIBSVM, and folders "
+    .description = "Reads HDF5, AnnData, NumPy, safetensors, MATLAB, IDX, CIFAR, CSV, TSV, ARFF, "
+                   "Parquet, LIBSVM, MatrixMarket, word vectors, and folders "
                    "or archives of images, each known by its content. Several sources are joined "
                    "in order, and - is standard input.\n"
                    "'ibc measure' takes all of these directly. Import once to save converting "

@@ -6,9 +6,7 @@
 #include <stdint.h>
 
 #define IBC_LIMIT_ROWS (INT64_C(1) << 40)
-#define IBC_LIMIT_MATRIX_ROWS                                                                      \
-    (INT64_C(1) << 27) /* of a .mtx file, where empty ones take no room                            \
-                        */
+#define IBC_LIMIT_MATRIX_ROWS (INT64_C(1) << 27) /* of a .mtx, whose empty ones take no room */
 #define IBC_LIMIT_FEATURES (INT64_C(1) << 24)
 #define IBC_LIMIT_CLASSES (INT64_C(1) << 20) /* groups too */
 #define IBC_LIMIT_TEXT_BYTES INT64_C(4096)

@@ -14,6 +14,7 @@ static ibc_status check_format(const ibc_team *team, const ibc_rows *rows,
                                const ibc_rows_format *format, int leader)
 {
     const int64_t *shape = format->image_shape;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the scales must have the same bits */
     if (rows->count > 0 && memcmp(&rows->format, format, sizeof *format) != 0)
         return IBC_FAIL(
             IBC_ERROR_USAGE,

@@ -82,8 +82,8 @@ static const ibc_option ROWS[] = {
      .role = IBC_ROLE_POINTS,
      .help = "leave out the rows that have a missing value, and count them"},
     NAME_OF("input-format", READERS,
-            "hdf5, npy, npz, safetensors, matlab, idx, cifar, csv, libsvm or images (default: by "
-            "content)"),
+            "hdf5, npy, npz, safetensors, matlab, idx, cifar, csv, arff, parquet, libsvm, mtx, "
+            "vectors or images (default: by content)"),
     {.name = "max-unpacked",
      .type = IBC_OPTION_SIZE,
      .range = "[1,1e18]",

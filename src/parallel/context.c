@@ -86,6 +86,11 @@ ibc_status ibc_context_create(MPI_Comm comm, ibc_context **context)
     MPI_Comm_size(node, &team->node_ranks);
     team->cores = ibc_cores_of_rank(node);
     MPI_Comm_free(&node);
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    team->forbids_threads = level < MPI_THREAD_FUNNELED;
+    if (team->forbids_threads)
+        team->cores = 1;
     return IBC_OK;
 }
 
@@ -121,6 +126,7 @@ ibc_status ibc_context_split(ibc_context *parent, int group, ibc_context **conte
         return status;
     }
     child->team.cores = parent->team.cores;
+    child->team.forbids_threads = parent->team.forbids_threads;
     child->team.node_ranks = parent->team.node_ranks;
     child->team.stop = parent->team.stop;
     if (parent->team.rank == 0) {

@@ -29,7 +29,12 @@ static void warn_of_threads(const ibc_team *team, int threads)
     int allowed = ibc_cores_allowed();
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     warned = true;
-    if (threads > 1 && allowed == 1 && cores > 1)
+    if (team->forbids_threads && (threads > 1 || allowed > team->node_ranks))
+        ibc_team_notice(team,
+                        "warning: MPI granted only MPI_THREAD_SINGLE, so %s; start it with "
+                        "MPI_Init_thread and MPI_THREAD_FUNNELED, or use a rank for each core",
+                        threads > 1 ? "these threads are not safe" : "each rank uses one thread");
+    else if (threads > 1 && allowed == 1 && cores > 1)
         ibc_team_notice(team,
                         "warning: %d threads were asked for, but the rank is bound to one core; "
                         "use mpirun --bind-to none or --map-by slot:PE=%d, or srun "

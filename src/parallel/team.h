@@ -13,6 +13,7 @@ typedef struct {
     int size;
     int cores;      /* this rank's share of the cores it may run on: the default thread count */
     int node_ranks; /* the job's ranks on this node, which share its memory */
+    bool forbids_threads;        /* MPI granted only MPI_THREAD_SINGLE */
     volatile sig_atomic_t *stop; /* non-zero on any one rank asks a checkpointed search to stop */
 
     /* Each may be NULL. They are called on the team's rank 0, from the calling thread. */

@@ -57,7 +57,9 @@ def test_examples_in_help_use_only_options_that_it_lists(ibc, command):
     lines = re.findall(rf"\bibc {command}\b([^|>&\n]*)", examples)
     assert lines
     for line in lines:
-        assert {word.split("=")[0] for word in shlex.split(line) if re.match(r"--?[a-z]", word)} <= listed
+        assert {
+            word.split("=")[0] for word in shlex.split(line) if re.match(r"--?[a-z]", word)
+        } <= listed
 
 
 @pytest.mark.parametrize(

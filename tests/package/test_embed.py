@@ -23,6 +23,7 @@ OPTIONAL = {
     "LEPTONICA": "leptonica",
     "ZSTD": "libzstd",
     "JANSSON": "jansson",
+    "DUCKDB": "duckdb",
 }
 
 

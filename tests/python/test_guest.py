@@ -138,3 +138,15 @@ def test_each_rank_passes_its_own_rows(command):
             raise AssertionError("one rank's bad input must fail on all")
         """)
     command.run_other(command.mpiexec, "-n", 3, *code[:-2], "-m", "mpi4py", *code[-2:])
+
+
+def test_an_mpi_that_forbids_threads_gets_none(command):
+    pytest.importorskip("mpi4py")
+    code = script("""
+        import ibc, mpi4py, numpy as np
+        mpi4py.rc.thread_level = "single"
+        from mpi4py import MPI
+        result = ibc.measure(np.random.default_rng(0).normal(size=(99, 3)), comm=MPI.COMM_WORLD)
+        assert result["provenance"]["threads"] == 1
+        """)
+    command.run_other(command.mpiexec, "-n", 1, *code)

@@ -28,10 +28,10 @@ static double in_picture(const data_recipe *recipe, int64_t row, int64_t f)
 {
     int64_t channels = recipe->features % 3 ? 1 : 3, pixel = f / channels;
     int64_t side = (int64_t)sqrt((double)recipe->features / (double)channels);
-    double value = 0.2 * draw(recipe, "tint", row * 3 + f % channels), strength = 0.4;
-    for (int64_t patches = 2; patches <= 32; patches *= 2, strength /= 2) {
+    double value = 0.2 * draw(recipe, "tint", row * 3 + f % channels);
+    for (int64_t patches = 2; patches <= 32; patches *= 2) {
         int64_t patch = pixel / side * patches / side * 32 + pixel % side * patches / side;
-        value += strength * draw(recipe, "patch", (row * 64 + patches) * 2048 + patch);
+        value += 0.8 / (double)patches * draw(recipe, "patch", (row * 64 + patches) * 2048 + patch);
     }
     return value;
 }
@@ -128,7 +128,7 @@ ibc_source *data_make(const data_recipe *recipe)
                            .features = recipe->features,
                            .element = recipe->element,
                            .scale = 1,
-                           .labels = {labels, recipe->classes, NULL},
+                           .labels = {.codes = labels, .count = recipe->classes},
                            .read = read_rows,
                            .release = free,
                            .state = values};

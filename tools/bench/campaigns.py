@@ -74,12 +74,8 @@ def many_results(bench: harness.Bench) -> None:
     for count in (bench.args.results // 20, bench.args.results):
         errors = ", ".join(str((i + 1) / (2 * count)) for i in range(count))
         campaign.write_text(f"tasks: [{{data: {data.name}, sweep: {{error: [{errors}]}}}}]")
-        for name, arguments in {
-            "run": [campaign, "--json"],
-            "report": [saved, "--json"],
-            "merge": [saved],
-        }.items():
-            command = bench.ibc(name, *arguments)
+        for name in ("run", "report", "merge"):
+            command = bench.ibc(name, campaign if name == "run" else saved, "--json")
             command = command if name == "report" else fresh(bench, command)
             time = bench.time(["sh", "-c", f"exec {shlex.join(map(str, command))} >/dev/null"])
             if name == "run":

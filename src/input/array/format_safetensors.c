@@ -21,7 +21,7 @@ static int64_t header_bytes(const uint8_t *bytes, int64_t count)
 static bool recognise(const ibc_file_head *head)
 {
     return header_bytes(head->bytes, head->count) > 0 && head->count > LENGTH_BYTES + 1 &&
-           memchr("\"} \n", head->bytes[LENGTH_BYTES + 1], 4);
+           head->bytes[LENGTH_BYTES + 1] && strchr("\"} \n", head->bytes[LENGTH_BYTES + 1]);
 }
 
 #ifdef IBC_HAVE_JANSSON

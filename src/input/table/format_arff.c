@@ -128,7 +128,7 @@ static ibc_status read_declared_values(arff_reader *reader, ibc_span rest, ibc_n
     ibc_span all = rest;
     const char *ends = value_ends(rest);
     while (!take_mark(&rest, '}')) {
-        ibc_csv_field value;
+        ibc_csv_field value = {0};
         if (rest.length == 0 || *rest.text == '%')
             return ibc_lines_refuse(&reader->lines, all,
                                     "lacks its closing }; list the values on one line");
@@ -150,7 +150,7 @@ static ibc_status read_attribute(arff_reader *reader, ibc_span rest)
             return IBC_ERROR_MEMORY;
         reader->attributes = more;
     }
-    ibc_csv_field name;
+    ibc_csv_field name = {0};
     IBC_TRY(take_token(reader, &rest, " \t{", &name));
     attribute *added = &reader->attributes[reader->width++];
     *added = (attribute){.name = ibc_text_copy(name.text)};

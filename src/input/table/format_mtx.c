@@ -67,7 +67,7 @@ static ibc_status give_rows(const ibc_matrix *matrix, ibc_lines *barcodes, ibc_s
     ibc_row_layout layout = {.rows = matrix->rows, .features = matrix->columns, .scale = 1};
     IBC_TRY(rows->begin(rows, &layout));
     IBC_TRY(ibc_sparse_row_reserve(entries, 1));
-    char name[IBC_LIMIT_TEXT_BYTES + 1];
+    char name[IBC_LIMIT_TEXT_BYTES + 1] = "";
     for (int64_t row = 0;; row++) {
         if (barcodes)
             IBC_TRY(next_barcode(barcodes, name));

@@ -135,7 +135,7 @@ static ibc_status count_errors(const matching *m, ibc_leaks *leaks)
         m->team, codes ? match_classes(&m->data->source->labels, test, codes) : IBC_ERROR_MEMORY);
     for (int32_t code = 0; status == IBC_OK && code < test->count; code++)
         leaks->has_nn_error |= codes[code] >= 0;
-    if (leaks->has_nn_error) {
+    if (status == IBC_OK && leaks->has_nn_error) {
         int64_t wrong = 0;
         for (int64_t i = 0; i < m->search.count; i++)
             wrong += codes[m->pairs[i].labels[TEST]] != m->pairs[i].labels[TRAINING];

@@ -60,8 +60,9 @@ class Call:
         except BaseException as error:
             self.gather(f"rank {self.rank}: {error}")
             raise
-        for message in filter(None, self.gather(None)):
-            raise Error(message)
+        for message in self.gather(None):
+            if message:
+                raise Error(message)
 
     def temporary(self, file_name: str, shown_as: str, write: Callable[[str], object]) -> str:
         """Collective. Rank 0 writes a file that lasts as long as the call. All get its path."""

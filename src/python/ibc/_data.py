@@ -95,7 +95,7 @@ def _create_rows(call: Call, numbers: Any) -> Handle:
 
     def read(first: int, count: int, address: int) -> None:
         piece = numbers[first : first + count]
-        out = (ctypes.c_char * (count * size[2] * dtype.itemsize)).from_address(address)
+        out: Any = (ctypes.c_char * (count * size[2] * dtype.itemsize)).from_address(address)
         np.frombuffer(out, dtype).reshape(piece.shape)[...] = piece.toarray() if sparse else piece
 
     rows.borrowed.append(Reader(call.callback(read)))
@@ -137,7 +137,7 @@ def _set_companions(call: Call, rows: Handle, data: Data) -> None:
             lib.ibc_rows_set_groups(rows, codes)
             lib.ibc_rows_set_group_names(rows, *names)
         else:
-            targets = np.require(value, _arrays.element_of(value.dtype), "CA")
+            targets = np.require(value, _arrays.element_of(value.dtype), ("C", "A"))
             element, width = ELEMENTS.index(targets.dtype), _arrays.width_of(targets)
             lib.ibc_rows_set_targets(rows, _pointer(rows, targets), element, width)
 

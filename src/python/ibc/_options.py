@@ -40,7 +40,7 @@ def text_of(value: Any) -> str:
         return os.fsdecode(value)
     if isinstance(value, (bool, np.bool_)):
         return "true" if value else "false"
-    if isinstance(value, (float, np.floating)) and value % 1 == 0 and abs(value) < 2**53:
+    if isinstance(value, (float, np.floating)) and value % 1 == 0 and abs(float(value)) < 2**53:
         return str(int(value))
     return str(value)
 

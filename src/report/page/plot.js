@@ -109,7 +109,8 @@ export function horizontalAxis(scale, place, { left, right, top, bottom, start =
         label(x, y, text, { anchor: "middle", size: 12, colour: MUTED })));
   });
   return [ticks, rule(left, bottom, right, bottom, RULE),
-    label(Math.min((left + right) / 2, end - textWidth(title) / 2), bottom + 38, title, { anchor: "middle" })];
+    label(Math.min((left + right) / 2, end - textWidth(title) / 2), bottom + 38, title,
+      { anchor: "middle" })];
 }
 
 // Axes and a legend. Gives the drawing, its inner box, and the position of a value on each axis.

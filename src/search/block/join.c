@@ -119,6 +119,7 @@ static int find_near_buckets(const meeting *m, int64_t column, int most, int64_t
 {
     uint32_t least[MOST_NEAR];
     int count = 0;
+    most = (int)ibc_min(ibc_max(most, 1), MOST_NEAR);
     for (int64_t i = 0, all = ibc_block_buckets(m->visitor); i < all; i++) {
         int64_t row = (column + i) % all;
         uint32_t squared = separation(m, column, row);
@@ -178,7 +179,7 @@ static void run_guess(meeting *m, ibc_worker *worker, task *t)
 {
     const ibc_filter *filter = m->joiner->plan->filter;
     int64_t buckets[MOST_NEAR];
-    int most = (int)fmin(MOST_NEAR, 2 * sqrt((double)m->row_buckets) + 4);
+    int most = (int)(2 * sqrt((double)m->row_buckets)) + 4;
     int count = find_near_buckets(m, t->column, most, buckets);
     ibc_worker_set_columns(worker, m->visitor, t->column);
     filter->take_columns(worker);
@@ -241,12 +242,11 @@ static void run_tasks(meeting *m)
 
 static ibc_status run_tiers(meeting *m, int first, int last)
 {
-    ibc_joiner *joiner = m->joiner;
     m->first_tier = first;
     m->next_task = 0;
     m->task_count = (last - first + 1) * ibc_block_buckets(m->visitor) * m->slices;
     for (bool paused = true; paused;) {
-#pragma omp parallel num_threads(joiner->threads)
+#pragma omp parallel num_threads(m->joiner->threads)
         run_tasks(m);
         if (*m->stop)
             break;

@@ -143,7 +143,7 @@ static ibc_status hold_values(ibc_block_cache *cache, int64_t index, ibc_value_s
     if (*slot)
         return IBC_OK;
     *slot = take_slot(cache, index);
-    return fill(cache, *slot);
+    return *slot ? fill(cache, *slot) : IBC_FAIL(IBC_ERROR_MEMORY, "no room for a block of rows");
 }
 
 ibc_status ibc_block_cache_get(ibc_block_cache *cache, int64_t index, ibc_block **block)
