@@ -12,11 +12,12 @@ ibc_status ibc_partition_keep(const ibc_points *points, const uint8_t *anchors,
                               ibc_partition *partition)
 {
     int entries = points->team->size + 1;
-    *partition = (ibc_partition){.points = points,
-                                 .starts = ibc_allocate(entries, sizeof *partition->starts),
-                                 .own = {points->own_rows, NULL, points->first_row,
-                                         points->repeat_gaps, ibc_own_labels(points), anchors},
-                                 .values = points->shard->resident};
+    *partition =
+        (ibc_partition){.points = points,
+                        .starts = ibc_allocate(entries, sizeof *partition->starts),
+                        .own = {points->own_rows, NULL, points->first_row, points->repeat_gaps,
+                                ibc_own_labels(points), .anchors = anchors},
+                        .values = points->shard->resident};
     if (!partition->starts)
         return IBC_ERROR_MEMORY;
     memcpy(partition->starts, points->shard_starts, (size_t)entries * sizeof *partition->starts);

@@ -152,7 +152,7 @@ static void try_case(uint64_t seed)
                                            IBC_FLOAT32, IBC_FLOAT32, IBC_FLOAT64, IBC_FLOAT64,
                                            IBC_FLOAT64, IBC_INT8,    IBC_UINT16,  IBC_INT16,
                                            IBC_UINT32,  IBC_INT32,   IBC_UINT64,  IBC_INT64};
-    static const int NEIGHBORS[] = {0, 1, 5, 5, 5, 40}, PAIRS[] = {0, 1, 1, 20, 101};
+    static const int NEIGHBORS[] = {0, 1, 5, 5, 5, 40, 300}, PAIRS[] = {0, 1, 1, 20, 101};
     ibc_random random = ibc_random_start(seed, "case", 0);
     data_recipe recipe = {.kind = (data_kind)(seed % DATA_KINDS), .seed = seed};
     recipe.element = PICK(&random, ELEMENTS);

@@ -55,6 +55,7 @@ typedef struct {
     const int64_t *rows; /* NULL for a run */
     uint8_t *values;
     ibc_list_entry *lists;
+    ibc_list_entry *batches;    /* by position, during a join: entries yet to enter long lists */
     const ibc_fetcher *fetcher; /* in place of the values, if the plan holds codes only */
 } ibc_block;
 

@@ -12,7 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_NEAR = 128, TASKS_PER_THREAD = 16 };
+enum { MOST_NEAR = IBC_MAX_GUESSED_BUCKETS, TASKS_PER_THREAD = 16 };
 
 /* A near tier ends at a bucket's n-th nearest. Tier 0 is a bucket against itself. */
 static const int TIER_ENDS[IBC_NEAR_TIERS] = {6, 32};
@@ -174,12 +174,11 @@ static bool is_own_share(const meeting *m, const ibc_resident *resident, int64_t
     return is_odd == (resident->share == IBC_SHARE_ODD);
 }
 
-/* Guesses are looked for among about twice the root of the number of buckets. */
 static void run_guess(meeting *m, ibc_worker *worker, task *t)
 {
     const ibc_filter *filter = m->joiner->plan->filter;
     int64_t buckets[MOST_NEAR];
-    int most = (int)(2 * sqrt((double)m->row_buckets)) + 4;
+    int most = (int)ibc_guessed_buckets((double)m->row_buckets);
     int count = find_near_buckets(m, t->column, most, buckets);
     ibc_worker_set_columns(worker, m->visitor, t->column);
     filter->take_columns(worker);
@@ -343,11 +342,16 @@ ibc_status ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *
                  resident_count,
                  .is_alone = residents[0].block == visitor,
                  .stop = ibc_stop_flag()};
-    if (!joiner->plan->filter->search) {
+    ibc_status status = ibc_batches_start(joiner->nearest, visitor);
+    for (int i = 0; status == IBC_OK && i < resident_count; i++)
+        status = ibc_batches_start(joiner->nearest, residents[i].block);
+    if (status == IBC_OK && joiner->plan->filter->search)
+        status = join_buckets(&m);
+    else if (status == IBC_OK)
         join_by_index(&m);
-        return IBC_OK;
-    }
-    ibc_status status = join_buckets(&m);
+    ibc_batches_finish(joiner->nearest, visitor, joiner->threads);
+    for (int i = 0; i < resident_count; i++)
+        ibc_batches_finish(joiner->nearest, residents[i].block, joiner->threads);
     joiner->workers[0].tally.settled += m.queue.settled;
     free(m.queue.pairs);
     free(m.queue.blocks);

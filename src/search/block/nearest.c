@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "search/block/list.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,6 +28,11 @@ static int64_t class_cells(const ibc_goal *goal)
     return goal->class_margins ? (int64_t)goal->classes * goal->classes : 0;
 }
 
+static int pair_batch(const ibc_goal *goal)
+{
+    return goal->closest_pairs / 16 + 1;
+}
+
 ibc_status ibc_nearest_start(ibc_nearest *nearest, const ibc_plan *plan, const ibc_goal *goal)
 {
     nearest->plan = plan;
@@ -35,9 +41,11 @@ ibc_status ibc_nearest_start(ibc_nearest *nearest, const ibc_plan *plan, const i
     for (int i = 0; i < IBC_NEAREST_LOCKS; i++)
         omp_init_lock(&nearest->row_locks[i]);
     nearest->pairs = ibc_allocate(goal->closest_pairs, sizeof *nearest->pairs);
+    nearest->waiting =
+        ibc_allocate((int64_t)pair_batch(goal) + goal->closest_pairs, sizeof *nearest->waiting);
     nearest->class_squares = ibc_allocate(class_cells(goal), sizeof(double));
     nearest->class_reaches = ibc_allocate(class_cells(goal), sizeof(float));
-    if (!nearest->pairs || !nearest->class_squares || !nearest->class_reaches)
+    if (!nearest->pairs || !nearest->waiting || !nearest->class_squares || !nearest->class_reaches)
         return IBC_ERROR_MEMORY;
     nearest->other_cap = INFINITY;
     if (goal->lowest_others > 0) {
@@ -64,6 +72,7 @@ void ibc_nearest_release(ibc_nearest *nearest)
     for (int i = 0; i < IBC_NEAREST_LOCKS; i++)
         omp_destroy_lock(&nearest->row_locks[i]);
     free(nearest->pairs);
+    free(nearest->waiting);
     free(nearest->lowest.counts);
     free(nearest->class_squares);
     free(nearest->class_reaches);
@@ -91,20 +100,6 @@ void ibc_reaches_from_list(ibc_block *block, const ibc_plan *plan, const ibc_goa
     if (goal->other_class && block->other_reaches[position] >= 0)
         block->other_reaches[position] =
             reach_of(plan, list[ibc_goal_list_length(goal) - 1].squared);
-}
-
-static bool insert(ibc_list_entry *list, int length, ibc_list_entry entry)
-{
-    if (!ibc_entry_precedes(entry, list[length - 1]))
-        return false;
-    int place = 0; /* of the first entry that does not precede the new one */
-    for (int count = length; count > 1; count -= count / 2)
-        place += ibc_entry_precedes(list[place + count / 2 - 1], entry) ? count / 2 : 0;
-    if (!ibc_entry_precedes(entry, list[place]))
-        return false;
-    memmove(list + place + 1, list + place, (size_t)(length - 1 - place) * sizeof *list);
-    list[place] = entry;
-    return true;
 }
 
 /* Whether a distance is certainly past a reach, which spares taking a lock. */
@@ -140,6 +135,55 @@ void ibc_count_others(ibc_nearest *nearest, const ibc_list_entry *lists, int64_t
     }
 }
 
+static void empty_batch(const ibc_goal *goal, ibc_point point)
+{
+    int length = ibc_list_batch(goal->k);
+    ibc_list_entry *batch = point.block->batches + point.position * length;
+    ibc_list_merge(list_of(goal, point), goal->k, batch, length);
+    ibc_lists_clear(batch, length);
+}
+
+/* Returns whether the point's list may have changed. */
+static bool add_neighbor(const ibc_goal *goal, ibc_point point, ibc_list_entry entry)
+{
+    if (!point.block->batches)
+        return ibc_list_insert(list_of(goal, point), goal->k, entry);
+    int length = ibc_list_batch(goal->k);
+    ibc_list_entry *batch = point.block->batches + point.position * length;
+    ibc_list_insert(batch, length, entry);
+    if (!ibc_entry_precedes(batch[length - 1], EMPTY))
+        return false;
+    empty_batch(goal, point);
+    return true;
+}
+
+ibc_status ibc_batches_start(const ibc_nearest *nearest, ibc_block *block)
+{
+    int64_t entries = block->header->count * ibc_list_batch(nearest->goal->k);
+    if (entries == 0 || block->batches)
+        return IBC_OK;
+    block->batches = ibc_allocate_bulk(entries, sizeof *block->batches);
+    if (!block->batches)
+        return IBC_ERROR_MEMORY;
+    ibc_lists_clear(block->batches, entries);
+    return IBC_OK;
+}
+
+void ibc_batches_finish(const ibc_nearest *nearest, ibc_block *block, int threads)
+{
+    if (!block->batches)
+        return;
+#pragma omp parallel for num_threads(threads)
+    for (int64_t at = 0; at < block->header->count; at++) {
+        const ibc_list_entry *list = list_of(nearest->goal, (ibc_point){block, at});
+        empty_batch(nearest->goal, (ibc_point){block, at});
+        lower_reach(&block->reaches[at],
+                    reach_of(nearest->plan, list[nearest->goal->k - 1].squared));
+    }
+    free(block->batches);
+    block->batches = NULL;
+}
+
 bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
                         ibc_list_entry distance)
 {
@@ -157,9 +201,9 @@ bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
     ibc_list_entry *list = list_of(goal, point);
     omp_lock_t *lock = &nearest->row_locks[at % IBC_NEAREST_LOCKS];
     omp_set_lock(lock);
-    if (as_neighbor && insert(list, goal->k, distance))
+    if (as_neighbor && add_neighbor(goal, point, distance))
         lower_reach(&block->reaches[at], reach_of(plan, list[goal->k - 1].squared));
-    if (as_other && insert(list + goal->k, goal->other_class, distance))
+    if (as_other && ibc_list_insert(list + goal->k, goal->other_class, distance))
         lower_other_reach(nearest, point,
                           reach_of(plan, list[ibc_goal_list_length(goal) - 1].squared));
     omp_unset_lock(lock);
@@ -173,18 +217,37 @@ static bool pair_precedes(ibc_found_pair a, ibc_found_pair b)
     return ibc_entry_precedes(a.first, b.first);
 }
 
+static int compare_pairs(const void *a, const void *b)
+{
+    const ibc_found_pair *x = a, *y = b;
+    return pair_precedes(*y, *x) - pair_precedes(*x, *y);
+}
+
+void ibc_flush_pairs(ibc_nearest *nearest)
+{
+    int length = nearest->goal->closest_pairs, count = nearest->waiting_count, old = 0, next = 0;
+    ibc_found_pair *waiting = nearest->waiting, *merged = waiting + pair_batch(nearest->goal);
+    if (count == 0)
+        return;
+    qsort(waiting, (size_t)count, sizeof *waiting, compare_pairs);
+    for (int place = 0; place < length; place++) {
+        bool is_new = next < count && pair_precedes(waiting[next], nearest->pairs[old]);
+        merged[place] = is_new ? waiting[next] : nearest->pairs[old++];
+        while (next < count && !pair_precedes(merged[place], waiting[next]))
+            next++;
+    }
+    memcpy(nearest->pairs, merged, (size_t)length * sizeof *merged);
+    nearest->waiting_count = 0;
+    lower_reach(&nearest->pair_reach, reach_of(nearest->plan, merged[length - 1].first.squared));
+}
+
 static void insert_pair(ibc_nearest *nearest, ibc_found_pair pair)
 {
-    ibc_found_pair *pairs = nearest->pairs;
-    int length = nearest->goal->closest_pairs, place = length;
-    while (place > 0 && pair_precedes(pair, pairs[place - 1]))
-        place--;
-    if (place == length || (place > 0 && !pair_precedes(pairs[place - 1], pair)))
+    if (!pair_precedes(pair, nearest->pairs[nearest->goal->closest_pairs - 1]))
         return;
-    for (int i = length - 1; i > place; i--)
-        pairs[i] = pairs[i - 1];
-    pairs[place] = pair;
-    lower_reach(&nearest->pair_reach, reach_of(nearest->plan, pairs[length - 1].first.squared));
+    nearest->waiting[nearest->waiting_count++] = pair;
+    if (nearest->waiting_count == pair_batch(nearest->goal))
+        ibc_flush_pairs(nearest);
 }
 
 /* The lowest rows whose labels differ are among each point's first two labels. */
@@ -279,16 +342,17 @@ bool ibc_recall_distance(ibc_nearest *nearest, ibc_point point, ibc_point other,
 
 void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_entry *other)
 {
-    for (int i = 0; i < goal->k && ibc_entry_precedes(other[i], list[goal->k - 1]); i++)
-        insert(list, goal->k, other[i]);
-    for (int i = 0; i < goal->other_class; i++)
-        insert(list + goal->k, goal->other_class, other[goal->k + i]);
+    if (goal->k > 0)
+        ibc_list_merge(list, goal->k, other, goal->k);
+    if (goal->other_class > 0)
+        ibc_list_merge(list + goal->k, goal->other_class, other + goal->k, goal->other_class);
 }
 
 void ibc_merge_pairs(ibc_nearest *nearest, const ibc_found_pair *pairs)
 {
     for (int i = 0; i < nearest->goal->closest_pairs; i++)
         insert_pair(nearest, pairs[i]);
+    ibc_flush_pairs(nearest);
 }
 
 void ibc_refresh_class_reaches(ibc_nearest *nearest)

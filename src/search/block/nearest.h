@@ -21,6 +21,8 @@ typedef struct {
     const ibc_goal *goal;
 
     ibc_found_pair *pairs; /* goal->closest_pairs of them; those not yet found are infinitely far */
+    ibc_found_pair *waiting; /* a batch that is yet to join them, and room to merge it */
+    int waiting_count;
     float pair_reach;
     ibc_lowest lowest;
     float other_cap;       /* no point need seek another class beyond this */
@@ -71,6 +73,13 @@ bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
 
 /* Offers two points with different labels as a closest pair and as a margin between classes. */
 void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_entry distance);
+
+/* Between these, a block's long lists may take offers in batches. Repeating either does nothing. */
+ibc_status ibc_batches_start(const ibc_nearest *nearest, ibc_block *block);
+void ibc_batches_finish(const ibc_nearest *nearest, ibc_block *block, int threads);
+
+/* Brings `pairs` up to date. Not for use while other threads make offers. */
+void ibc_flush_pairs(ibc_nearest *nearest);
 
 /* Makes all the offers that two points allow. */
 void ibc_offer_both(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_entry distance);

@@ -8,6 +8,8 @@
 #include "search/filters/projection.h"
 #include "search/plan/choice.h"
 
+#include <math.h>
+
 /* What the planner must have fitted before a filter can forecast. Each costs more than the last. */
 typedef enum { IBC_FIT_NOTHING, IBC_FIT_CENTER, IBC_FIT_BASIS } ibc_fit;
 
@@ -27,6 +29,14 @@ typedef struct {
     float slack;
     float ends[IBC_BOUND_AXES][2];
 } ibc_bounds;
+
+enum { IBC_MAX_GUESSED_BUCKETS = 128 };
+
+/* Among how many near buckets, of so many in all, a point's neighbours are guessed. */
+static inline double ibc_guessed_buckets(double buckets)
+{
+    return fmin(IBC_MAX_GUESSED_BUCKETS, 2 * sqrt(buckets) + 4);
+}
 
 /* Hooks that a filter has no use for are NULL. All are Local. */
 struct ibc_filter {

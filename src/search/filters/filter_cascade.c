@@ -148,13 +148,16 @@ static void forecast(ibc_choice *choice)
     ibc_design *design = &candidate.design;
     scale_levels(choice->trial, design);
     double settling = choose_depth(choice, &candidate);
+    double buckets = (double)choice->workload->points / IBC_BUCKET_ROWS;
+    double scans = 1 + 2 * fmin(1, ibc_guessed_buckets(buckets) / buckets);
     for (int i = 0; i < IBC_COUNT_OF(SKETCH_DEPTHS); i++) {
-        double cost = settling + ibc_cost_of_scan(candidate.kernel->sketches, SKETCH_DEPTHS[i]);
+        double cost =
+            settling + scans * ibc_cost_of_scan(candidate.kernel->sketches, SKETCH_DEPTHS[i]);
         if (cost >= choice->best.cycles_per_pair)
             break;
         ibc_sketch_lay_out(choice->trial, SKETCH_DEPTHS[i], design);
         double share = ibc_trial_share_of_codes(choice->trial, &candidate, ibc_encode_trial_sketch);
-        ibc_choice_offer(choice, *design, cost + share * 45);
+        ibc_choice_offer(choice, *design, cost + scans * share * cost_of_level(2 * IBC_HEAD_AXES));
     }
 }
 

@@ -49,7 +49,8 @@ static double try_fine_axes(const ibc_choice *choice, int axes, ibc_plan *candid
     design->fine_stage_depth = (int)ibc_round_up(ibc_divide_up(axes, stages) + 1, IBC_FINE_STEP);
     design->fine_depth = stages * design->fine_stage_depth;
     design->fine_residual = ibc_trial_residual_helps(choice->trial, axes);
-    return share_of_fine(choice->trial, candidate) * ibc_cost_of_exact(candidate) +
+    double looseness = choice->workload->passes > 1 ? 2 : 1; /* small blocks leave wide reaches */
+    return looseness * share_of_fine(choice->trial, candidate) * ibc_cost_of_exact(candidate) +
            ibc_cost_of_encoding(choice, axes,
                                 design->fine_depth * (int64_t)sizeof(int16_t) + SKETCH_ROW_BYTES);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { MEDIAN_ROWS = 9, MEAN_ROWS = 384, LEAST_MEAN_ROWS = 64, MEAN_VALUES = 2 << 20 };
-enum { OUTLIER_RADII = 8, RUN = 256 };
+enum { OUTLIER_RADII = 8, CLUMP_RADII = 1024, RUN = 256 };
 
 /* Takes up to `most` rows, evenly spread. */
 static int thin_out(const uint8_t *const *rows, int count, int most, const uint8_t **taken)
@@ -59,9 +59,13 @@ static void center_on_medians(ibc_plan *plan, const uint8_t *const *rows, int co
     }
 }
 
-/* Each row's distance from the centre. Returns the median of those that are not 0, or else 1. */
-static double measure_lengths(const ibc_plan *plan, const uint8_t *const *rows, int count,
-                              double *lengths)
+typedef struct {
+    double low, median, high;
+} length_quantiles;
+
+/* Each row's distance from the centre. Returns quantiles of those that are not 0, or else 1. */
+static length_quantiles measure_lengths(const ibc_plan *plan, const uint8_t *const *rows, int count,
+                                        double *lengths)
 {
     double positive[MEAN_ROWS];
     int positive_count = 0;
@@ -80,7 +84,11 @@ static double measure_lengths(const ibc_plan *plan, const uint8_t *const *rows, 
         if (squares > 0)
             positive[positive_count++] = lengths[i];
     }
-    return positive_count ? ibc_quantile(positive, positive_count, 0.5) : 1;
+    if (positive_count == 0)
+        return (length_quantiles){1, 1, 1};
+    double low = ibc_quantile(positive, positive_count, 0.2);
+    double median = ibc_quantile(positive, positive_count, 0.5);
+    return (length_quantiles){low, median, ibc_quantile(positive, positive_count, 0.98)};
 }
 
 static void center_on_mean(ibc_plan *plan, const uint8_t *const *rows, int count,
@@ -139,8 +147,12 @@ void ibc_frame_fit_center(ibc_plan *plan, const uint8_t *const *rows, int count)
     double lengths[MEAN_ROWS];
     int some_count = take_some(plan, rows, count, some);
     center_on_medians(plan, rows, count);
-    double typical = measure_lengths(plan, some, some_count, lengths);
-    center_on_mean(plan, some, some_count, lengths, OUTLIER_RADII * typical);
+    length_quantiles found = measure_lengths(plan, some, some_count, lengths);
+    /* A tight clump keeps the centre, since rounding grows with the distance from there. The rows
+     * outside it must still not be clamped. */
+    double inner = found.low < found.median / CLUMP_RADII ? found.low : found.median;
+    center_on_mean(plan, some, some_count, lengths, OUTLIER_RADII * inner);
+    double typical = fmax(found.median, fmin(found.high / CLUMP_RADII, 0x1p30 * found.median));
     plan->design.gain = ldexp(1, -ilogb(typical));
     plan->design.per_unit = 1;
 }

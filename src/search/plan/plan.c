@@ -67,7 +67,7 @@ static double cost_of_fitting(const ibc_choice *choice, int axes)
 /* Beside cosines, fitted axes could save only a part of the search. */
 static bool basis_may_pay(const ibc_choice *choice)
 {
-    double saving = choice->best_search_cost / (choice->best.image.lines ? 4 : 1);
+    double saving = choice->best_search_cost / (choice->best.image.lines ? 2.5 : 1);
     return is_basis_wanted(choice, false) && saving > cost_of_fitting(choice, count_axes(choice));
 }
 

@@ -21,6 +21,7 @@ ibc_status ibc_share_closest(const ibc_team *team, ibc_nearest *nearest)
 {
     const ibc_goal *goal = nearest->goal;
     int64_t bytes = goal->closest_pairs * (int64_t)sizeof *nearest->pairs;
+    ibc_flush_pairs(nearest);
     ibc_found_pair *others = ibc_allocate(bytes, 1);
     ibc_status status = ibc_agree(team, others ? IBC_OK : IBC_ERROR_MEMORY);
     /* A binomial tree towards rank 0. */

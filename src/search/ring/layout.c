@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "search/block/join.h"
+#include "search/block/list.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,7 +69,8 @@ static int64_t packet_rows_for(const sizing *m, int64_t block_rows)
 
 static int64_t list_bytes(const sizing *m, int64_t rows)
 {
-    return rows * ibc_goal_list_length(m->goal) * (int64_t)sizeof(ibc_list_entry);
+    int64_t entries = ibc_goal_list_length(m->goal) + ibc_list_batch(m->goal->k);
+    return rows * entries * (int64_t)sizeof(ibc_list_entry);
 }
 
 /* How many pairs of blocks a round may have. */
