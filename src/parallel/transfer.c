@@ -38,24 +38,19 @@ void ibc_send_and_receive(const ibc_team *team, const void *outgoing, int64_t ou
 }
 
 void ibc_start_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag,
-                    ibc_message *message)
+                    ibc_transfer *message)
 {
     bytes_sent += bytes;
     MPI_Isend(data, (int)(bytes / 8), MPI_UINT64_T, to, tag, team->comm, message);
 }
 
 void ibc_start_receive(const ibc_team *team, void *data, int64_t most_bytes, int from, int tag,
-                       ibc_message *message)
+                       ibc_transfer *message)
 {
     MPI_Irecv(data, (int)(most_bytes / 8), MPI_UINT64_T, from, tag, team->comm, message);
 }
 
-void ibc_start_barrier(const ibc_team *team, ibc_message *message)
-{
-    MPI_Ibarrier(team->comm, message);
-}
-
-int ibc_wait_for_one(ibc_message *messages, int count, int *from)
+int ibc_wait_for_one(ibc_transfer *messages, int count, int *from)
 {
     int index = 0;
     MPI_Status status = {0};
@@ -65,7 +60,7 @@ int ibc_wait_for_one(ibc_message *messages, int count, int *from)
     return index;
 }
 
-void ibc_cancel_receive(ibc_message *message)
+void ibc_cancel_receive(ibc_transfer *message)
 {
     MPI_Cancel(message);
     MPI_Wait(message, MPI_STATUS_IGNORE);

@@ -5,7 +5,7 @@
 #include "parallel/team.h"
 
 /* Replies take the tags from IBC_TAG_REPLY on. */
-enum { IBC_TAG_UNUSED = 7099, IBC_TAG_ROWS, IBC_TAG_PACKET, IBC_TAG_LISTS, IBC_TAG_REPLY };
+enum { IBC_TAG_UNUSED = 7099, IBC_TAG_ROWS, IBC_TAG_PACKET, IBC_TAG_LISTS, IBC_TAG_DONE, IBC_TAG_REPLY };
 
 /* Blocking. Both sides give the same size. */
 void ibc_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag);
@@ -15,25 +15,22 @@ void ibc_receive(const ibc_team *team, void *data, int64_t bytes, int from, int 
 void ibc_send_and_receive(const ibc_team *team, const void *outgoing, int64_t outgoing_bytes,
                           int to, void *incoming, int64_t incoming_bytes, int from);
 
-/* A message in flight, or IBC_NO_MESSAGE. Its bytes are a multiple of 8, up to the limit. */
-typedef MPI_Request ibc_message;
-#define IBC_NO_MESSAGE MPI_REQUEST_NULL
+/* A message in flight, or IBC_NO_TRANSFER. Its bytes are a multiple of 8, up to the limit. */
+typedef MPI_Request ibc_transfer;
+#define IBC_NO_TRANSFER MPI_REQUEST_NULL
 #define IBC_MESSAGE_LIMIT ((int64_t)INT32_MAX * 8)
 #define IBC_ANY_RANK MPI_ANY_SOURCE
 
 void ibc_start_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag,
-                    ibc_message *message);
+                    ibc_transfer *message);
 void ibc_start_receive(const ibc_team *team, void *data, int64_t most_bytes, int from, int tag,
-                       ibc_message *message);
-
-/* Collective. The message ends when every rank has started its own. */
-void ibc_start_barrier(const ibc_team *team, ibc_message *message);
+                       ibc_transfer *message);
 
 /* Waits for one of the messages to end, and gives its index. `from` may be NULL. */
-int ibc_wait_for_one(ibc_message *messages, int count, int *from);
+int ibc_wait_for_one(ibc_transfer *messages, int count, int *from);
 
 /* Ends a receive that nothing will be sent to. */
-void ibc_cancel_receive(ibc_message *message);
+void ibc_cancel_receive(ibc_transfer *message);
 
 /* MPI moves data only while it is being called, so a rank that computes must nudge it. */
 void ibc_nudge(const ibc_team *team);

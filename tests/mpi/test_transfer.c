@@ -37,7 +37,7 @@ static void messages_over_two_gibibytes_arrive_whole(void **state)
     if (!has_room)
         skip();
     uint8_t *data = ibc_allocate_bulk(BYTES, 1);
-    ibc_message message;
+    ibc_transfer message;
     if (!data)
         abort();
     mark(data, 1);

@@ -60,14 +60,17 @@ def simulate(program: Path, args: argparse.Namespace, ranks: int) -> tuple[float
         command += ["--log=smpi_colls.thres:error", str(program), "measure", "data" + args.suffix]
         command += ["--threads", "1", "--memory", args.memory, "--json", "--quiet", *args.options]
         (Path(work) / ("data" + args.suffix)).symlink_to(args.data)  # smpirun splits at blanks
-        env = harness.environment({"OPENBLAS_NUM_THREADS": "1"})
+        env = harness.environment({"OPENBLAS_NUM_THREADS": "1", "IBC_USE_MPI": "1"})
         done = subprocess.run(
             command, cwd=work, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )
     timing = re.search(r"Simulated time: ([0-9.e+-]+) seconds", done.stderr)
     if done.returncode != 0 or not timing:
         sys.exit(f"The simulation of {ranks} ranks failed:\n{done.stderr}")
-    return float(timing[1]), json.loads(done.stdout.splitlines()[0])
+    result = json.loads(done.stdout.splitlines()[0])
+    if result["provenance"]["ranks"] != ranks:
+        sys.exit(f"The {ranks} simulated ranks did not join.")
+    return float(timing[1]), result
 
 
 def outcome(result: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 enum { SHORT_ROW_AXES = 190, SHORT_ROW_BYTES = 1500, LEAST_IMAGE_FEATURES = 256 };
+enum { SCAN_CYCLES = 8 }; /* what a cascade costs a pair before any is settled */
 enum { LEAST_TRIAL_ROWS = 96, TRIAL_VALUES = 5 << 20 };
 
 static bool takes_part(const ibc_choice *choice, int index, ibc_fit fitted, bool is_unusual)
@@ -113,11 +114,11 @@ static int count_deep_axes(const ibc_choice *choice)
         return 0;
     int64_t most = ibc_min(ibc_min(IBC_MAX_FITTED_AXES, most_axes(choice)),
                            ibc_min(choice->fit_count, choice->plan->storage.row_bytes / 4));
-    double settling = choice->best_search_cost - ibc_cost_of_projection(choice, axes),
+    double settling = choice->best_search_cost - ibc_cost_of_projection(choice, axes) - SCAN_CYCLES,
            least = 0.9 * choice->best_search_cost;
     int best = 0;
     for (int deeper = 2 * IBC_MAX_FINE_DEPTH; deeper <= most; deeper *= 2) {
-        double cost = settling * axes / deeper + cost_of_fitting(choice, deeper) / 1.5;
+        double cost = SCAN_CYCLES + fmax(settling, 0) * axes / deeper + cost_of_fitting(choice, deeper) / 1.5;
         best = cost < least ? deeper : best;
         least = fmin(least, cost);
     }

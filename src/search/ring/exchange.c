@@ -12,7 +12,8 @@
 enum {
     REPLIES = 0,
     PACKETS = REPLIES + IBC_MAX_OUTGOING_PACKETS,
-    ALL_DONE = PACKETS + IBC_INCOMING_PACKETS,
+    CHILDREN_DONE = PACKETS + IBC_INCOMING_PACKETS,
+    ALL_DONE = CHILDREN_DONE + 2,
     AWAITED
 };
 
@@ -22,8 +23,8 @@ typedef struct {
     const ibc_trade *trade;
     ibc_sender sender;
     int64_t pieces, host_count, offers_made;
-    ibc_message awaited[AWAITED];
-    ibc_message sending[IBC_MAX_OUTGOING_PACKETS], replying[IBC_INCOMING_PACKETS];
+    ibc_transfer awaited[AWAITED];
+    ibc_transfer sending[IBC_MAX_OUTGOING_PACKETS], replying[IBC_INCOMING_PACKETS];
     int unanswered;
 } trading;
 
@@ -131,7 +132,7 @@ static void list_hosts(trading *t)
         qsort(exchange->hosts, (size_t)t->host_count, sizeof *exchange->hosts, nearest_first);
 }
 
-static int wait_for_one(trading *t, ibc_message *messages, int count, int *from)
+static int wait_for_one(trading *t, ibc_transfer *messages, int count, int *from)
 {
     double start = ibc_clock_seconds();
     int index = ibc_wait_for_one(messages, count, from);
@@ -221,24 +222,49 @@ static void host_packet(trading *t, int slot, int from)
     expect_packet(t, slot);
 }
 
-/* A rank joins the barrier when all its packets are answered, so none is under way when it ends. */
+static void signal_done(trading *t, int rank)
+{
+    int64_t word = 0;
+    ibc_transfer sending;
+    ibc_start_send(t->exchange->team, &word, sizeof word, rank, IBC_TAG_DONE, &sending);
+    wait_for_one(t, &sending, 1, NULL);
+}
+
+/* A rank tells its parent in a binary tree once its own packets and its children's are answered,
+ * so none is under way when the root tells all. SimGrid cannot wait for an MPI_Ibarrier here. */
 static void serve_until_all_are_done(trading *t)
 {
+    const ibc_team *team = t->exchange->team;
+    int parent = (team->rank - 1) / 2, first_child = 2 * team->rank + 1;
+    int children = (int)ibc_max(0, ibc_min(2, team->size - first_child)), busy = children;
+    int64_t words[AWAITED] = {0};
+    for (int i = 0; i < children; i++)
+        ibc_start_receive(team, &words[i], sizeof *words, first_child + i, IBC_TAG_DONE,
+                          &t->awaited[CHILDREN_DONE + i]);
+    if (team->rank > 0)
+        ibc_start_receive(team, &words[ALL_DONE], sizeof *words, parent, IBC_TAG_DONE,
+                          &t->awaited[ALL_DONE]);
     for (bool is_done = false;;) {
-        if (t->unanswered == 0 && !is_done) {
-            ibc_start_barrier(t->exchange->team, &t->awaited[ALL_DONE]);
+        if (t->unanswered == 0 && busy == 0 && !is_done) {
+            if (team->rank == 0)
+                break;
+            signal_done(t, parent);
             is_done = true;
         }
         int from = 0, event = wait_for_one(t, t->awaited, AWAITED, &from);
         if (event == ALL_DONE)
-            return;
-        if (event >= PACKETS) {
+            break;
+        if (event >= CHILDREN_DONE) {
+            busy--;
+        } else if (event >= PACKETS) {
             host_packet(t, event - PACKETS, from);
         } else {
             take_reply(t, event - REPLIES);
             send_next_packet(t, event - REPLIES);
         }
     }
+    for (int i = 0; i < children; i++)
+        signal_done(t, first_child + i);
 }
 
 void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade)
@@ -248,9 +274,9 @@ void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade)
                  .sender = {nearest->plan, trade->outgoing, exchange->summaries,
                             margin_reach(nearest), nearest->other_cap}};
     for (int i = 0; i < AWAITED; i++)
-        t.awaited[i] = IBC_NO_MESSAGE;
+        t.awaited[i] = IBC_NO_TRANSFER;
     for (int slot = 0; slot < IBC_INCOMING_PACKETS; slot++) {
-        t.replying[slot] = IBC_NO_MESSAGE;
+        t.replying[slot] = IBC_NO_TRANSFER;
         expect_packet(&t, slot);
     }
     share_regions(exchange, trade);
