@@ -16,6 +16,7 @@ typedef struct {
     int64_t first_row;       /* of all the sources in turn, counting the rows that are dropped */
     int64_t end_row;         /* 0: to the end */
     bool keep_feature_names; /* a table's header joins the summary, as "feature_names" */
+    ibc_shard_choice shard;  /* of a file that is opened in place */
     ibc_import_settings settings;
 } ibc_import_job;
 

@@ -103,9 +103,9 @@ static ibc_status select_sources(const ibc_import_job *job, const ibc_file *file
                                      notes));
     int64_t end_row = 0;
     IBC_TRY(ibc_import_check_range(job, selection->rows, &end_row));
-    IBC_TRY(ibc_selection_to_sources(selection, file->origin.name,
-                                     selection->first_row + job->first_row,
-                                     end_row - job->first_row, notes, features, targets));
+    IBC_TRY(ibc_selection_to_sources(
+        selection, file->origin.name, selection->first_row + job->first_row,
+        end_row - job->first_row, job->shard, notes, features, targets));
     if (!job->keep_feature_names)
         ibc_record_remove(notes, "feature_names");
     IBC_TRY(test_for_distances(*features, notes));

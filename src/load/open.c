@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "load/shared_categories.h"
 #include "source/align.h"
 #include "storage/temporary.h"
 
@@ -116,6 +117,7 @@ static ibc_status open_converted(const ibc_import_job *job, const char *path,
     ibc_import_job reading = {.paths = &path,
                               .path_count = 1,
                               .keep_feature_names = true,
+                              .shard = job->shard,
                               .settings = {.features = "features",
                                            .labels = has_labels ? "labels" : NULL,
                                            .unlabelled = !has_labels,
@@ -177,6 +179,7 @@ static ibc_status open_sources(const ibc_team *team, ibc_import_job job, ibc_fil
 {
     ibc_status status = IBC_OK;
     job.keep_feature_names = true;
+    job.shard = (ibc_shard_choice){team->rank, team->size};
     if (team->rank == 0) {
         job.settings.progress = (ibc_progress){team->progress, team->user};
         status = ibc_file_open(job.paths[0], job.format, &job.settings, file);
@@ -197,6 +200,8 @@ ibc_status ibc_input_open_sources(const ibc_team *team, const ibc_import_job *jo
     *features = NULL;
     ibc_status status = open_sources(team, *job, &file, features, targets ? &opened_targets : NULL);
     ibc_file_close(&file);
+    if (status == IBC_OK)
+        status = ibc_share_categories(team, *features);
     if (status != IBC_OK) {
         ibc_source_close(opened_targets);
         ibc_source_close(*features);

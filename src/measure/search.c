@@ -108,8 +108,8 @@ ibc_status ibc_measure_forecast(const ibc_team *team, ibc_source *source,
     }
     IBC_TRY(check_enough(source, source->rows, request.k));
     ibc_record_set_integer(plan, "k", request.k);
-    return ibc_graph_forecast(team, source, &settings->execution, &request, settings->plan_ranks,
-                              plan);
+    ibc_planned_job job = {settings->plan_ranks, settings->plan_link_bytes};
+    return ibc_graph_forecast(team, source, &settings->execution, &request, job, plan);
 }
 
 ibc_status ibc_measure_claim_checkpoint(const ibc_points *points, const ibc_record *identity)

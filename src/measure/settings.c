@@ -213,6 +213,7 @@ ibc_status ibc_measure_settings_read(const ibc_origin *origin,
     settings->per_row_columns = origin->per_row;
     settings->per_row_k = (int)ibc_options_integer(options, "k");
     settings->plan_ranks = (int)ibc_options_integer(options, "plan-ranks");
+    settings->plan_link_bytes = ibc_options_real(options, "plan-link") * 1e9 / 8;
     if (!settings->execution.checkpoint_directory)
         return IBC_OK;
     return read_checkpoint_identity(options, ibc_largest_k(&settings->dimension),

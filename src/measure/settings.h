@@ -103,6 +103,7 @@ typedef struct {
     int per_row_k;
     ibc_execution execution;
     int plan_ranks;
+    double plan_link_bytes;          /* a second */
     ibc_record *checkpoint_identity; /* the options that a checkpoint must share, or NULL */
 } ibc_measure_settings;
 

@@ -71,6 +71,14 @@ static const ibc_option ROWS[] = {
      .commands = "measure run",
      .role = IBC_ROLE_EXECUTION,
      .help = "with --dry-run, plan for this many ranks (default: those running)"},
+    {.name = "plan-link",
+     .type = IBC_OPTION_REAL,
+     .value = "GBIT",
+     .range = "(0,inf)",
+     .fallback = "100",
+     .commands = "measure run",
+     .role = IBC_ROLE_EXECUTION,
+     .help = "with --dry-run, the speed of each rank's link to the network, in Gbit/s"},
 };
 
 IBC_OPTION_TOPIC(execution, "Speed and resources", 80, ROWS);

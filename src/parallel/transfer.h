@@ -5,7 +5,14 @@
 #include "parallel/team.h"
 
 /* Replies take the tags from IBC_TAG_REPLY on. */
-enum { IBC_TAG_UNUSED = 7099, IBC_TAG_ROWS, IBC_TAG_PACKET, IBC_TAG_LISTS, IBC_TAG_DONE, IBC_TAG_REPLY };
+enum {
+    IBC_TAG_UNUSED = 7099,
+    IBC_TAG_ROWS,
+    IBC_TAG_PACKET,
+    IBC_TAG_LISTS,
+    IBC_TAG_DONE,
+    IBC_TAG_REPLY
+};
 
 /* Blocking. Both sides give the same size. */
 void ibc_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag);

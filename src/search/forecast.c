@@ -8,11 +8,22 @@
 #include "dataset/shard.h"
 #include "kernel/blas.h"
 #include "parallel/reduce.h"
+#include "search/filters/filter.h"
 #include "search/plan/pace.h"
 #include "search/planning.h"
 #include "source/view.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* Fitted to runs on simulated ranks: what each doubling of the ranks adds to a screen's work, as
+ * its reaches fall later, and to the time of the collectives. */
+static const double SCREEN_LOSS = 0.25, DOUBLING_SECONDS = 0.02;
+/* A row's hash, estimates and evidence, on one thread. */
+static const double ROW_CYCLES = 1800;
+/* A point goes only to the indexes of the ranks around it. */
+static const double MOST_INDEX_SENDS = 20;
 
 enum { SAMPLE_RUNS = 256, SAMPLE_ROWS = 12288, SAMPLE_BYTES = 512 << 20 };
 
@@ -26,6 +37,8 @@ typedef struct {
     ibc_job_size size;
     double read_row_seconds;  /* on one rank */
     double cycles_per_second; /* on one rank, all its threads together */
+    double plan_seconds;
+    ibc_planned_job job;
 } forecast;
 
 static int64_t row_bytes(const ibc_source *source)
@@ -61,6 +74,7 @@ static ibc_status time_reading(forecast *f)
     void *values = ibc_allocate_bulk(rows, (size_t)row_bytes(source));
     if (!values)
         return IBC_ERROR_MEMORY;
+    memset(values, 1, (size_t)(rows * row_bytes(source))); /* the job's threads share that cost */
     double start = ibc_clock_seconds();
     ibc_status status = rows > 0 ? source->read(source, 0, rows, values) : IBC_OK;
     f->read_row_seconds = (ibc_clock_seconds() - start) / (double)ibc_max(rows, 1);
@@ -75,7 +89,11 @@ static ibc_status time_scanning(forecast *f)
     int threads = f->points->execution.threads;
     int timed = (int)ibc_max(1, ibc_min(threads, f->team->cores));
     double rate = 0;
-    IBC_TRY(ibc_pace_scan(scanner, timed, 0.05, &rate));
+    for (int trial = 0; trial < 4; trial++) { /* the best, since other work only slows it */
+        double found = 0;
+        IBC_TRY(ibc_pace_scan(scanner, timed, 0.015, &found));
+        rate = fmax(rate, found);
+    }
     f->cycles_per_second = rate / scanner->products_per_cycle * threads / timed;
     return IBC_OK;
 }
@@ -88,17 +106,30 @@ static void count_passes(const forecast *f, double *sends, double *reads)
     int whole_steps = (f->size.ranks - 1) / 2;
     *sends = whole_steps * panels + (f->size.ranks % 2 == 0 ? (panels + 1) / 2 : 0);
     *reads = layout->value_slots < layout->blocks ? *sends + (panels + 1) / 2 + whole_steps : 0;
+    if (f->plan.filter->search_index)
+        *sends = fmin(*sends, MOST_INDEX_SENDS);
+}
+
+/* Sending and reading again go on while the ranks compute. */
+static double estimate_seconds(const forecast *f, double sent_bytes, double reads)
+{
+    double rows = (double)f->size.points, shard_rows = (double)f->size.shard_rows;
+    double doublings = log2(f->size.ranks), reading = shard_rows * f->read_row_seconds;
+    double cycles = rows * shard_rows / 2 * f->plan.design.cycles_per_pair;
+    if (f->plan.filter->screens)
+        cycles *= 1 + SCREEN_LOSS * doublings;
+    cycles += ROW_CYCLES * shard_rows * f->points->execution.threads;
+    double waiting = fmax(sent_bytes / f->job.link_bytes_per_second, reads * reading);
+    /* One rank's planning is part of the filter's own forecast. */
+    double fixed = f->size.ranks > 1 ? f->plan_seconds + DOUBLING_SECONDS * doublings : 0;
+    return fixed + reading + fmax(cycles / f->cycles_per_second, waiting);
 }
 
 static void describe(const forecast *f, ibc_record *plan)
 {
-    double rows = (double)f->size.points, shard_rows = (double)f->size.shard_rows, sends = 0,
-           reads = 0;
+    double shard_rows = (double)f->size.shard_rows, sends = 0, reads = 0;
     count_passes(f, &sends, &reads);
-    double searching =
-        rows * rows / 2 / f->size.ranks * f->plan.design.cycles_per_pair / f->cycles_per_second;
-    double reading = shard_rows * f->read_row_seconds;
-    int64_t packet_bytes = ibc_block_bytes(&f->plan, &f->goal, f->size.shard_rows, true);
+    double sent = sends * (double)ibc_block_bytes(&f->plan, &f->goal, f->size.shard_rows, true);
     ibc_record_set_integer(plan, "ranks", f->size.ranks);
     ibc_record_set_integer(plan, "shard_rows", f->size.shard_rows);
     ibc_record_set_integer(plan, "shard_bytes", f->size.shard_rows * row_bytes(f->source));
@@ -107,23 +138,25 @@ static void describe(const forecast *f, ibc_record *plan)
     ibc_record_set_integer(plan, "memory_per_rank_bytes", f->layout.memory_bytes);
     ibc_record_set_real(plan, "read_per_rank_bytes",
                         (1 + reads) * shard_rows * (double)row_bytes(f->source));
-    ibc_record_set_real(plan, "sent_per_rank_bytes", sends * (double)packet_bytes);
-    ibc_record_set_real(plan, "estimated_seconds", reading + fmax(searching, reads * reading));
+    ibc_record_set_real(plan, "sent_per_rank_bytes", sent);
+    ibc_record_set_real(plan, "estimated_seconds", estimate_seconds(f, sent, reads));
 }
 
-static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc_request request,
-                                int ranks)
+static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc_request request)
 {
     const ibc_team *team = f->team;
     IBC_TRY(ibc_agree(team, open_sample(f)));
     IBC_TRY(ibc_points_read(team, f->view, execution, &f->points));
     f->goal = ibc_goal_of(f->points, &request);
+    double start = ibc_clock_seconds();
     IBC_TRY(ibc_plan_together(f->points, request.k, f->source->rows, &f->plan));
+    f->plan_seconds = ibc_clock_seconds() - start;
+    ibc_reduce_reals(team, &f->plan_seconds, 1, IBC_GREATEST);
     f->goal.class_margins = request.class_margins;
     f->goal.classes = f->source->labels.count;
     f->size = ibc_job_size_of(f->points);
     f->size.points = f->source->rows;
-    f->size.ranks = ranks > 0 ? ranks : team->size;
+    f->size.ranks = f->job.ranks > 0 ? f->job.ranks : team->size;
     f->size.shard_points = f->size.shard_rows = ibc_divide_up(f->size.points, f->size.ranks);
     f->size.reads_any_row = !f->source->shard_starts;
     IBC_TRY(ibc_lay_out_together(f->points, &f->plan, &f->goal, &f->size, &f->layout));
@@ -135,14 +168,14 @@ static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc
 }
 
 ibc_status ibc_graph_forecast(const ibc_team *team, ibc_source *source,
-                              const ibc_execution *execution, const ibc_request *request, int ranks,
-                              ibc_record *plan)
+                              const ibc_execution *execution, const ibc_request *request,
+                              ibc_planned_job job, ibc_record *plan)
 {
     ibc_team quiet = *team;
     quiet.progress = NULL;
-    forecast f = {.team = &quiet, .source = source};
+    forecast f = {.team = &quiet, .source = source, .job = job};
     int blas_threads = ibc_blas_set_threads(1);
-    ibc_status status = make_forecast(&f, execution, *request, ranks);
+    ibc_status status = make_forecast(&f, execution, *request);
     ibc_blas_set_threads(blas_threads);
     if (status == IBC_OK) {
         describe(&f, plan);

@@ -38,10 +38,15 @@ ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_
 /* Local. Accepts NULL. */
 void ibc_graph_free(ibc_graph *graph);
 
-/* Collective. Adds to `plan` how the search would run on `ranks` ranks (0: this team), and its
- * time as estimated from a sample. Reads only that sample. */
+typedef struct {
+    int ranks; /* 0 for those of the team */
+    double link_bytes_per_second;
+} ibc_planned_job;
+
+/* Collective. Adds to `plan` how the search would run in that job, and its time as estimated from a
+ * sample. Reads only that sample. */
 ibc_status ibc_graph_forecast(const ibc_team *team, ibc_source *source,
-                              const ibc_execution *execution, const ibc_request *request, int ranks,
-                              ibc_record *plan);
+                              const ibc_execution *execution, const ibc_request *request,
+                              ibc_planned_job job, ibc_record *plan);
 
 #endif

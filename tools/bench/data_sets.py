@@ -37,42 +37,59 @@ def _gaussian(rows: int, features: int) -> tuple[Array, Array]:
     return random.standard_normal((rows, features), np.float32), random.integers(10, size=rows)
 
 
-def _textures() -> tuple[Array, Array]:
-    """Made-up 32 x 32 colour pictures with a photograph's spectrum, at mixed contrasts."""
-    random = np.random.default_rng(0)
-    frequency = np.hypot(np.fft.fftfreq(32, 1.0)[:, None], np.fft.rfftfreq(32, 1.0)) * 32
-    amplitude = np.maximum(frequency, 0.55) ** -1.4
-    colours = np.array([[1, 1, 1], [0.33, 0, -0.33], [0.08, -0.16, 0.08]])
-    batches = []
-    for _ in range(50):
-        spectra = np.fft.rfft2(random.standard_normal((1000, 3, 32, 32))) * amplitude
-        fields = np.fft.irfft2(spectra).transpose(0, 2, 3, 1) @ colours
-        contrast = 58 / fields.std() * random.lognormal(0, 0.25, (1000, 1, 1, 1))
-        batches.append(np.clip(121 + contrast * fields, 0, 255).astype(np.uint8))
-    return np.concatenate(batches), random.integers(10, size=50000)
-
-
 MAKERS: dict[str, Callable[[], tuple[Array, Array]]] = {
     "fashion": _fashion,
     "mnist": _mnist,
-    "textures": _textures,
     "fashion-float32": lambda: _as_fractions(_fashion()),
     "mnist-float32": lambda: _as_fractions(_mnist()),
     "noise": lambda: _gaussian(50000, 768),
     "few-features": lambda: _gaussian(1_000_000, 8),
 }
-NAMES = [*MAKERS, "omniglot"]
+ARCHIVES = {
+    "tiny-imagenet-80": "photos/tiny-imagenet-80.tar.xz",
+    "flowers-224": "photos/flowers-224.tar.gz",
+    "omniglot": "omniglot-background.tar.gz",
+}
+
+
+def _halved(images: Array) -> Array:
+    return (images.reshape(-1, 32, 2, 32, 2, 3).sum((2, 4), np.uint16) // 4).astype(np.uint8)
+
+
+def _shuffled(images: Array) -> Array:
+    """The same distances, with no picture left to find."""
+    rows = images.reshape(len(images), -1)
+    return rows[:, np.random.default_rng(0).permutation(rows.shape[1])]
+
+
+FROM_TINY_IMAGENET: dict[str, Callable[[Array], Array]] = {
+    "tiny-32": _halved,
+    "tiny-float32": lambda images: images.astype(np.float32) / np.float32(255),
+    "tiny-flattened": lambda images: images.reshape(len(images), -1),
+    "tiny-shuffled": _shuffled,
+}
+NAMES = [*ARCHIVES, *FROM_TINY_IMAGENET, *MAKERS]
+
+
+def _import(bench: harness.Bench, name: str) -> Path:
+    path = bench.work / f"{name}.h5"
+    if not path.exists():
+        archive = (harness.SHARED_DATA / ARCHIVES[name]).resolve(strict=True)
+        harness.run(bench.ibc("import", archive, "-o", path))
+    return path
 
 
 def write(bench: harness.Bench, name: str) -> Path | None:
     """The data set's file, or None, with a note, where its source is not on this machine."""
     path = bench.work / f"{name}.h5"
     try:
-        if name == "omniglot":
-            archive = (harness.SHARED_DATA / "omniglot-background.tar.gz").resolve(strict=True)
-            harness.run(bench.ibc("import", archive, "-o", path))
-            return path
-        features, labels = MAKERS[name]()
+        if name in ARCHIVES:
+            return _import(bench, name)
+        if name in FROM_TINY_IMAGENET:
+            with h5py.File(_import(bench, "tiny-imagenet-80")) as file:
+                features, labels = FROM_TINY_IMAGENET[name](file["features"][:]), file["labels"][:]
+        else:
+            features, labels = MAKERS[name]()
     except FileNotFoundError as error:
         print(f"{name} is left out: {error.filename} is missing", file=sys.stderr)
         return None

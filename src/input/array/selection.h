@@ -47,10 +47,15 @@ const ibc_catalog_entry *ibc_find_features(const ibc_catalog *catalog,
 /* The layout of an array's rows. */
 void ibc_array_layout(const ibc_array *array, ibc_row_layout *layout);
 
+/* The one of some equal shards whose labels and groups are read. All zeros is the whole. */
+typedef struct {
+    int number, count;
+} ibc_shard_choice;
+
 /* Makes sources of `count` rows from `first`, taking over the arrays. `targets` may be NULL. */
 ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, int64_t first,
-                                    int64_t count, ibc_record *notes, ibc_source **features,
-                                    ibc_source **targets);
+                                    int64_t count, ibc_shard_choice shard, ibc_record *notes,
+                                    ibc_source **features, ibc_source **targets);
 
 /* Gives `rows` the data set in a catalog. */
 ibc_status ibc_catalog_read_rows(const ibc_catalog *catalog, const ibc_catalog *labels_file,

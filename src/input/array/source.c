@@ -93,8 +93,8 @@ static void take_features(ibc_provenance *provenance, ibc_source *source, ibc_re
 }
 
 ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, int64_t first,
-                                    int64_t count, ibc_record *notes, ibc_source **features,
-                                    ibc_source **targets)
+                                    int64_t count, ibc_shard_choice shard, ibc_record *notes,
+                                    ibc_source **features, ibc_source **targets)
 {
     IBC_TRY(make_source(&selection->features, name, first, count, features));
     ibc_source *source = *features;
@@ -105,10 +105,14 @@ ibc_status ibc_selection_to_sources(ibc_selection *selection, const char *name, 
         selection->row_names = NULL;
         source->read_name = read_name;
     }
+    int shards = shard.count > 0 ? shard.count : 1;
+    int64_t start = ibc_shard_start(source, shard.number, shards);
+    int64_t own = ibc_shard_start(source, shard.number + 1, shards) - start;
+    source->labels.first_row = source->groups.first_row = start;
     if (selection->labels.array)
-        IBC_TRY(ibc_category_read_all(&selection->labels, first, count, &source->labels));
+        IBC_TRY(ibc_category_read_all(&selection->labels, first + start, own, &source->labels));
     if (selection->groups.array)
-        IBC_TRY(ibc_category_read_all(&selection->groups, first, count, &source->groups));
+        IBC_TRY(ibc_category_read_all(&selection->groups, first + start, own, &source->groups));
     if (!targets || !selection->targets)
         return IBC_OK;
     IBC_TRY(make_source(&selection->targets, name, first, count, targets));

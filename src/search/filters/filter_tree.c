@@ -24,7 +24,7 @@ static void forecast(ibc_choice *choice)
     double settled =
         (10 + 3.0 * choice->workload->k) * pow(1 + 8 * lost * lost, choice->trial->dimension / 2);
     double cycles =
-        leaves * (30 + 6.0 * design.axes) + fmin(settled, points) * ibc_cost_of_exact(choice->plan);
+        leaves * (45 + 9.0 * design.axes) + fmin(settled, points) * ibc_cost_of_exact(choice->plan);
     ibc_choice_offer(
         choice, design,
         ibc_cost_per_pair(choice, cycles) +

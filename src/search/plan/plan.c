@@ -118,7 +118,8 @@ static int count_deep_axes(const ibc_choice *choice)
            least = 0.9 * choice->best_search_cost;
     int best = 0;
     for (int deeper = 2 * IBC_MAX_FINE_DEPTH; deeper <= most; deeper *= 2) {
-        double cost = SCAN_CYCLES + fmax(settling, 0) * axes / deeper + cost_of_fitting(choice, deeper) / 1.5;
+        double cost =
+            SCAN_CYCLES + fmax(settling, 0) * axes / deeper + cost_of_fitting(choice, deeper) / 1.5;
         best = cost < least ? deeper : best;
         least = fmin(least, cost);
     }
