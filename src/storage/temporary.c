@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 ibc_status ibc_temporary_create(const char *directory, char **path, int *descriptor)
@@ -42,6 +43,26 @@ void ibc_temporary_remove(char *path)
     unlink(path);
     ibc_temporary_forget(path);
     free(path);
+}
+
+ibc_status ibc_temporary_map(int64_t bytes, void **memory)
+{
+    char *path = NULL;
+    int descriptor = -1;
+    IBC_TRY(ibc_temporary_create(NULL, &path, &descriptor));
+    int error = posix_fallocate(descriptor, 0, bytes);
+    void *mapped =
+        error ? MAP_FAILED
+              : mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    ibc_status status = IBC_OK;
+    if (mapped == MAP_FAILED)
+        status = IBC_FAIL(IBC_ERROR_SYSTEM,
+                          "cannot keep %.0f MB in %s: %s; set TMPDIR to a folder with room",
+                          (double)bytes / 1e6, path, strerror(error ? error : errno));
+    *memory = mapped == MAP_FAILED ? NULL : mapped;
+    close(descriptor);
+    ibc_temporary_remove(path);
+    return status;
 }
 
 ibc_status ibc_temporary_write(int descriptor, const char *path, const void *bytes, int64_t count)

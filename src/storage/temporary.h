@@ -13,6 +13,9 @@ ibc_status ibc_temporary_create(const char *directory, char **path, int *descrip
 /* Removes the file and frees the path. Accepts NULL. */
 void ibc_temporary_remove(char *path);
 
+/* Memory that the system may move to a file in TMPDIR. Release it with munmap. */
+ibc_status ibc_temporary_map(int64_t bytes, void **memory);
+
 ibc_status ibc_temporary_write(int descriptor, const char *path, const void *bytes, int64_t count);
 
 #endif

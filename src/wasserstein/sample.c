@@ -4,9 +4,11 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "estimate/transport.h"
+#include "storage/temporary.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum {
     HELD_VALUES = 1 << 23,    /* of the smaller set, held while the larger one passes */
@@ -47,6 +49,8 @@ static ibc_status allocate_sample(const ibc_points *points, int64_t count, int64
                                   sample *made)
 {
     int64_t features = points->source->features;
+    int64_t affordable = points->execution.memory_bytes / 8 / (int64_t)sizeof *made->block;
+    block_values = ibc_min(block_values, affordable);
     made->count = count;
     made->block_rows = ibc_min(count, ibc_max(1, block_values / features));
     made->rows = ibc_allocate(count, sizeof *made->rows);
@@ -136,11 +140,14 @@ ibc_status ibc_transport_sample_distance(const ibc_points *points, const int64_t
 {
     int larger = used[1] > used[0];
     sample samples[2] = {{0}};
-    ibc_cost *costs =
-        ibc_allocate_bulk(points->team->rank == 0 ? used[0] * used[1] : 0, sizeof *costs);
-    ibc_status status =
-        costs ? IBC_OK
-              : IBC_FAIL(IBC_ERROR_MEMORY, "%s; lower --transport-pairs", ibc_error_message());
+    int64_t bytes = points->team->rank == 0 ? used[0] * used[1] * (int64_t)sizeof(ibc_cost) : 0;
+    bool is_mapped = bytes > points->execution.memory_bytes / 2;
+    void *costs = is_mapped ? NULL : ibc_allocate_bulk(bytes, 1);
+    ibc_status status = is_mapped ? ibc_temporary_map(bytes, &costs)
+                        : costs   ? IBC_OK
+                                  : IBC_ERROR_MEMORY;
+    if (status != IBC_OK)
+        status = IBC_FAIL(status, "%s; lower --transport-pairs", ibc_error_message());
     for (int side = 0; side < 2 && status == IBC_OK; side++) {
         status = allocate_sample(points, used[side], side == larger ? PASSING_VALUES : HELD_VALUES,
                                  &samples[side]);
@@ -155,6 +162,9 @@ ibc_status ibc_transport_sample_distance(const ibc_points *points, const int64_t
         free(samples[side].rows);
         free(samples[side].block);
     }
-    free(costs);
+    if (is_mapped && costs)
+        munmap(costs, (size_t)bytes);
+    else
+        free(costs);
     return status;
 }

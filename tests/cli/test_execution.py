@@ -28,7 +28,7 @@ def test_rows_that_do_not_fit_are_streamed(ibc, write_h5, search, ranks):
 def test_too_little_memory_names_what_is_needed(ibc, write_h5):
     save(write_h5, manifold(5000, 3, 3))
     message = ibc.fails("measure", "data.h5", "--memory", "1M", "-k", 400)
-    assert "data.h5: a rank needs at least 31M" in message  # 5000 x 400 entries of 16 bytes
+    assert "data.h5: a rank needs at least 33M" in message  # 5000 x (400 + 25) entries of 16 bytes
 
 
 def test_the_default_budget_is_a_share_of_slurms_limit(ibc, write_h5):
@@ -87,7 +87,13 @@ def far_apart_classes(random):
     return random.normal(size=(len(labels), 4)) + 50 * random.normal(size=(10, 4))[labels], labels
 
 
-@pytest.mark.parametrize("make", [with_markers, far_apart_classes])
+def mostly_in_a_ball(random):
+    features = random.normal(size=(20000, 4))
+    features[6000:] = 1 + 1e-7 * features[6000:]
+    return features, random.integers(3, size=len(features))
+
+
+@pytest.mark.parametrize("make", [with_markers, far_apart_classes, mostly_in_a_ball])
 @pytest.mark.parametrize("options", [(), ("--audit",)])
 def test_awkward_tables_do_not_settle_every_pair(ibc, write_h5, make, options):
     features, labels = make(np.random.default_rng(3))

@@ -182,3 +182,12 @@ def test_sphere_example_finds_the_papers_slopes(ibc, root):
     lines = ibc.finish(ibc.spawn([sys.executable, script, "--ibc", ibc.path, *small])).stdout
     slopes = {int(line.split()[0]): float(line.split()[1]) for line in lines.splitlines()[2:4]}
     assert slopes == pytest.approx({3: -1 / 3, 9: -1 / 9}, rel=0.2)
+
+
+def test_costs_beyond_the_memory_lie_in_a_file(ibc):
+    random = np.random.default_rng(0)
+    np.save("a.npy", random.normal(size=(600, 3)))
+    np.save("b.npy", random.normal(size=(500, 3)))
+    command = ["wasserstein", "a.npy", "b.npy", "--memory", "1M"]
+    assert ibc.record(*command)["wasserstein"] == ibc.record(*command[:3])["wasserstein"]
+    assert "TMPDIR" in ibc.fails(*command, env={"TMPDIR": "absent"})

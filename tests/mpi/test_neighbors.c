@@ -91,6 +91,8 @@ static ibc_status find_and_check(bool with_queries, int k, const char *kernel)
     assert_int_equal(ibc_options_create("neighbors", &options), IBC_OK);
     assert_int_equal(ibc_options_set(options, "k", k_text), IBC_OK);
     assert_int_equal(ibc_options_set(options, "kernel", kernel), IBC_OK);
+    /* With more, the thread that reports progress may find no work left. */
+    assert_int_equal(ibc_options_set(options, "threads", "1"), IBC_OK);
     ibc_status status = ibc_neighbors(world, rows, queries, options, &graph);
     const double *distances = ibc_record_reals(graph, "distances", &count);
     const int64_t *found = ibc_record_integers(graph, "rows", &count);

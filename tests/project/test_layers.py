@@ -22,7 +22,7 @@ MAY_USE = {
     "storage": {"base"},
     "input": {"base", "source", "storage"},
     "load": {"base", "source", "options", "parallel", "storage", "input"},
-    "wasserstein": SEARCHING | {"load"},
+    "wasserstein": SEARCHING | {"load", "storage"},
     "measure": MEASURING | {"report"},
     "neighbors": SEARCHING,
     "campaign": {"base", "options", "formula", "parallel", "storage", "measure"},

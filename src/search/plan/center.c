@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "base/quantile.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,8 +61,18 @@ static void center_on_medians(ibc_plan *plan, const uint8_t *const *rows, int co
 }
 
 typedef struct {
-    double low, median, high;
+    double low, high, median;
 } length_quantiles;
+
+/* A high one of the sorted lengths, or 0 if the longest are nearly all alike. Those are then marks
+ * such as -999999, which are best clamped. */
+static double spread_out_length(const double *sorted, int count)
+{
+    int longest = count / 16, alike = 0;
+    for (int i = count - longest; i < count; i++)
+        alike += sorted[i] - sorted[i - 1] < 0x1p-16 * sorted[i];
+    return 2 * alike < longest ? sorted[count - longest] : 0;
+}
 
 /* Each row's distance from the centre. Returns quantiles of those that are not 0, or else 1. */
 static length_quantiles measure_lengths(const ibc_plan *plan, const uint8_t *const *rows, int count,
@@ -85,10 +96,11 @@ static length_quantiles measure_lengths(const ibc_plan *plan, const uint8_t *con
             positive[positive_count++] = lengths[i];
     }
     if (positive_count == 0)
-        return (length_quantiles){1, 1, 1};
-    double low = ibc_quantile(positive, positive_count, 0.2);
-    double median = ibc_quantile(positive, positive_count, 0.5);
-    return (length_quantiles){low, median, ibc_quantile(positive, positive_count, 0.98)};
+        return (length_quantiles){1, 0, 1};
+    ibc_sort_present(positive, positive_count);
+    return (length_quantiles){positive[positive_count / 5],
+                              spread_out_length(positive, positive_count),
+                              ibc_quantile(positive, positive_count, 0.5)};
 }
 
 static void center_on_mean(ibc_plan *plan, const uint8_t *const *rows, int count,
