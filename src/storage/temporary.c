@@ -45,11 +45,11 @@ void ibc_temporary_remove(char *path)
     free(path);
 }
 
-ibc_status ibc_temporary_map(int64_t bytes, void **memory)
+ibc_status ibc_temporary_map(const char *directory, int64_t bytes, void **memory)
 {
     char *path = NULL;
     int descriptor = -1;
-    IBC_TRY(ibc_temporary_create(NULL, &path, &descriptor));
+    IBC_TRY(ibc_temporary_create(directory, &path, &descriptor));
     int error = posix_fallocate(descriptor, 0, bytes);
     void *mapped =
         error ? MAP_FAILED
@@ -57,7 +57,7 @@ ibc_status ibc_temporary_map(int64_t bytes, void **memory)
     ibc_status status = IBC_OK;
     if (mapped == MAP_FAILED)
         status = IBC_FAIL(IBC_ERROR_SYSTEM,
-                          "cannot keep %.0f MB in %s: %s; set TMPDIR to a folder with room",
+                          "cannot keep %.0f MB in %s: %s; give another folder with --temp-dir",
                           (double)bytes / 1e6, path, strerror(error ? error : errno));
     *memory = mapped == MAP_FAILED ? NULL : mapped;
     close(descriptor);

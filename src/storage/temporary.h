@@ -13,8 +13,8 @@ ibc_status ibc_temporary_create(const char *directory, char **path, int *descrip
 /* Removes the file and frees the path. Accepts NULL. */
 void ibc_temporary_remove(char *path);
 
-/* Memory that the system may move to a file in TMPDIR. Release it with munmap. */
-ibc_status ibc_temporary_map(int64_t bytes, void **memory);
+/* Memory that the system may move to such a file. Release it with munmap. */
+ibc_status ibc_temporary_map(const char *directory, int64_t bytes, void **memory);
 
 ibc_status ibc_temporary_write(int descriptor, const char *path, const void *bytes, int64_t count);
 

@@ -19,7 +19,8 @@
 void ibc_transport_settings_read(const ibc_options *options, ibc_transport_settings *settings)
 {
     *settings =
-        (ibc_transport_settings){.most_pairs = ibc_options_integer(options, "transport-pairs"),
+        (ibc_transport_settings){.temporary_directory = ibc_options_text(options, "temp-dir"),
+                                 .most_pairs = ibc_options_integer(options, "transport-pairs"),
                                  .seed = (uint64_t)ibc_options_integer(options, "seed")};
     ibc_execution_from_options(options, &settings->execution);
 }
@@ -83,7 +84,7 @@ static ibc_status compare_points(ibc_points *points, const ibc_transport_setting
     }
     ibc_transport_sample_sizes(found->rows, settings->most_pairs, found->used_rows);
     IBC_TRY(ibc_transport_sample_distance(points, found->rows, found->used_rows, settings->seed,
-                                          &found->distance));
+                                          settings->temporary_directory, &found->distance));
     found->distance *= points->source->scale;
     return IBC_OK;
 }

@@ -12,6 +12,7 @@ typedef struct {
     ibc_execution execution;
     int64_t most_pairs; /* beyond which samples are compared */
     uint64_t seed;
+    const char *temporary_directory;
     bool owns_checkpoint; /* within a measurement, that claims and clears the folder */
 } ibc_transport_settings;
 

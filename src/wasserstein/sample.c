@@ -136,14 +136,15 @@ static ibc_status solve(const ibc_points *points, sample *large, sample *small, 
 }
 
 ibc_status ibc_transport_sample_distance(const ibc_points *points, const int64_t rows[2],
-                                         const int64_t used[2], uint64_t seed, double *distance)
+                                         const int64_t used[2], uint64_t seed,
+                                         const char *directory, double *distance)
 {
     int larger = used[1] > used[0];
     sample samples[2] = {{0}};
     int64_t bytes = points->team->rank == 0 ? used[0] * used[1] * (int64_t)sizeof(ibc_cost) : 0;
     bool is_mapped = bytes > points->execution.memory_bytes / 2;
     void *costs = is_mapped ? NULL : ibc_allocate_bulk(bytes, 1);
-    ibc_status status = is_mapped ? ibc_temporary_map(bytes, &costs)
+    ibc_status status = is_mapped ? ibc_temporary_map(directory, bytes, &costs)
                         : costs   ? IBC_OK
                                   : IBC_ERROR_MEMORY;
     if (status != IBC_OK)

@@ -13,6 +13,7 @@ void ibc_transport_sample_sizes(const int64_t rows[2], int64_t most_pairs, int64
 /* Collective. `points` holds the first set's rows followed by the second's. Every rank gets the
  * distance, which is not yet multiplied by the source's scale. */
 ibc_status ibc_transport_sample_distance(const ibc_points *points, const int64_t rows[2],
-                                         const int64_t used[2], uint64_t seed, double *distance);
+                                         const int64_t used[2], uint64_t seed,
+                                         const char *directory, double *distance);
 
 #endif

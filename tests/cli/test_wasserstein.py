@@ -190,4 +190,4 @@ def test_costs_beyond_the_memory_lie_in_a_file(ibc):
     np.save("b.npy", random.normal(size=(500, 3)))
     command = ["wasserstein", "a.npy", "b.npy", "--memory", "1M"]
     assert ibc.record(*command)["wasserstein"] == ibc.record(*command[:3])["wasserstein"]
-    assert "TMPDIR" in ibc.fails(*command, env={"TMPDIR": "absent"})
+    assert "absent" in ibc.fails(*command, "--temp-dir", "absent")
