@@ -18,6 +18,14 @@ int MPI_Init(int *argc, char ***argv)
     return MPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, &provided);
 }
 
+int MPI_T_init_thread(int required, int *provided)
+{
+    __lsan_disable();
+    int status = PMPI_T_init_thread(required, provided);
+    __lsan_enable();
+    return status;
+}
+
 int MPI_Finalize(void)
 {
     __lsan_disable();

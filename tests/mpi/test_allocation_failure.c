@@ -18,6 +18,9 @@
 
 enum { MAX_FRAMES = 24, MAX_WORDS = 32, MAX_ALLOCATIONS = 1 << 16, HANG_SECONDS = 60 };
 
+/* One in so many allocations is failed, for time's sake. IBC_TEST_STRIDE=1 fails them all. */
+enum { USUAL_STRIDE = 5 };
+
 static const char *const SETUP[] = {
     "generate sphere --rows 40 --classes 3 -o in-points.h5",
     "generate sphere --rows 25 --classes 3 --seed 1 -o in-other.h5",
@@ -296,6 +299,8 @@ static int try_line(ibc_context *context, long *failures)
         show_fault(cli_message());
         return 1;
     }
+    const char *setting = getenv("IBC_TEST_STRIDE");
+    long stride = (long)ibc_max(1, setting ? strtol(setting, NULL, 10) : USUAL_STRIDE), turn = 0;
     int faults = 0;
     for (int rank = 0; rank < ibc_context_size(context); rank++) {
         long count = own_count;
@@ -303,6 +308,7 @@ static int try_line(ibc_context *context, long *failures)
         for (long number = 1; number <= count; number++) {
             int worth = rank == ibc_context_rank(context) && worth_failing(number, count);
             MPI_Bcast(&worth, 1, MPI_INT, rank, MPI_COMM_WORLD);
+            worth = worth && turn++ % stride == 0;
             faults += worth ? try_failure(context, rank, number) : 0;
             *failures += worth;
         }

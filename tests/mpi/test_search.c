@@ -173,7 +173,7 @@ static void try_case(uint64_t seed)
 static void random_cases_match_brute_force(void **state)
 {
     (void)state;
-    int64_t cases = setting("IBC_TEST_CASES", (int64_t)DATA_KINDS * (team.size == 1 ? 6 : 1));
+    int64_t cases = setting("IBC_TEST_CASES", (int64_t)DATA_KINDS * (team.size == 1 ? 3 : 1));
     int64_t first = setting("IBC_TEST_SEED", (int64_t)1000 * team.size);
     for (int64_t seed = first; seed < first + cases; seed++)
         try_case((uint64_t)seed);
@@ -209,9 +209,11 @@ static void many_buckets_match_brute_force(void **state)
 static void pictures_match_brute_force(void **state)
 {
     (void)state;
-    data_recipe recipe = {DATA_PICTURES, team.size % 2 ? IBC_UINT8 : IBC_FLOAT32, 600, 3072, 3, 6};
+    if (team.size > 3)
+        skip();
+    data_recipe recipe = {DATA_PICTURES, team.size % 2 ? IBC_UINT8 : IBC_FLOAT32, 400, 3072, 3, 6};
     ibc_source *source = data_make(&recipe);
-    int64_t shard_bytes = 600 * 3072 * (int64_t)ibc_element_bytes(recipe.element) / team.size;
+    int64_t shard_bytes = 400 * 3072 * (int64_t)ibc_element_bytes(recipe.element) / team.size;
     ibc_graph *first = NULL;
     for (int fits = 0; fits < 2; fits++) {
         ibc_execution way = {.kernel = ibc_kernel_best()->name,

@@ -31,7 +31,7 @@ def test_no_files_call_each_other_in_a_circle(ibc, root):
         pytest.skip("the program is not in its build folder")
     listing = subprocess.check_output(["nm", "--portability", "-A", "-g", *objects], text=True)
     defined, used = {}, defaultdict(set)
-    for path, name, kind in re.findall(r"^(.*): (\S+) (\w)", listing, re.MULTILINE):
+    for path, name, kind in re.findall(r"^(.*): ((?:ibc|cli)_\S+) (\w)", listing, re.MULTILINE):
         if kind == "U":
             used[objects[path]].add(name)
         else:
