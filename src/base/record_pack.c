@@ -1,11 +1,13 @@
 /* A record as bytes: its subject and number of keys, then for each its name, type, shape and
- * values. */
+ * values. Checkpoints hold these bytes, so a record with no subject must stay as in version 1.0. */
 #include "base/memory.h"
 #include "base/record.h"
 #include "base/status.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { SUBJECT_SHIFT = 56 }; /* it shares a word with the number of keys */
 
 typedef struct {
     char *start; /* NULL while only counting */
@@ -26,8 +28,8 @@ static void put_integer(packer *out, int64_t value)
 
 static void put_record(packer *out, const ibc_record *record)
 {
-    put_integer(out, ibc_record_subject(record));
-    put_integer(out, ibc_record_key_count(record));
+    put_integer(out, (int64_t)ibc_record_subject(record) << SUBJECT_SHIFT |
+                         ibc_record_key_count(record));
     for (int64_t i = 0; i < ibc_record_key_count(record); i++) {
         ibc_record_view view = ibc_record_view_at(record, i);
         put(out, view.key, strlen(view.key) + 1);
@@ -131,11 +133,12 @@ static ibc_status take_values(unpacker *in, ibc_record *record, const char *key,
 
 static ibc_status take_record(unpacker *in, ibc_record *record)
 {
-    int64_t subject = 0;
-    int64_t keys = 0;
-    IBC_TRY(take_integer(in, IBC_SUBJECT_DISTANCE, &subject));
+    int64_t word = 0;
+    IBC_TRY(take_integer(in, INT64_MAX, &word));
+    int64_t subject = word >> SUBJECT_SHIFT, keys = word - (subject << SUBJECT_SHIFT);
+    if (subject > IBC_SUBJECT_DISTANCE || keys > in->left)
+        return damaged();
     ibc_record_set_subject(record, (ibc_subject)subject);
-    IBC_TRY(take_integer(in, in->left, &keys));
     for (int64_t i = 0; i < keys; i++) {
         const char *key = NULL;
         int64_t type = 0;
