@@ -67,6 +67,8 @@ def test_a_campaign_resumes_from_the_results_of_version_1(ibc):
 def test_a_checkpoint_of_version_1_resumes(ibc, root, ranks):
     ibc("generate", "sphere", "--rows", 300, "--dimension", 6, "--classes", 3, "-o", "pts.h5")
     shutil.copytree(root / "tests/compatibility/checkpoint-v1", "saved")
-    resumed = ibc.record("measure", "pts.h5", "--checkpoint", "saved", ranks=ranks)
+    resumed = ibc.record(
+        "measure", "pts.h5", "--checkpoint", "saved", "--block-rows", 16, ranks=ranks
+    )
     assert outcome(resumed) == outcome(ibc.record("measure", "pts.h5"))
     assert ranks or resumed["provenance"]["resumed_share"] > 0

@@ -109,6 +109,7 @@ FAULTS = {
     "ARFF weight": (ARFF_HEAD + "1,3,1,'?',{5}", "line 9", "weight"),
     "ARFF relation": ("@relation a\n@attribute bag relational\n", "line 2", "flatten"),
     "ARFF cut": (ARFF_HEAD[:-6], "truncated"),
+    "matrix banner": (MTX.replace(" ", "\u00a0", 1), "line 1", "does not start"),
     "matrix cut": (MTX, "truncated"),
     "matrix index": (MTX + "3 1 1\n", "line 4", "no index"),
     "matrix too long": (MTX + "2 1 1\n2 2 1\n", "line 5", "past the entries"),

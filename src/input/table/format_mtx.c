@@ -155,7 +155,10 @@ static bool recognise(const ibc_file_head *head)
     ibc_span line = {"", 0};
     while (text.length > 0 && line.length == 0)
         line = ibc_take_line(&text);
-    return ibc_span_is(ibc_take_word(&line), "%%MatrixMarket");
+    /* With a damaged banner it would pass for a table of three columns. */
+    const char *banner = "%MatrixMarket";
+    return memmem(line.text, (size_t)line.length, banner, strlen(banner)) ||
+           ibc_span_is(ibc_take_word(&line), "%%MatrixMarket");
 }
 
 static bool recognise_folder(const ibc_file_head *head)
