@@ -5,6 +5,7 @@
 
 #include <ibc/context.h>
 #include <ibc/options.h>
+#include <stddef.h>
 
 enum { CLI_ANY_NUMBER = -1, CLI_MAX_EXAMPLES = 8 };
 

@@ -149,17 +149,10 @@ static ibc_status find_common_shape(image_reader *reader)
 static ibc_status begin_rows(image_reader *reader)
 {
     const ibc_image_shape *shape = &reader->shape;
-    ibc_row_layout layout = {.rows = reader->list.count,
-                             .features = ibc_image_samples(shape),
-                             .literal_labels = true,
-                             .row_axes = shape->channels == 1 ? 2 : 3,
-                             .row_shape = {shape->height, shape->width, shape->channels},
-                             .scale = shape->bits == 8 ? IBC_BYTE_SCALE : 1};
-    if (layout.features > IBC_LIMIT_FEATURES)
-        return IBC_FAIL(IBC_ERROR_INPUT,
-                        "%s: images of %dx%d are past the limit of %" PRId64
-                        " features; make them smaller with --resize",
-                        reader->list.origin->name, shape->width, shape->height, IBC_LIMIT_FEATURES);
+    ibc_row_layout layout;
+    IBC_TRY(ibc_image_row_layout(reader->list.origin->name, shape, &layout));
+    layout.rows = reader->list.count;
+    layout.literal_labels = true;
     IBC_TRY(reader->rows->begin(reader->rows, &layout));
     reader->row_bytes = layout.features * shape->bits / 8;
     int64_t each =

@@ -1,6 +1,24 @@
 #include "input/image/image.h"
 
+#include "input/array/array.h"
+#include "input/limits.h"
+
 #include <inttypes.h>
+
+ibc_status ibc_image_row_layout(const char *place, const ibc_image_shape *shape,
+                                ibc_row_layout *layout)
+{
+    *layout = (ibc_row_layout){.features = ibc_image_samples(shape),
+                               .row_axes = shape->channels == 1 ? 2 : 3,
+                               .row_shape = {shape->height, shape->width, shape->channels},
+                               .scale = shape->bits == 8 ? IBC_BYTE_SCALE : 1};
+    if (layout->features <= IBC_LIMIT_FEATURES)
+        return IBC_OK;
+    return IBC_FAIL(IBC_ERROR_INPUT,
+                    "%s: images of %dx%d are past the limit of %" PRId64
+                    " features; make them smaller with --resize",
+                    place, shape->width, shape->height, IBC_LIMIT_FEATURES);
+}
 
 ibc_status ibc_image_check_size(int64_t width, int64_t height)
 {

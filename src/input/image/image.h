@@ -3,6 +3,7 @@
 #define IBC_INPUT_IMAGE_IMAGE_H
 
 #include "base/status.h"
+#include "input/data_file/row.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,6 +34,10 @@ ibc_status ibc_image_resize(ibc_image *image, int32_t width, int32_t height);
 void ibc_image_store(const ibc_image *image, const ibc_image_shape *shape, void *out);
 
 ibc_status ibc_image_check_size(int64_t width, int64_t height);
+
+/* The layout of rows that are such images, but for their number. `place` is for the message. */
+ibc_status ibc_image_row_layout(const char *place, const ibc_image_shape *shape,
+                                ibc_row_layout *layout);
 
 static inline int64_t ibc_image_samples(const ibc_image_shape *shape)
 {

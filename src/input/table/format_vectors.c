@@ -149,7 +149,7 @@ static bool words_differ(const ibc_file_head *head)
     int64_t fractions = 0; /* a last column of whole numbers would be a label */
     bool differ = ibc_lines_open(head->origin, head->settings, &lines) == IBC_OK;
     while (differ && count < ENOUGH_LINES && next_filled_line(&lines, &line) == IBC_OK &&
-           line.text) {
+           line.text && line.length > 0) {
         const char *point = memrchr(line.text, '.', (size_t)line.length);
         fractions += point && count_words((ibc_span){point, line.text + line.length - point}) == 1;
         char word[64];

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "input/array/array.h"
+#include "input/array/decode.h"
 #include "input/image/decode.h"
 
 #include <inttypes.h>
@@ -59,8 +60,8 @@ static ibc_status scan_image(ibc_parquet_arrays *arrays, const ibc_parquet *parq
 static ibc_status lay_out_images(ibc_parquet_arrays *arrays, const char *resize)
 {
     if (resize)
-        IBC_TRY(ibc_image_parse_size(resize, &arrays->shape));
-    IBC_TRY(ibc_image_layout(arrays->place, &arrays->shape, &arrays->layout));
+        IBC_TRY(ibc_image_take_size(resize, &arrays->shape));
+    IBC_TRY(ibc_image_row_layout(arrays->place, &arrays->shape, &arrays->layout));
     arrays->element = arrays->shape.bits == 8 ? IBC_UINT8 : IBC_UINT16;
     arrays->pixels = ibc_allocate(arrays->layout.features, ibc_element_bytes(arrays->element));
     return arrays->pixels ? IBC_OK : IBC_ERROR_MEMORY;
