@@ -43,8 +43,8 @@ def test_single_precision_words_and_gaps(ibc):
     single = X[:, 0].astype(np.float32)
     columns = {"a": single.tolist(), "town": ["NA", "Oslo"] * 20, "b": [None, *X[1:, 1].tolist()]}
     name = save({**columns, "label": ["1.1", "1.10"] * 20}, a="pa.float32()")
-    assert "--drop-missing" in refused(ibc, name)
-    data = imported(ibc, name, "--drop-missing")
+    assert "--drop-missing" in refused(ibc, name, "--labels", "label")
+    data = imported(ibc, name, "--labels", "label", "--drop-missing")
     expected = np.column_stack([single, np.eye(2)[Y], X[:, 1]])
     np.testing.assert_array_equal(data.features, expected[1:])
     assert data.labels == (["1.1", "1.10"] * 20)[1:]
