@@ -123,7 +123,7 @@ static int find_near_buckets(const meeting *m, int64_t column, int most, int64_t
     for (int64_t i = 0, all = ibc_block_buckets(m->visitor); i < all; i++) {
         int64_t row = (column + i) % all;
         uint32_t squared = separation(m, column, row);
-        if (count == most && squared >= least[count - 1])
+        if (count > 0 && count == most && squared >= least[count - 1])
             continue;
         int place = count < most ? count++ : most - 1;
         for (; place > 0 && least[place - 1] > squared; place--) {
