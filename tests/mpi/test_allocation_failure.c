@@ -1,4 +1,4 @@
-/* Fails each allocation of small runs in turn, on each rank. A run must then end with a message
+/* Fails the allocations of small runs in turn, on each rank. A run must then end with a message
  * about memory, or else print what it always does, and must leave no file behind. The sanitizers
  * add that it must not leak. Give part of a line as the argument to try only that line.
  * Ranks: 1 2 */
