@@ -30,7 +30,6 @@ typedef struct {
     ibc_hash *hashes;
     ibc_value_facts facts;
     int64_t bad_row, bad_column;
-
 } first_pass;
 
 /* Pieces start at multiples of their length, so as to follow the file's chunks. */
@@ -123,9 +122,34 @@ static void touch_pages(uint8_t *memory, int64_t bytes, int threads)
         memory[at] = 0;
 }
 
+/* Many rows that are nearly all zeros are not worth holding whole. The first few stand for all. */
+static ibc_status decide_on_keeping(first_pass *s)
+{
+    enum { INDEX_ROW_BYTES = 64 /* hashes and their table */, MANY_PIECES = 16, RARE = 16 };
+    const ibc_points *points = s->points;
+    ibc_source *source = points->source;
+    s->keeps = !s->lent && points->own_rows * (s->row_bytes + INDEX_ROW_BYTES) <=
+                               points->execution.memory_bytes / 8 * 5; /* planning takes the rest */
+    if (!s->keeps || ibc_element_bytes(source->element) == 1 ||
+        points->own_rows < MANY_PIECES * s->piece_rows)
+        return IBC_OK;
+    int64_t rows = ibc_divide_up(BATCH_BYTES, s->row_bytes);
+    uint8_t *values = ibc_allocate(rows * s->row_bytes + IBC_OVERREAD_BYTES, 1);
+    ibc_status status =
+        values ? source->read(source, points->first_row, rows, values) : IBC_ERROR_MEMORY;
+    ibc_value_facts facts = IBC_NO_VALUES;
+    for (int64_t row = 0; status == IBC_OK && row < rows; row++)
+        ibc_facts_add_row(&facts, s->routines, source->element, values + row * s->row_bytes,
+                          source->features);
+    s->keeps = facts.most_nonzeros == 0 || facts.most_nonzeros > source->features / RARE;
+    free(values);
+    return status;
+}
+
 static ibc_status read_shard(first_pass *s)
 {
     const ibc_points *points = s->points;
+    IBC_TRY(decide_on_keeping(s));
     int64_t rows = s->keeps ? points->own_rows : 2 * s->piece_rows;
     s->rows = ibc_allocate_bulk(rows * s->row_bytes + IBC_OVERREAD_BYTES, 1);
     s->hashes = ibc_allocate_bulk(points->own_rows, sizeof *s->hashes);
@@ -174,15 +198,12 @@ static ibc_status keep_rows(first_pass *s)
 
 static ibc_status make_first_pass(ibc_points *points)
 {
-    enum { INDEX_ROW_BYTES = 64 }; /* hashes and their table */
     const ibc_source *source = points->source;
     first_pass s = {.points = points, .facts = IBC_NO_VALUES, .bad_row = INT64_MAX};
     s.routines = ibc_execution_kernel(&points->execution)->routines;
     s.row_bytes = source->features * (int64_t)ibc_element_bytes(source->element);
     s.piece_rows = ibc_shard_piece_rows(source);
     s.lent = ibc_source_lend(source, points->first_row, points->own_rows, IBC_OVERREAD_BYTES);
-    s.keeps = !s.lent && points->own_rows * (s.row_bytes + INDEX_ROW_BYTES) <=
-                             points->execution.memory_bytes / 8 * 5; /* planning takes the rest */
     ibc_status status = ibc_agree(points->team, read_shard(&s));
     if (status == IBC_OK) {
         ibc_reduce_with(points->team, &s.facts, sizeof s.facts, merge_facts);

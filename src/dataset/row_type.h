@@ -15,7 +15,8 @@ typedef struct {
     ibc_stored_type type;
     int64_t features;
     int64_t row_bytes;
-    int two_value_gap; /* for bytes that take just two values, their difference; otherwise 0 */
+    int two_value_gap;     /* for bytes that take just two values, their difference; otherwise 0 */
+    int64_t most_nonzeros; /* in any row, if the rows are sparse; otherwise 0 */
 } ibc_storage;
 
 enum { IBC_ROW_BITS = 40 };

@@ -91,6 +91,22 @@ static void inspect_values(ibc_element element, const void *row, int64_t feature
     facts->two_valued = strays == 0;
 }
 
+/* By their bits, since -0.0 has been turned into 0.0. */
+static int64_t count_nonzeros(ibc_element element, const uint8_t *row, int64_t features)
+{
+    int64_t count = 0;
+    size_t bytes = ibc_element_bytes(element);
+    for (int64_t f = 0; bytes == 1 && f < features; f++)
+        count += row[f] != 0;
+    for (int64_t f = 0; bytes == 2 && f < features; f++)
+        count += memcmp(row + 2 * f, &(uint16_t){0}, 2) != 0;
+    for (int64_t f = 0; bytes == 4 && f < features; f++)
+        count += memcmp(row + 4 * f, &(uint32_t){0}, 4) != 0;
+    for (int64_t f = 0; bytes == 8 && f < features; f++)
+        count += memcmp(row + 8 * f, &(uint64_t){0}, 8) != 0;
+    return count;
+}
+
 int64_t ibc_facts_add_row(ibc_value_facts *facts, const ibc_routines *routines, ibc_element element,
                           void *row, int64_t features)
 {
@@ -103,7 +119,9 @@ int64_t ibc_facts_add_row(ibc_value_facts *facts, const ibc_routines *routines, 
         routines->summarize_doubles(row, features, &summary);
     else
         summarize_integers(routines, element, row, features, &summary);
-    ibc_value_facts own = {summary.least, summary.greatest, sqrt(summary.squares), false, false};
+    ibc_value_facts own = {summary.least, summary.greatest, sqrt(summary.squares), false, false, 0};
+    if (ibc_facts_are_sparse(facts, features))
+        own.most_nonzeros = count_nonzeros(element, row, features);
     if (!isfinite(summary.squares) || (summary.squares < 0x1p-900 && element == IBC_FLOAT64)) {
         int64_t column = measure_carefully(element, row, features, &own.radius);
         if (column >= 0)
@@ -135,6 +153,7 @@ void ibc_facts_merge(ibc_value_facts *facts, const ibc_value_facts *other)
     facts->two_valued =
         lies_at_ends(facts, least, greatest) && lies_at_ends(other, least, greatest);
     facts->are_bytes = facts->are_bytes && other->are_bytes && greatest - least <= UINT8_MAX;
+    facts->most_nonzeros = ibc_max(facts->most_nonzeros, other->most_nonzeros);
     facts->least = least;
     facts->greatest = greatest;
     facts->radius = other->radius > facts->radius ? other->radius : facts->radius;
@@ -173,6 +192,9 @@ ibc_conversion ibc_conversion_choose(const ibc_value_facts *facts, ibc_element e
     }
     if (element != IBC_UINT8 && (facts->are_bytes || ibc_element_is_integer(element)))
         conversion.offset = facts->least;
+    if (ibc_facts_are_sparse(facts, features) && conversion.offset == 0 &&
+        storage->type != IBC_STORED_WIDE)
+        storage->most_nonzeros = facts->most_nonzeros;
     storage->features = features;
     storage->row_bytes = features * STORED_BYTES[storage->type];
     return conversion;

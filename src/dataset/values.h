@@ -12,9 +12,17 @@ typedef struct {
     double radius;
     bool are_bytes; /* whole, and no more than 255 apart */
     bool two_valued;
+    int64_t most_nonzeros; /* in a row; they are counted only while the rows are sparse */
 } ibc_value_facts;
 
-#define IBC_NO_VALUES ((ibc_value_facts){INFINITY, -INFINITY, 0, true, true})
+#define IBC_NO_VALUES ((ibc_value_facts){INFINITY, -INFINITY, 0, true, true, 0})
+
+/* Rows are sparse if none has more than an eighth of its features other than zero. */
+static inline bool ibc_facts_are_sparse(const ibc_value_facts *facts, int64_t features)
+{
+    enum { MOST_NONZEROS = 1 << 24 };
+    return facts->most_nonzeros <= features / 8 && facts->most_nonzeros <= MOST_NONZEROS;
+}
 
 /* Adds a row, and turns its -0.0 into 0.0. Returns the first column that is not finite, or -1. */
 int64_t ibc_facts_add_row(ibc_value_facts *facts, const ibc_routines *routines, ibc_element element,

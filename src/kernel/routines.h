@@ -18,7 +18,8 @@ enum {
     IBC_COMBINED_LINES = 4,
     IBC_MAX_BYTE_LINE = 1 << 14,
     IBC_LIST_EXCESS = 8,
-    IBC_BITS_BATCH = 16 /* a list of set bits is padded to a multiple of this */
+    IBC_RUNNING_SUMS = 8, /* of an exact distance between floating rows */
+    IBC_BITS_BATCH = 16   /* a list of set bits is padded to a multiple of this */
 };
 
 /* Centred values are clamped to this many typical lengths. Rounding errors grow with a row's

@@ -9,7 +9,7 @@
 #include <immintrin.h>
 #endif
 
-enum { RUNNING_SUMS = 8, BYTE_RUN = 1 << 15 /* squares of this many bytes fit in 31 bits */ };
+enum { BYTE_RUN = 1 << 15 /* squares of this many bytes fit in 31 bits */ };
 
 enum { LINE_BYTES = 64 };
 
@@ -125,7 +125,7 @@ static uint64_t byte_distance(const ibc_row_pair *rows, int64_t features)
         const four_doubles zero = {0};                                                             \
         four_doubles low = zero, high = zero;                                                      \
         int64_t f = 0;                                                                             \
-        for (; f + RUNNING_SUMS <= features; f += RUNNING_SUMS) {                                  \
+        for (; f + IBC_RUNNING_SUMS <= features; f += IBC_RUNNING_SUMS) {                          \
             if (rows)                                                                              \
                 fetch_ahead(rows, f *(int64_t)sizeof *a);                                          \
             four_doubles first = FOUR_OF(a + f) - (rows ? FOUR_OF(b + f) : zero);                  \

@@ -59,6 +59,7 @@ KINDS = {
     "quantized": lambda random: random.normal(size=(8000, 300)).astype(np.float32),
     "bytes": lambda random: random.integers(256, size=(8000, 300)).astype(np.float64),
     "bits": lambda random: (random.random((3000, 2000)) < 0.1).astype(np.float32),
+    "sparse": lambda random: np.maximum(random.random((3000, 3000), np.float32) - 0.99, 0),
 }
 
 
@@ -72,6 +73,7 @@ def test_auto_suits_the_filter_to_the_data(ibc, write_h5, kind):
     how = ibc.record("measure", "data.h5")["provenance"]
     assert how["filter"] == kind
     assert how["pairs_settled"] < 200 * len(features)
+    assert (how["blocks_in_memory"] == 0) == (kind == "sparse")
     if kind == "tree":
         assert how["pairs_scanned"] < 1000 * len(features)
 

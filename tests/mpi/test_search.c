@@ -230,6 +230,24 @@ static void pictures_match_brute_force(void **state)
     ibc_source_close(source);
 }
 
+/* Widths that leave a few terms after the running sums, and none. */
+static void sparse_rows_match_brute_force(void **state)
+{
+    (void)state;
+    static const data_recipe RECIPES[] = {
+        {DATA_SPARSE, IBC_FLOAT64, 600, 207, 3, 7},
+        {DATA_SPARSE, IBC_FLOAT32, 300, 96, 4, 8},
+        {DATA_SPARSE, IBC_UINT8, 300, 131, 2, 9},
+    };
+    ibc_random random = ibc_random_start(0, "sparse", 0);
+    for (int i = 0; i < IBC_COUNT_OF(RECIPES); i++) {
+        filters_run &= ~(1U << find_filter("sparse"));
+        ibc_request request = {.k = 4, .closest_pairs = 9, .other_class = i == 0};
+        try_every_way(&RECIPES[i], request, &random);
+        assert_true(filters_run >> find_filter("sparse") & 1);
+    }
+}
+
 static void every_filter_ran(void **state)
 {
     (void)state;
@@ -245,6 +263,7 @@ int main(void)
         cmocka_unit_test(long_rows_match_brute_force),
         cmocka_unit_test(many_buckets_match_brute_force),
         cmocka_unit_test(pictures_match_brute_force),
+        cmocka_unit_test(sparse_rows_match_brute_force),
         cmocka_unit_test(every_filter_ran),
     };
     team = world_start();

@@ -19,6 +19,7 @@ typedef enum {
     DATA_TINY,
     DATA_EXTREMES, /* of the element type */
     DATA_PICTURES, /* square, and in colour if the features allow */
+    DATA_SPARSE,
     DATA_KINDS
 } data_kind;
 

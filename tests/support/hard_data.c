@@ -36,6 +36,15 @@ static double in_picture(const data_recipe *recipe, int64_t row, int64_t f)
     return value;
 }
 
+/* Up to one value in each 12 features. Some rows are near copies, and some are far smaller. */
+static double in_sparse_row(const data_recipe *recipe, int64_t row, int64_t f, double noise)
+{
+    int64_t run = (recipe->features - 1 - f) / 12, key = row % 211 * recipe->features + run;
+    if ((int64_t)(draw(recipe, "feature", key) * 16) != (recipe->features - 1 - f) % 12)
+        return 0;
+    return (draw(recipe, "value", key) + (row % 2 ? 1e-2 : 1e-9) * noise) * (row % 9 ? 1 : 1e-7);
+}
+
 static int32_t label_of(const data_recipe *recipe, int64_t row)
 {
     if (recipe->kind == DATA_SORTED_CLASSES)
@@ -69,6 +78,8 @@ static double shape(const data_recipe *recipe, int64_t row, int64_t f)
                0.05 * noise;
     case DATA_PICTURES:
         return in_picture(recipe, row, f) + 0.02 * noise;
+    case DATA_SPARSE:
+        return in_sparse_row(recipe, row, f, noise);
     case DATA_TWO_VALUED:
     case DATA_EXTREMES:
         return on_manifold(recipe, row, f, 4) + 0.2 * noise > 0.63;

@@ -98,7 +98,7 @@ static ibc_status order_by_label(job *j)
 typedef struct {
     ibc_block *block;
     const ibc_plan *plan;
-    ibc_projection *projections; /* one a thread */
+    ibc_projection *projections; /* one a thread; NULL if the filter takes whole rows */
     float *places;               /* the coordinates that order the points */
     int place_axes;
 } encoding;
@@ -108,11 +108,16 @@ static void encode_points(void *user, int64_t first, int count, const uint8_t *f
 {
     const encoding *e = user;
     const ibc_plan *plan = e->plan;
-    ibc_projection *projection = &e->projections[omp_get_thread_num()];
     const uint8_t *rows[IBC_PROJECT_ROWS] = {0};
     for (int i = 0; i < count; i++)
         rows[i] = fetched ? fetched + i * plan->storage.row_bytes
                           : ibc_block_values(e->block, plan, first + i);
+    if (!e->projections) {
+        for (int i = 0; i < count; i++)
+            plan->filter->encode_row(plan, rows[i], e->block, first + i);
+        return;
+    }
+    ibc_projection *projection = &e->projections[omp_get_thread_num()];
     ibc_project_rows(plan, rows, count, projection);
     for (int64_t i = 0, at = first; i < count; i++, at++) {
         const float *coordinates = projection->coordinates + i * plan->design.axes;
@@ -124,7 +129,7 @@ static void encode_points(void *user, int64_t first, int count, const uint8_t *f
 
 static ibc_status encode_all(const job *j, encoding *e)
 {
-    int step = e->projections->capacity;
+    int step = e->projections ? e->projections->capacity : 1;
     if (!j->plan->holds_codes_only) {
 #pragma omp parallel for schedule(dynamic, IBC_LEAF_ROWS / step + 1) num_threads(j->threads)
         for (int64_t first = 0; first < j->count; first += step)
@@ -224,6 +229,8 @@ ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_g
     job j = {.block = block, .plan = plan, .goal = goal, .rows = rows, .threads = threads};
     list_points(&j);
     IBC_TRY(plan->filter->screens ? project_and_order(&j) : order_by_label(&j));
+    if (plan->filter->encode_row)
+        IBC_TRY(encode_all(&j, &(encoding){.block = block, .plan = plan}));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int64_t first = 0; first < j.count; first += IBC_BUCKET_ROWS)
         finish_bucket(&j, first);

@@ -67,6 +67,9 @@ struct ibc_filter {
      * every filter finishes each bucket. */
     void (*encode_point)(const ibc_plan *plan, const float *coordinates, double squares,
                          ibc_block *block, int64_t position);
+    /* A filter that needs no rows may take them one at a time, so that none has to be held. */
+    void (*encode_row)(const ibc_plan *plan, const uint8_t *values, ibc_block *block,
+                       int64_t position);
     void (*encode_bucket)(const ibc_plan *plan, ibc_block *block, int64_t first, int count);
 
     /* Search, in one of two ways. Either it offers every pair of the worker's two buckets that it

@@ -5,11 +5,12 @@
 #include <string.h>
 
 extern const ibc_filter ibc_filter_none, ibc_filter_bytes, ibc_filter_quantized, ibc_filter_blas,
-    ibc_filter_bits, ibc_filter_tree, ibc_filter_sketch, ibc_filter_cascade;
+    ibc_filter_bits, ibc_filter_tree, ibc_filter_sketch, ibc_filter_cascade, ibc_filter_sparse;
 
 static const ibc_filter *const FILTERS[] = {
-    &ibc_filter_none, &ibc_filter_bytes, &ibc_filter_quantized, &ibc_filter_blas,
-    &ibc_filter_bits, &ibc_filter_tree,  &ibc_filter_sketch,    &ibc_filter_cascade,
+    &ibc_filter_none,   &ibc_filter_bytes,   &ibc_filter_quantized,
+    &ibc_filter_blas,   &ibc_filter_bits,    &ibc_filter_tree,
+    &ibc_filter_sketch, &ibc_filter_cascade, &ibc_filter_sparse,
 };
 
 const ibc_filter *ibc_filter_at(int index)

@@ -53,9 +53,8 @@ double ibc_cost_of_encoding(const ibc_choice *choice, int axes, int64_t row_byte
 }
 
 /* Pairs met in no order enter a list about k ln n times. A screen meets the near ones first. */
-double ibc_cost_of_listing(const ibc_choice *choice, bool screens)
+double ibc_cost_of_listing(const ibc_choice *choice, bool screens, double exact_cycles)
 {
     double insertions = choice->workload->k * (screens ? 3 : log((double)choice->workload->points));
-    return ibc_cost_per_pair(choice,
-                             insertions * (INSERTION_CYCLES + ibc_cost_of_exact(choice->plan)));
+    return ibc_cost_per_pair(choice, insertions * (INSERTION_CYCLES + exact_cycles));
 }

@@ -29,6 +29,6 @@ double ibc_cost_of_projection(const ibc_choice *choice, int axes);
 double ibc_cost_of_cosines(const ibc_choice *choice, int axes);
 /* Whichever of those two the plan has, as often as codes of `row_bytes` would have to be made. */
 double ibc_cost_of_encoding(const ibc_choice *choice, int axes, int64_t row_bytes);
-double ibc_cost_of_listing(const ibc_choice *choice, bool screens);
+double ibc_cost_of_listing(const ibc_choice *choice, bool screens, double exact_cycles);
 
 #endif

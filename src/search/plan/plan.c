@@ -38,7 +38,8 @@ static void take_forecasts(ibc_choice *choice, ibc_fit fitted)
         if (!takes_part(choice, i, fitted, is_unusual))
             continue;
         design->filter = i;
-        choice->listing_cost = ibc_cost_of_listing(choice, ibc_filter_at(i)->screens);
+        choice->listing_cost =
+            ibc_cost_of_listing(choice, ibc_filter_at(i)->screens, ibc_cost_of_exact(choice->plan));
         ibc_filter_at(i)->forecast(choice);
     }
 }

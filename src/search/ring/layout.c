@@ -57,10 +57,11 @@ static int64_t rows_for_pace(const sizing *m, const ibc_execution *execution)
 /* A power of two of buckets, so that a packet is compact in space. */
 static int64_t packet_rows_for(const sizing *m, int64_t block_rows)
 {
-    int64_t most = ibc_min(
-        block_rows / LEAST_PACKETS,
-        (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads /
-            (m->plan->holds_codes_only ? m->plan->design.axes : m->plan->storage.row_bytes));
+    int64_t most = ibc_min(block_rows / LEAST_PACKETS,
+                           (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads /
+                               (m->plan->holds_codes_only
+                                    ? ibc_max(m->plan->design.axes, m->plan->design.depth)
+                                    : m->plan->storage.row_bytes));
     int64_t rows = IBC_BUCKET_ROWS;
     while (2 * rows <= most)
         rows *= 2;
@@ -187,19 +188,23 @@ static bool lay_out_moved(sizing m, int64_t budget, ibc_layout *layout)
            (size->moving == IBC_MOVE_IF_POSSIBLE || moving_pays(&m, layout->blocks));
 }
 
-/* All the codes stay in memory, if that leaves room to fetch rows. */
+/* All the codes stay in memory, if that leaves room to fetch rows. Rows that are only to be encoded
+ * need little. */
 static bool lay_out_codes(sizing m, int64_t budget, ibc_layout *layout)
 {
-    enum { LEAST_FETCHED_ROWS = 16 };
+    enum { LEAST_FETCHED_ROWS = 16, ENCODING_BYTES = 32 << 20 };
     ibc_plan plan = *m.plan;
-    if (!plan.filter->queues_pairs || !m.size->reads_any_row)
+    if (!plan.filter->encode_row && !(plan.filter->queues_pairs && m.size->reads_any_row))
         return false;
     plan.holds_codes_only = true;
     m.plan = &plan;
     *layout = lay_out(&m, m.pace_rows, INT64_MAX, true);
-    layout->fetch_bytes = budget - layout->memory_bytes;
-    layout->memory_bytes = budget;
-    return layout->fetch_bytes >= ibc_max(budget / 16, LEAST_FETCHED_ROWS * plan.storage.row_bytes);
+    int64_t spare = budget - layout->memory_bytes;
+    int64_t least = LEAST_FETCHED_ROWS * plan.storage.row_bytes;
+    layout->fetch_bytes =
+        plan.filter->queues_pairs ? spare : ibc_min(spare, ibc_max(least, ENCODING_BYTES));
+    layout->memory_bytes += layout->fetch_bytes;
+    return spare >= ibc_max(budget / 16, least);
 }
 
 ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
@@ -212,6 +217,8 @@ ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
     m.pace_rows = execution->block_rows > 0 ? ibc_min(execution->block_rows, MAX_BLOCK_ROWS)
                                             : rows_for_pace(&m, execution);
     if (size->moving != IBC_STAY && lay_out_moved(m, budget, layout))
+        return IBC_OK;
+    if (plan->filter->encode_row && lay_out_codes(m, budget, layout))
         return IBC_OK;
     *layout = lay_out(&m, m.pace_rows, INT64_MAX, true);
     if (layout->memory_bytes <= budget || lay_out_codes(m, budget, layout))
