@@ -18,7 +18,8 @@ typedef struct {
     const ibc_points *points; /* may be NULL */
     int64_t *shard_starts;
     void *raw;      /* one row, as the source gives it */
-    double *values; /* one row */
+    double *values; /* a batch of rows */
+    int64_t batch_rows;
 } gathering;
 
 static ibc_status read_values(const gathering *g, int64_t row, double *values)
@@ -34,21 +35,25 @@ static ibc_status read_values(const gathering *g, int64_t row, double *values)
     return IBC_OK;
 }
 
-/* A rank that fails to read still sends, so that nobody waits for it. */
+/* Rows that follow each other in the list and on a rank travel together. A rank that fails to read
+ * still sends, so that nobody waits for it. */
 static ibc_status pass_rows(const gathering *g, const int64_t *rows, int64_t count, double *out)
 {
     const ibc_team *team = g->team;
     int64_t features = g->source->features, bytes = features * (int64_t)sizeof *out;
     ibc_status status = IBC_OK;
-    for (int64_t i = 0; i < count; i++) {
-        int owner = ibc_run_holding(g->shard_starts, team->size, rows[i]);
-        double *values = team->rank == 0 ? out + i * features : g->values;
-        if (owner == team->rank && status == IBC_OK)
-            status = read_values(g, rows[i], values);
+    for (int64_t first = 0, end = 1; first < count; first = end++) {
+        int owner = ibc_run_holding(g->shard_starts, team->size, rows[first]);
+        while (end < ibc_min(count, first + g->batch_rows) && rows[end] >= g->shard_starts[owner] &&
+               rows[end] < g->shard_starts[owner + 1])
+            end++;
+        double *values = team->rank == 0 ? out + first * features : g->values;
+        for (int64_t i = first; owner == team->rank && status == IBC_OK && i < end; i++)
+            status = read_values(g, rows[i], values + (i - first) * features);
         if (owner != 0 && team->rank == owner)
-            ibc_send(team, values, bytes, 0, IBC_TAG_ROWS);
+            ibc_send(team, values, (end - first) * bytes, 0, IBC_TAG_ROWS);
         if (owner != 0 && team->rank == 0)
-            ibc_receive(team, values, bytes, owner, IBC_TAG_ROWS);
+            ibc_receive(team, values, (end - first) * bytes, owner, IBC_TAG_ROWS);
     }
     return status;
 }
@@ -57,7 +62,8 @@ static ibc_status gather(gathering g, const int64_t *rows, int64_t count, double
 {
     g.shard_starts = ibc_shard_starts(g.source, g.team->size);
     g.raw = ibc_allocate(g.source->features, ibc_element_bytes(g.source->element));
-    g.values = ibc_allocate(g.source->features, sizeof *g.values);
+    g.batch_rows = ibc_divide_up(BATCH_BYTES, g.source->features * (int64_t)sizeof *g.values);
+    g.values = ibc_allocate_bulk(g.batch_rows * g.source->features, sizeof *g.values);
     ibc_status status =
         ibc_agree(g.team, g.shard_starts && g.raw && g.values ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
@@ -131,8 +137,10 @@ static void measure_shift(pairing *p, int to, int from)
              at = next_pair(p, at + 1, team->rank, from))
             expected++;
         if (to != team->rank)
-            ibc_send_and_receive(team, p->outgoing, rows * p->row_bytes, to, p->incoming,
-                                 expected * p->row_bytes, from);
+            ibc_swap_all(team,
+                         &(ibc_swap){p->outgoing, p->incoming, rows * p->row_bytes,
+                                     expected * p->row_bytes, to, from},
+                         1);
         const uint8_t *batch = from == team->rank ? p->outgoing : p->incoming;
         for (rows = 0; rows < p->batch_rows && taken < p->count;
              taken = next_pair(p, taken + 1, team->rank, from))

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PIECE_BYTES = 256 << 10, LOOK_UP_BATCH = 1 << 18 };
+enum { PIECE_BYTES = 256 << 10, MOST_BYTES = 1 << 20, LOOK_UP_BATCH = 1 << 18 };
 
 int ibc_run_holding(const int64_t *starts, int runs, int64_t number)
 {
@@ -104,34 +104,67 @@ static stretch stretch_of(const ibc_route_end *end, const void *items, int64_t b
     return (stretch){(char *)items + first * bytes, NULL, count};
 }
 
-/* Each rank sends to the rank one place on, then two, so that no rank is sent everything at once.
+typedef struct {
+    const ibc_team *team;
+    const ibc_route_end *near, *far;
+    const void *items;
+    void *arrived;
+    int64_t bytes, most; /* of an item; and the items in a message */
+    char *buffer;        /* two messages for each swap */
+} moving;
+
+/* Swaps the next pieces with the ranks that are `first` to `end` places on. False if none is left.
  */
+static bool move_pieces(const moving *m, int first, int end, int64_t done)
+{
+    const ibc_team *team = m->team;
+    ibc_swap swaps[IBC_MAX_SWAPS] = {0};
+    stretch in[IBC_MAX_SWAPS];
+    char *next = m->buffer;
+    for (int i = 0; i < end - first; i++) {
+        int to = (team->rank + first + i) % team->size;
+        int from = (team->rank + team->size - first - i) % team->size;
+        stretch out = stretch_of(m->near, m->items, m->bytes, to, done, m->most);
+        in[i] = stretch_of(m->far, m->arrived, m->bytes, from, done, m->most);
+        copy_items(next, NULL, out.items, out.indices, out.count, m->bytes);
+        swaps[i] = (ibc_swap){
+            next, next + out.count * m->bytes, out.count * m->bytes, in[i].count * m->bytes, to,
+            from};
+        next += (out.count + in[i].count) * m->bytes;
+    }
+    ibc_swap_all(team, swaps, end - first);
+    for (int i = 0; i < end - first; i++)
+        copy_items(in[i].items, in[i].indices, swaps[i].incoming, NULL, in[i].count, m->bytes);
+    return next > m->buffer;
+}
+
+/* A rank swaps with a few others at a time: so none is sent everything at once, and few wait for
+ * one that is slow. */
 static ibc_status move(const ibc_team *team, const ibc_route_end *near, const void *items,
                        const ibc_route_end *far, void *arrived, int64_t bytes)
 {
-    int64_t most = ibc_divide_up(PIECE_BYTES, ibc_max(bytes, 1));
-    char *outgoing = ibc_allocate_bulk(2 * most, (size_t)bytes);
-    ibc_status status = ibc_agree(team, outgoing ? IBC_OK : IBC_ERROR_MEMORY);
-    for (int shift = 0; status == IBC_OK && shift < team->size; shift++) {
-        int to = (team->rank + shift) % team->size;
-        int from = (team->rank + team->size - shift) % team->size;
-        char *incoming = outgoing + most * bytes;
-        for (int64_t done = 0;; done += most) {
-            stretch out = stretch_of(near, items, bytes, to, done, most);
-            stretch in = stretch_of(far, arrived, bytes, from, done, most);
-            if (out.count == 0 && in.count == 0)
-                break;
-            if (shift == 0) {
-                copy_items(in.items, in.indices, out.items, out.indices, out.count, bytes);
-                continue;
-            }
-            copy_items(outgoing, NULL, out.items, out.indices, out.count, bytes);
-            ibc_send_and_receive(team, outgoing, out.count * bytes, to, incoming, in.count * bytes,
-                                 from);
-            copy_items(in.items, in.indices, incoming, NULL, in.count, bytes);
-        }
+    int64_t fitting = ibc_divide_up(MOST_BYTES, ibc_max(bytes, 1));
+    int width = (int)ibc_min(ibc_min(IBC_MAX_SWAPS, fitting), team->size);
+    moving m = {team,
+                near,
+                far,
+                items,
+                arrived,
+                bytes,
+                ibc_min(fitting / width, ibc_divide_up(PIECE_BYTES, ibc_max(bytes, 1))),
+                NULL};
+    m.buffer = ibc_allocate_bulk(2 * m.most * width, (size_t)bytes);
+    ibc_status status = ibc_agree(team, m.buffer ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK) {
+        stretch out = stretch_of(near, items, bytes, team->rank, 0, INT64_MAX);
+        stretch in = stretch_of(far, arrived, bytes, team->rank, 0, INT64_MAX);
+        copy_items(in.items, in.indices, out.items, out.indices, out.count, bytes);
     }
-    free(outgoing);
+    for (int first = 1; status == IBC_OK && first < team->size; first += width)
+        for (int64_t done = 0;
+             move_pieces(&m, first, (int)ibc_min(first + width, team->size), done);)
+            done += m.most;
+    free(m.buffer);
     return status;
 }
 

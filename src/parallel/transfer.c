@@ -25,16 +25,27 @@ void ibc_receive(const ibc_team *team, void *data, int64_t bytes, int from, int 
                  MPI_STATUS_IGNORE);
 }
 
-void ibc_send_and_receive(const ibc_team *team, const void *outgoing, int64_t outgoing_bytes,
-                          int to, void *incoming, int64_t incoming_bytes, int from)
+void ibc_swap_all(const ibc_team *team, const ibc_swap *swaps, int count)
 {
-    bytes_sent += outgoing_bytes;
-    for (int64_t at = 0; at < ibc_max(outgoing_bytes, incoming_bytes); at += PIECE_BYTES)
-        MPI_Sendrecv((const char *)outgoing + at, piece_bytes(outgoing_bytes, at), MPI_BYTE,
-                     at < outgoing_bytes ? to : MPI_PROC_NULL, IBC_TAG_ROWS, (char *)incoming + at,
-                     piece_bytes(incoming_bytes, at), MPI_BYTE,
-                     at < incoming_bytes ? from : MPI_PROC_NULL, IBC_TAG_ROWS, team->comm,
-                     MPI_STATUS_IGNORE);
+    for (int64_t at = 0;; at += PIECE_BYTES) {
+        MPI_Request requests[2 * IBC_MAX_SWAPS];
+        int started = 0;
+        for (const ibc_swap *swap = swaps; swap < swaps + count; swap++)
+            if (at < swap->incoming_bytes)
+                MPI_Irecv((char *)swap->incoming + at, piece_bytes(swap->incoming_bytes, at),
+                          MPI_BYTE, swap->from, IBC_TAG_ROWS, team->comm, &requests[started++]);
+        for (const ibc_swap *swap = swaps; swap < swaps + count; swap++) {
+            int bytes = piece_bytes(swap->outgoing_bytes, at);
+            bytes_sent += bytes;
+            if (bytes > 0)
+                MPI_Isend((const char *)swap->outgoing + at, bytes, MPI_BYTE, swap->to,
+                          IBC_TAG_ROWS, team->comm, &requests[started++]);
+        }
+        if (started == 0)
+            return;
+        MPI_Status statuses[2 * IBC_MAX_SWAPS];
+        MPI_Waitall(started, requests, statuses);
+    }
 }
 
 void ibc_start_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag,

@@ -18,9 +18,18 @@ enum {
 void ibc_send(const ibc_team *team, const void *data, int64_t bytes, int to, int tag);
 void ibc_receive(const ibc_team *team, void *data, int64_t bytes, int from, int tag);
 
-/* Blocking. Sends and receives at once, so that ranks in a circle do not wait for each other. */
-void ibc_send_and_receive(const ibc_team *team, const void *outgoing, int64_t outgoing_bytes,
-                          int to, void *incoming, int64_t incoming_bytes, int from);
+typedef struct {
+    const void *outgoing;
+    void *incoming;
+    int64_t outgoing_bytes, incoming_bytes;
+    int to, from;
+} ibc_swap;
+
+enum { IBC_MAX_SWAPS = 16 };
+
+/* Blocking. Sends and receives all at once, so that ranks in a circle do not wait for each other.
+ */
+void ibc_swap_all(const ibc_team *team, const ibc_swap *swaps, int count);
 
 /* A message in flight, or IBC_NO_TRANSFER. Its bytes are a multiple of 8, up to the limit. */
 typedef MPI_Request ibc_transfer;

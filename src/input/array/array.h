@@ -28,6 +28,7 @@ struct ibc_array {
     double scale;
     int64_t chunk_rows;
     ibc_value_names value_names;
+    bool is_checksummed; /* so ibc wrote it, and reading notices any change since */
 
     /* Numbers: a run of the first axis, or of the last, which not all can give. `out` has the shape
      * of the part read. */

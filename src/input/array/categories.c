@@ -119,7 +119,8 @@ ibc_status ibc_category_read(ibc_category_reader *reader, int64_t row, bool may_
                     array->place, row);
 }
 
-static ibc_status names_fit(ibc_category_reader *reader, const ibc_value_names *names, bool *fit)
+static ibc_status names_fit(ibc_category_reader *reader, const ibc_value_names *names, int64_t rows,
+                            bool *fit)
 {
     ibc_names distinct = {0};
     ibc_status status = IBC_OK;
@@ -130,7 +131,7 @@ static ibc_status names_fit(ibc_category_reader *reader, const ibc_value_names *
     }
     *fit = distinct.count == names->count;
     ibc_names_free(&distinct);
-    for (int64_t row = 0; status == IBC_OK && *fit && row < reader->array->shape[0]; row++) {
+    for (int64_t row = 0; status == IBC_OK && *fit && row < rows; row++) {
         double number = 0;
         status = read_number(reader, row, &number);
         *fit = name_of(names, number) != NULL;
@@ -145,8 +146,10 @@ ibc_status ibc_category_reader_name(ibc_category_reader *reader, ibc_array *name
     ibc_value_names found = {0};
     bool fit = false;
     ibc_status status = ibc_value_names_read(names, &found);
+    /* Our own labels all have names, which spares every rank a pass over the others' rows. */
+    bool are_ours = reader->array->is_checksummed && names->is_checksummed;
     if (status == IBC_OK)
-        status = names_fit(reader, &found, &fit);
+        status = names_fit(reader, &found, are_ours ? 0 : reader->array->shape[0], &fit);
     if (status == IBC_OK && fit)
         reader->array->value_names = found;
     else

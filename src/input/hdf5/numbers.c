@@ -183,6 +183,7 @@ ibc_status ibc_hdf5_open_numbers(hid_t dataset, const ibc_catalog_entry *entry, 
     numbers *self = (*array)->state;
     IBC_TRY(
         ibc_array_keep(array, ibc_checksums_open(dataset, entry->name, place, &self->checksums)));
+    (*array)->is_checksummed = self->checksums != NULL;
     (*array)->read = self->checksums ? read_checked_rows : read_rows;
     ibc_status status = choose_memory_type(*array, entry);
     self->memory_type = ibc_hdf5_row_type(dataset, entry, self->memory_type);

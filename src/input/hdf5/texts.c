@@ -131,9 +131,10 @@ ibc_status ibc_hdf5_open_texts(hid_t dataset, const ibc_catalog_entry *entry, co
     (*array)->release = release_texts;
     (*array)->read_text = read_text;
     ibc_entry_describe_stored(entry, *array);
-    if (self->item_bytes > 0 && self->item_bytes <= IBC_LIMIT_LINE_BYTES)
-        return ibc_array_keep(array,
-                              ibc_checksums_open(dataset, entry->name, place, &self->checksums));
-    return ibc_array_keep(
-        array, IBC_FAIL(IBC_ERROR_INPUT, "%s: its texts are far too long to be labels", place));
+    if (self->item_bytes == 0 || self->item_bytes > IBC_LIMIT_LINE_BYTES)
+        return ibc_array_keep(
+            array, IBC_FAIL(IBC_ERROR_INPUT, "%s: its texts are far too long to be labels", place));
+    ibc_status status = ibc_checksums_open(dataset, entry->name, place, &self->checksums);
+    (*array)->is_checksummed = self->checksums != NULL;
+    return ibc_array_keep(array, status);
 }

@@ -17,12 +17,11 @@ enum {
     AWAITED
 };
 
-/* The block is cut into pieces of a packet's size, and each piece is offered to each host. */
 typedef struct {
     ibc_exchange *exchange;
     const ibc_trade *trade;
     ibc_sender sender;
-    int64_t pieces, host_count, offers_made;
+    ibc_tours tours;
     ibc_transfer awaited[AWAITED];
     ibc_transfer sending[IBC_MAX_OUTGOING_PACKETS], replying[IBC_INCOMING_PACKETS];
     int unanswered;
@@ -55,7 +54,8 @@ ibc_status ibc_exchange_start(ibc_exchange *exchange)
     for (int i = 0; i < layout->outgoing_packets; i++)
         IBC_TRY(ibc_block_allocate(&exchange->outgoing[i], plan, goal, rows, true));
     exchange->regions = ibc_allocate(exchange->team->size, sizeof *exchange->regions);
-    exchange->hosts = ibc_allocate(exchange->team->size, sizeof *exchange->hosts);
+    exchange->hosts =
+        ibc_allocate(exchange->team->size * layout->outgoing_packets, sizeof *exchange->hosts);
     exchange->summaries = ibc_allocate(ibc_divide_up(layout->block_rows, IBC_BUCKET_ROWS),
                                        sizeof *exchange->summaries);
     exchange->positions = ibc_allocate(rows, sizeof *exchange->positions);
@@ -107,31 +107,6 @@ static float margin_reach(const ibc_nearest *nearest)
     return widest;
 }
 
-static int nearest_first(const void *first, const void *second)
-{
-    const ibc_host *a = first, *b = second;
-    if (a->near_buckets != b->near_buckets)
-        return a->near_buckets > b->near_buckets ? -1 : 1;
-    return a->turn - b->turn;
-}
-
-/* Leaves out the ranks to which nothing can matter. What a point finds in the nearest ranks'
- * indexes shortens its reach for the others. */
-static void list_hosts(trading *t)
-{
-    ibc_exchange *exchange = t->exchange;
-    for (int turn = 0; turn < t->trade->host_count; turn++) {
-        ibc_host host = {t->trade->hosts[turn], turn, 0};
-        for (int64_t bucket = 0; bucket < ibc_block_buckets(t->sender.block); bucket++)
-            host.near_buckets += __builtin_popcount(
-                ibc_regions_near(&t->sender, &exchange->regions[host.rank], bucket));
-        if (host.near_buckets > 0)
-            exchange->hosts[t->host_count++] = host;
-    }
-    if (t->sender.plan->filter->search_index)
-        qsort(exchange->hosts, (size_t)t->host_count, sizeof *exchange->hosts, nearest_first);
-}
-
 static int wait_for_one(trading *t, ibc_transfer *messages, int count, int *from)
 {
     double start = ibc_clock_seconds();
@@ -159,22 +134,15 @@ static void send_packet(trading *t, int slot, int64_t count, int host)
     t->unanswered++;
 }
 
-/* Whole buckets go to one host after another, so that a packet is filled once. Points for an index
- * go a host at a time, so that each has its last reply before it leaves again. */
 static void send_next_packet(trading *t, int slot)
 {
     ibc_exchange *exchange = t->exchange;
-    int64_t rows = exchange->layout->packet_rows;
-    bool by_host = t->sender.plan->filter->search_index != NULL;
-    while (t->offers_made < t->pieces * t->host_count) {
-        int64_t offer = t->offers_made++;
-        int64_t first = rows * (by_host ? offer % t->pieces : offer / t->host_count);
-        int host = exchange->hosts[by_host ? offer / t->pieces : offer % t->host_count].rank;
-        int64_t count = ibc_choose_points(&t->sender, &exchange->regions[host], first,
-                                          ibc_min(first + rows, t->sender.block->header->count),
-                                          exchange->positions);
+    ibc_offer offer;
+    while (ibc_tours_next(&t->tours, slot, &offer)) {
+        int64_t count = ibc_choose_points(&t->sender, &exchange->regions[offer.host], offer.first,
+                                          offer.end, exchange->positions);
         if (count > 0) {
-            send_packet(t, slot, count, host);
+            send_packet(t, slot, count, offer.host);
             return;
         }
     }
@@ -185,11 +153,11 @@ static void take_reply(trading *t, int slot)
     const ibc_nearest *nearest = t->exchange->nearest;
     const ibc_block *packet = &t->exchange->outgoing[slot];
     ibc_block *block = t->trade->outgoing;
-    int64_t length = ibc_goal_list_length(nearest->goal);
+    int64_t k = nearest->goal->k, length = ibc_goal_list_length(nearest->goal);
     for (int64_t at = 0; length > 0 && at < packet->header->count; at++) {
         const ibc_list_entry *found = packet->lists + at * length;
         int64_t position = packet->offsets[at];
-        if (isinf(found[0].squared) && !nearest->goal->other_class)
+        if (isinf(found[0].squared) && (k == length || isinf(found[k].squared)))
             continue;
         ibc_merge_list(nearest->goal, block->lists + ibc_block_slot(block, position) * length,
                        found);
@@ -280,10 +248,8 @@ void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade)
         expect_packet(&t, slot);
     }
     share_regions(exchange, trade);
-    if (trade->outgoing) {
-        t.pieces = ibc_divide_up(trade->outgoing->header->count, exchange->layout->packet_rows);
-        list_hosts(&t);
-    }
+    t.tours = (ibc_tours){&t.sender,    exchange->regions, exchange->layout,
+                          trade->hosts, trade->host_count, .hosts = exchange->hosts};
     for (int slot = 0; slot < exchange->layout->outgoing_packets; slot++) {
         exchange->outgoing[slot].header->count = 0; /* it was another block's */
         send_next_packet(&t, slot);

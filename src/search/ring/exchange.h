@@ -5,14 +5,7 @@
 #define IBC_SEARCH_RING_EXCHANGE_H
 
 #include "parallel/transfer.h"
-#include "search/ring/layout.h"
-#include "search/ring/regions.h"
-
-/* A rank that is to be sent points, and how many of the block's buckets lie near it. */
-typedef struct {
-    int rank, turn;
-    int64_t near_buckets;
-} ibc_host;
+#include "search/ring/tours.h"
 
 typedef struct {
     const ibc_team *team;
@@ -23,7 +16,7 @@ typedef struct {
     double waited_seconds;
     ibc_block incoming[IBC_INCOMING_PACKETS], outgoing[IBC_MAX_OUTGOING_PACKETS];
     ibc_regions *regions;          /* of every rank */
-    ibc_host *hosts;               /* room for every rank */
+    ibc_host *hosts;               /* room for the tours */
     ibc_bucket_summary *summaries; /* of one block */
     int32_t *positions;            /* of one packet */
 } ibc_exchange;

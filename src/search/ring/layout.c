@@ -96,7 +96,10 @@ static ibc_layout lay_out(const sizing *m, int64_t most_rows, int64_t slots, boo
     layout.round_steps =
         ibc_min(m->size->ranks,
                 ibc_max(1, (int64_t)round_pairs(m, layout.block_rows) / layout.panel_blocks));
-    layout.outgoing_packets = slots >= layout.blocks ? IBC_MAX_OUTGOING_PACKETS : 2;
+    /* An index's packets are quickly served, so it takes more of them to keep the ranks busy. */
+    layout.outgoing_packets = m->plan->filter->search_index ? IBC_MAX_OUTGOING_PACKETS : 4;
+    if (slots < layout.blocks)
+        layout.outgoing_packets = 2;
     layout.keeps_encodings = keeps_encodings || slots >= layout.blocks;
     int64_t encoded = layout.keeps_encodings ? layout.blocks : layout.value_slots;
     layout.memory_bytes =

@@ -6,7 +6,7 @@
 #include "dataset/points.h"
 #include "search/block/block.h"
 
-enum { IBC_INCOMING_PACKETS = 2, IBC_MAX_OUTGOING_PACKETS = 4 };
+enum { IBC_INCOMING_PACKETS = 2, IBC_MAX_OUTGOING_PACKETS = 8 };
 
 typedef struct {
     int64_t cells;            /* of space, for each rank; 0 if rows stay where they were read */

@@ -53,21 +53,27 @@ void ibc_regions_add(ibc_regions *regions, const ibc_bucket_summary *summary, in
     regions->count = region + 1;
 }
 
-/* The greatest squared gap at which the seekers and a region matter to each other; negative if they
- * cannot. An index serves only the points that come to it, so there the region's reach is left out.
- */
-static inline float limit_between(const ibc_sender *sender, ibc_seekers own, float own_slack,
-                                  const ibc_regions *regions, int region)
+/* The greatest squared gap at which the seekers and points with a label matter to each other;
+ * negative if they cannot. */
+static inline float limit_of(const ibc_sender *sender, ibc_seekers own, bool crosses, float slack)
 {
-    bool crosses = ibc_labels_differ(own.label, regions->seekers[region].label);
-    if (!sender->plan->filter->search_index)
-        own = together(own, regions->seekers[region]);
     float reach = own.reach;
     float other_reach = own.other_reach < sender->other_cap ? own.other_reach : sender->other_cap;
     if (crosses)
         reach = ibc_wider(reach, ibc_wider(other_reach, sender->margin_reach));
-    float limit = reach + own_slack + regions->slacks[region];
+    float limit = reach + slack;
     return reach < 0 ? IBC_NO_REACH : limit * limit * (1 + 0x1p-14F);
+}
+
+/* An index serves only the points that come to it, so there the region's reach is left out. */
+static float limit_between(const ibc_sender *sender, const ibc_bucket_summary *own,
+                           const ibc_regions *regions, int region)
+{
+    ibc_seekers theirs = regions->seekers[region];
+    return limit_of(
+        sender, sender->plan->filter->search_index ? own->seekers : together(own->seekers, theirs),
+        ibc_labels_differ(own->seekers.label, theirs.label),
+        own->bounds.slack + regions->slacks[region]);
 }
 
 uint32_t ibc_regions_near(const ibc_sender *sender, const ibc_regions *regions, int64_t bucket)
@@ -78,9 +84,7 @@ uint32_t ibc_regions_near(const ibc_sender *sender, const ibc_regions *regions, 
                                               own->bounds.axes, INFINITY, gaps);
     uint32_t near = 0;
     for (int i = 0; i < regions->count; i++)
-        near |= (uint32_t)(gaps[i] <=
-                           limit_between(sender, own->seekers, own->bounds.slack, regions, i))
-                << i;
+        near |= (uint32_t)(gaps[i] <= limit_between(sender, own, regions, i)) << i;
     return near;
 }
 
@@ -90,18 +94,24 @@ static uint32_t points_near(const ibc_sender *sender, const ibc_regions *regions
 {
     const ibc_bounds *bounds = &sender->summaries[first / IBC_BUCKET_ROWS].bounds;
     const float *leaf = sender->block->coordinates + first * bounds->axes;
+    float slack = 0, limits[IBC_LEAF_ROWS];
+    for (uint32_t rest = near; rest; rest &= rest - 1)
+        slack = ibc_wider(slack, regions->slacks[__builtin_ctz(rest)]);
     uint32_t chosen = 0;
-    for (; near; near &= near - 1) {
+    for (int last = -1; near; near &= near - 1) {
         int region = __builtin_ctz(near);
-        float limits[IBC_LEAF_ROWS];
-        for (int i = 0; i < IBC_LEAF_ROWS; i++)
-            limits[i] = i < count ? limit_between(sender, seekers_at(sender->block, first + i),
-                                                  bounds->slack, regions, region)
-                                  : IBC_NO_REACH;
+        int32_t label = regions->seekers[region].label;
+        bool are_stale = last < 0 || label != regions->seekers[last].label;
+        for (int i = 0; are_stale && i < IBC_LEAF_ROWS; i++) {
+            ibc_seekers own = seekers_at(sender->block, first + (i < count ? i : 0));
+            limits[i] =
+                limit_of(sender, own, ibc_labels_differ(own.label, label), bounds->slack + slack);
+        }
+        last = region;
         chosen |= sender->plan->kernel->routines->leaf_near_child(
             leaf, &regions->ends[0][0][region], bounds->axes, limits);
     }
-    return chosen;
+    return chosen & (uint32_t)((1ULL << count) - 1);
 }
 
 int64_t ibc_choose_points(const ibc_sender *sender, const ibc_regions *regions, int64_t first,
