@@ -147,7 +147,8 @@ ibc_status ibc_category_reader_name(ibc_category_reader *reader, ibc_array *name
     bool fit = false;
     ibc_status status = ibc_value_names_read(names, &found);
     /* Our own labels all have names, which spares every rank a pass over the others' rows. */
-    bool are_ours = reader->array->is_checksummed && names->is_checksummed;
+    bool are_ours = reader->array->is_checksummed && names->is_checksummed &&
+                    ibc_element_is_integer(reader->array->element);
     if (status == IBC_OK)
         status = names_fit(reader, &found, are_ours ? 0 : reader->array->shape[0], &fit);
     if (status == IBC_OK && fit)
