@@ -78,6 +78,24 @@ def test_auto_suits_the_filter_to_the_data(ibc, write_h5, kind):
         assert how["pairs_scanned"] < 1000 * len(features)
 
 
+def pictures(rows, side):
+    """Ever finer and fainter patches, as in a photograph."""
+    random = np.random.default_rng(4)
+    total = np.zeros((rows, side, side), np.float32)
+    for patches in (2, 4, 8, 16, 32, 64):
+        layer = random.random((rows, patches, patches), np.float32) / patches**0.25
+        total += layer.repeat(side // patches, 1).repeat(side // patches, 2)
+    return (total * 75).astype(np.uint8)
+
+
+@pytest.mark.heavy
+def test_little_memory_does_not_make_the_codes_shallow(ibc, write_h5):
+    save(write_h5, pictures(1500, 192))
+    how = ibc.record("measure", "data.h5", "--memory", "8M", "--search", "screened")["provenance"]
+    assert how["basis"] == "cosines"
+    assert how["pairs_settled"] < 100 * 1500
+
+
 def with_markers(random):
     features = random.normal(size=(20000, 4)).astype(np.float32)
     features[random.random(len(features)) < 0.3, 0] = 1e20

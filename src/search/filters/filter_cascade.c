@@ -54,7 +54,7 @@ static void try_pair(const ibc_trial *trial, const ibc_plan *plan, int query, in
     const ibc_design *design = &plan->design;
     const float *a = ibc_trial_coordinates(trial, query), *b = ibc_trial_coordinates(trial, row);
     double sum = 0, in_level = 0, left_a = trial->squares[query], left_b = trial->squares[row];
-    for (int i = 0, level = 0, axis = 0; i < DEPTH_COUNT && axis < design->axes;
+    for (int i = 0, level = 0, axis = 0; i < DEPTH_COUNT && (i < 2 || axis < design->axes);
          axis = DEPTHS[i++]) {
         float gaps = 0, of_a = 0, of_b = 0;
         int end = (int)ibc_min(DEPTHS[i], design->axes);
@@ -111,7 +111,9 @@ static double cost_of_level(int bytes)
     return 16 + bytes / 5.0;
 }
 
-/* Gives the design the depth at which its levels and what they leave cost least; returns that. */
+/* Gives the design the depth at which its levels and what they leave cost least; returns that.
+ * Where the rows do not fit in memory, codes that do have their survivors' rows fetched. Deeper
+ * ones are made again as the rows stream past, in small blocks whose reaches fall late. */
 static double choose_depth(const ibc_choice *choice, ibc_plan *plan)
 {
     const ibc_workload *workload = choice->workload;
@@ -119,14 +121,13 @@ static double choose_depth(const ibc_choice *choice, ibc_plan *plan)
     double shares[DEPTH_COUNT], least = INFINITY, descending = 0;
     find_shares(choice, plan, shares);
     int most = design->axes, best = most;
-    double exact = ibc_cost_of_exact(plan) * (workload->passes > 1 ? 5 : 2);
     for (int i = 1, start = 2; i < DEPTH_COUNT && (i == 1 || DEPTHS[i - 1] < most); i++) {
         design->axes = (int)ibc_min(DEPTHS[i], most);
         int64_t row_bytes = DEPTHS[i] + IBC_HEAD_AXES + IBC_MAX_SLOTS + OTHER_ROW_BYTES;
-        if (i > 2 && workload->passes > 1 && row_bytes > workload->spare_row_bytes * 3 / 2)
-            break;
+        bool is_streamed = workload->passes > 1 && row_bytes > workload->spare_row_bytes * 3 / 2;
+        double exact = ibc_cost_of_exact(plan) * (workload->passes > 1 && !is_streamed ? 5 : 2);
         double last = i > start ? shares[start] * cost_of_level(DEPTHS[i] - DEPTHS[start]) : 0;
-        double cost = descending + last + shares[i] * exact +
+        double cost = (descending + last + shares[i] * exact) * (is_streamed ? 2 : 1) +
                       ibc_cost_of_encoding(choice, design->axes, row_bytes * 2 / 3);
         if (cost < least) {
             least = cost;
