@@ -279,6 +279,58 @@ def test_the_page_serves_a_keyboard_and_a_phone(ibc, each_browser, images):
     assert browser.complaints() == []
 
 
+def two_slabs(seed, dimension, gap):
+    random = np.random.default_rng(seed)
+    features, labels = random.uniform(-1, 1, (3000, dimension)), np.arange(3000) % 2
+    features[:, 0] = (np.abs(features[:, 0]) + gap / 2) * (2 * labels - 1)
+    return {"features": features, "labels": labels}
+
+
+@pytest.mark.parametrize(
+    ("dimension", "gap", "swept", "headline", "cause"),
+    [
+        (12, 0.5, False, "a.h5 is harder than b.h5", "the dimension"),
+        (3, 0, True, "both: a.h5 is harder than both: b.h5", "the margin"),
+        (3, 0.5, True, "cannot be told apart", ""),
+    ],
+)
+def test_the_comparison_says_which_is_harder_and_why(
+    ibc, browser, write_h5, dimension, gap, swept, headline, cause
+):
+    write_h5("a.h5", **two_slabs(1, dimension, gap))
+    write_h5("b.h5", **two_slabs(2, 3, 0.5))
+    files, sizes = ["a.h5", "b.h5"], {"sample": [150, 300]}
+    tasks = [{"name": file, "data": file, "sweep": sizes} for file in files]
+    if swept:
+        tasks = [{"name": "both", "sweep": {"data": files, **sizes}}]
+    results = run_campaign(ibc, [{**task, "replicates": 8} for task in tasks])
+    open_report(ibc, browser, results)
+    assert browser.each("main section", "node.id")[0] == "comparison"
+    assert headline in browser.each(".verdict h3")[0]
+    assert len(browser.each(".verdict h3 bdi")) == 2
+
+    a, b = (
+        one["replicate_log10_bits"] for one in ibc.records("report", results) if one["rows"] == 300
+    )
+    spread = np.hypot(np.std(a, ddof=1), np.std(b, ddof=1))
+    words = " ".join(browser.each(".verdict p"))
+    assert f"The gap is {abs(np.mean(a) - np.mean(b)):.2f} powers of ten" in words
+    assert f"(± {spread:.2f})" in words
+    assert not cause or f"The main cause is {cause}." in words
+    for title in ("Data sets side by side", "Difficulty against n", "Robust figure against n"):
+        assert len(browser.each(plot(title))) == 1
+
+
+def test_the_comparison_says_when_a_few_pairs_decide(ibc, browser, write_h5):
+    marred = two_slabs(1, 3, 0.5)
+    marred["features"][1] = marred["features"][0] + 1e-4
+    write_h5("a.h5", **marred)
+    write_h5("b.h5", **two_slabs(2, 3, 0.2))
+    open_report(ibc, browser, run_campaign(ibc, [{"name": n, "data": f"{n}.h5"} for n in "ab"]))
+    assert browser.each(".verdict h3") == ["The two figures disagree on a and b"]
+    assert "By the robust figure b is the harder" in browser.each(".verdict p")[0]
+
+
 def test_a_name_in_two_files_is_two_tasks(ibc, browser):
     for file, dimension in (("a.h5", 3), ("b.h5", 4)):
         tasks = [{"name": "t", **CONTROL, "dimension": dimension}]

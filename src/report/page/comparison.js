@@ -26,7 +26,7 @@ const CONDITIONS = {
   kind: { words: "", of: kindOf },
 };
 const CURVES = { sample: "n", noise: "noise", k: "k" };
-const DATA_OPTIONS = ["keep-classes", "keep-rows", "drop-rows", "labels", "resize"];
+const DATA_OPTIONS = ["data", "keep-classes", "keep-rows", "drop-rows", "labels", "resize"];
 
 const conditionWords = (task, except) => plain(joined(Object.entries(CONDITIONS)
   .map(([option, { words, of }]) => option !== except && of(task) && [words, number(of(task), 8)]), ", "));
