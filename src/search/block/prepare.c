@@ -228,9 +228,10 @@ ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_g
 {
     job j = {.block = block, .plan = plan, .goal = goal, .rows = rows, .threads = threads};
     list_points(&j);
-    IBC_TRY(plan->filter->screens ? project_and_order(&j) : order_by_label(&j));
-    if (plan->filter->encode_row)
+    if (plan->filter->encode_row) /* in the rows' own order, which is the cheapest to fetch */
         IBC_TRY(encode_all(&j, &(encoding){.block = block, .plan = plan}));
+    else
+        IBC_TRY(plan->filter->screens ? project_and_order(&j) : order_by_label(&j));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int64_t first = 0; first < j.count; first += IBC_BUCKET_ROWS)
         finish_bucket(&j, first);
