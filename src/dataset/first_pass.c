@@ -14,6 +14,7 @@
 
 #include <inttypes.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -30,6 +31,7 @@ typedef struct {
     ibc_hash *hashes;
     ibc_value_facts facts;
     int64_t bad_row, bad_column;
+    pthread_mutex_t lock; /* for those three */
 } first_pass;
 
 /* Pieces start at multiples of their length, so as to follow the file's chunks. */
@@ -69,11 +71,12 @@ static void inspect_row(first_pass *s, ibc_value_facts *facts, uint8_t *values, 
     s->hashes[row - s->points->first_row] = (ibc_hash){hash.low64, hash.high64};
     if (column < 0)
         return;
-#pragma omp critical(ibc_bad_row)
+    pthread_mutex_lock(&s->lock);
     if (row < s->bad_row) {
         s->bad_row = row;
         s->bad_column = column;
     }
+    pthread_mutex_unlock(&s->lock);
 }
 
 /* The calling thread reads the next piece while the others start on this one. */
@@ -92,8 +95,9 @@ static ibc_status inspect_piece(first_pass *s, int64_t piece)
 #pragma omp for schedule(dynamic, ibc_divide_up(BATCH_BYTES, s->row_bytes)) nowait
         for (int64_t i = 0; i < count; i++)
             inspect_row(s, &facts, rows + i * s->row_bytes, first + i);
-#pragma omp critical(ibc_facts)
+        pthread_mutex_lock(&s->lock);
         ibc_facts_merge(&s->facts, &facts);
+        pthread_mutex_unlock(&s->lock);
     }
     if (s->bad_row == INT64_MAX)
         return status;
@@ -199,7 +203,10 @@ static ibc_status keep_rows(first_pass *s)
 static ibc_status make_first_pass(ibc_points *points)
 {
     const ibc_source *source = points->source;
-    first_pass s = {.points = points, .facts = IBC_NO_VALUES, .bad_row = INT64_MAX};
+    first_pass s = {.points = points,
+                    .facts = IBC_NO_VALUES,
+                    .bad_row = INT64_MAX,
+                    .lock = PTHREAD_MUTEX_INITIALIZER};
     s.routines = ibc_execution_kernel(&points->execution)->routines;
     s.row_bytes = source->features * (int64_t)ibc_element_bytes(source->element);
     s.piece_rows = ibc_shard_piece_rows(source);

@@ -122,6 +122,7 @@ def test_awkward_tables_do_not_settle_every_pair(ibc, write_h5, make, options):
     assert how["pairs_settled"] < 100 * len(features)
 
 
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core has a warning of its own")
 def test_more_threads_than_cores_are_warned_of(ibc, write_h5):
     save(write_h5, manifold(100, 3, 3))
     assert "warning" not in ibc("measure", "data.h5").stderr

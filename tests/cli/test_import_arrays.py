@@ -233,6 +233,7 @@ def test_the_line_that_a_refusal_gives_converts_the_file(ibc, kind):
     assert_same(imported(ibc, "out.npy").features, FLAT)
 
 
+@pytest.mark.needs("ARCHIVE")
 def test_pytorch_and_zarr_are_named(ibc):
     with zipfile.ZipFile("a.pt", "w") as archive:
         archive.writestr("a/data.pkl", pickle.dumps({}))

@@ -46,6 +46,14 @@ def test_a_circle_is_noticed():
     assert set(circle(defined, {"a.c": {"g"}, "b.c": {"f", "h"}})) == {"a.c", "b.c"}
 
 
+def test_locks_are_not_openmps(root):
+    """Those of LLVM's OpenMP, which conda's PyTorch brings, crash after a fork. Use a mutex."""
+    sources = list((root / "src").rglob("*.[ch]"))
+    lock = re.compile("omp critical|omp_lock_t")
+    assert sources
+    assert [path.name for path in sources if lock.search(path.read_text())] == []
+
+
 def test_each_type_is_defined_once(root):
     places = defaultdict(set)
     for path in [*(root / "src").rglob("*.[ch]"), *(root / "include").rglob("*.h")]:

@@ -153,6 +153,7 @@ def test_categories_are_one_hot(table):
     assert distances == pytest.approx(np.sort(cdist(encoded[queries.index], encoded[60:]))[:, :3])
 
 
+@pytest.mark.needs("ARCHIVE")
 def test_options_for_files_apply_to_arrays_too(blobs):
     x, y = blobs[0].copy(), blobs[1].astype(float)
     x[3, 2] = y[5] = np.nan

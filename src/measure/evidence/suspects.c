@@ -10,6 +10,7 @@
 #include "parallel/reduce.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -162,6 +163,7 @@ static void merge_lists(const void *from, void *into, int bytes)
 static void check_labels(const election *e, ibc_suspects *suspects)
 {
     const ibc_points *points = e->points;
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 #pragma omp parallel num_threads(points->execution.threads) if (points->own_rows > BATCH_ROWS)
     {
         ibc_suspect_list worst = {0};
@@ -174,8 +176,9 @@ static void check_labels(const election *e, ibc_suspects *suspects)
             if (suspect.check.suspicion > 0.5)
                 offer(&worst, &suspect);
         }
-#pragma omp critical(ibc_suspects)
+        pthread_mutex_lock(&lock);
         merge_lists(&worst, &suspects->worst, sizeof worst);
+        pthread_mutex_unlock(&lock);
     }
     ibc_reduce_with(points->team, &suspects->worst, sizeof suspects->worst, merge_lists);
 }

@@ -37,9 +37,9 @@ ibc_status ibc_nearest_start(ibc_nearest *nearest, const ibc_plan *plan, const i
 {
     nearest->plan = plan;
     nearest->goal = goal;
-    omp_init_lock(&nearest->shared_lock);
+    pthread_mutex_init(&nearest->shared_lock, NULL);
     for (int i = 0; i < IBC_NEAREST_LOCKS; i++)
-        omp_init_lock(&nearest->row_locks[i]);
+        pthread_mutex_init(&nearest->row_locks[i], NULL);
     nearest->pairs = ibc_allocate(goal->closest_pairs, sizeof *nearest->pairs);
     nearest->waiting =
         ibc_allocate((int64_t)pair_batch(goal) + goal->closest_pairs, sizeof *nearest->waiting);
@@ -68,9 +68,9 @@ void ibc_nearest_release(ibc_nearest *nearest)
 {
     if (!nearest->goal)
         return;
-    omp_destroy_lock(&nearest->shared_lock);
+    pthread_mutex_destroy(&nearest->shared_lock);
     for (int i = 0; i < IBC_NEAREST_LOCKS; i++)
-        omp_destroy_lock(&nearest->row_locks[i]);
+        pthread_mutex_destroy(&nearest->row_locks[i]);
     free(nearest->pairs);
     free(nearest->waiting);
     free(nearest->lowest.counts);
@@ -118,9 +118,9 @@ static void lower_other_reach(ibc_nearest *nearest, ibc_point point, float reach
     if (!nearest->lowest.counts || point.block->is_packet || reach >= before ||
         reach >= ibc_reach_load(&nearest->other_cap))
         return;
-    omp_set_lock(&nearest->shared_lock);
+    pthread_mutex_lock(&nearest->shared_lock);
     lower_reach(&nearest->other_cap, ibc_lowest_move(&nearest->lowest, before, reach));
-    omp_unset_lock(&nearest->shared_lock);
+    pthread_mutex_unlock(&nearest->shared_lock);
 }
 
 void ibc_count_others(ibc_nearest *nearest, const ibc_list_entry *lists, int64_t rows)
@@ -199,14 +199,14 @@ bool ibc_offer_neighbor(ibc_nearest *nearest, ibc_point point, ibc_point other,
         return false;
     distance.tie |= (uint64_t)ibc_block_row(other.block, other.position);
     ibc_list_entry *list = list_of(goal, point);
-    omp_lock_t *lock = &nearest->row_locks[at % IBC_NEAREST_LOCKS];
-    omp_set_lock(lock);
+    pthread_mutex_t *lock = &nearest->row_locks[at % IBC_NEAREST_LOCKS];
+    pthread_mutex_lock(lock);
     if (as_neighbor && add_neighbor(goal, point, distance))
         lower_reach(&block->reaches[at], reach_of(plan, list[goal->k - 1].squared));
     if (as_other && ibc_list_insert(list + goal->k, goal->other_class, distance))
         lower_other_reach(nearest, point,
                           reach_of(plan, list[ibc_goal_list_length(goal) - 1].squared));
-    omp_unset_lock(lock);
+    pthread_mutex_unlock(lock);
     return true;
 }
 
@@ -270,13 +270,13 @@ static void offer_class_margin(ibc_nearest *nearest, int64_t a, int64_t b, doubl
     int64_t cell = a * nearest->goal->classes + b, mirror = b * nearest->goal->classes + a;
     if (is_beyond(nearest->plan, squared, &nearest->class_reaches[cell]))
         return;
-    omp_set_lock(&nearest->shared_lock);
+    pthread_mutex_lock(&nearest->shared_lock);
     if (squared < nearest->class_squares[cell]) {
         nearest->class_squares[cell] = nearest->class_squares[mirror] = squared;
         lower_reach(&nearest->class_reaches[cell], reach_of(nearest->plan, squared));
         lower_reach(&nearest->class_reaches[mirror], reach_of(nearest->plan, squared));
     }
-    omp_unset_lock(&nearest->shared_lock);
+    pthread_mutex_unlock(&nearest->shared_lock);
 }
 
 static void offer_by_targets(ibc_nearest *nearest, ibc_point a, ibc_point b,
@@ -288,9 +288,9 @@ static void offer_by_targets(ibc_nearest *nearest, ibc_point a, ibc_point b,
                             b.block->targets + b.position * targets->width, rows))
         return;
     distance.tie |= (uint64_t)rows[0];
-    omp_set_lock(&nearest->shared_lock);
+    pthread_mutex_lock(&nearest->shared_lock);
     insert_pair(nearest, (ibc_found_pair){distance, rows[1]});
-    omp_unset_lock(&nearest->shared_lock);
+    pthread_mutex_unlock(&nearest->shared_lock);
 }
 
 void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_entry distance)
@@ -306,9 +306,9 @@ void ibc_offer_pair(ibc_nearest *nearest, ibc_point a, ibc_point b, ibc_list_ent
     ibc_carried x = ibc_block_carried(a.block, goal, a.position);
     ibc_carried y = ibc_block_carried(b.block, goal, b.position);
     if (as_pair) {
-        omp_set_lock(&nearest->shared_lock);
+        pthread_mutex_lock(&nearest->shared_lock);
         insert_pair(nearest, name_pair(&x, &y, distance));
-        omp_unset_lock(&nearest->shared_lock);
+        pthread_mutex_unlock(&nearest->shared_lock);
     }
     for (int64_t i = 0; goal->class_margins && i < x.count; i++)
         for (int64_t j = 0; j < y.count; j++)
@@ -330,13 +330,13 @@ bool ibc_recall_distance(ibc_nearest *nearest, ibc_point point, ibc_point other,
     const ibc_list_entry *list = list_of(nearest->goal, point);
     int64_t row = ibc_block_row(other.block, other.position);
     int length = (int)ibc_min(ibc_goal_list_length(nearest->goal), IBC_MAX_GUESSES), place = 0;
-    omp_lock_t *lock = &nearest->row_locks[point.position % IBC_NEAREST_LOCKS];
-    omp_set_lock(lock);
+    pthread_mutex_t *lock = &nearest->row_locks[point.position % IBC_NEAREST_LOCKS];
+    pthread_mutex_lock(lock);
     while (place < length && ibc_entry_row(list[place]) != row)
         place++;
     if (place < length)
         *distance = (ibc_list_entry){list[place].squared, list[place].tie - (uint64_t)row};
-    omp_unset_lock(lock);
+    pthread_mutex_unlock(lock);
     return place < length;
 }
 

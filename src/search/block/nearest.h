@@ -8,6 +8,7 @@
 #include "search/block/lowest.h"
 
 #include <omp.h>
+#include <pthread.h>
 
 enum { IBC_NEAREST_LOCKS = 509, IBC_MAX_GUESSES = 128 /* for a point */ };
 
@@ -29,8 +30,8 @@ typedef struct {
     double *class_squares; /* classes x classes, if sought */
     float *class_reaches;
 
-    omp_lock_t shared_lock;
-    omp_lock_t row_locks[IBC_NEAREST_LOCKS];
+    pthread_mutex_t shared_lock;
+    pthread_mutex_t row_locks[IBC_NEAREST_LOCKS];
 } ibc_nearest;
 
 /* Reaches are read without a lock. They only fall, so a stale one is merely cautious. */

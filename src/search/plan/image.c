@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -124,14 +125,16 @@ static int compare_ranked(const void *a, const void *b)
 }
 
 /* A far outlier counts for no more than a row four times the typical length. */
-static void add_energies(ibc_dct *dct, const uint8_t *row, int size, ranked *ranks)
+static void add_energies(ibc_dct *dct, const uint8_t *row, int size, ranked *ranks,
+                         pthread_mutex_t *lock)
 {
     double squares = 0;
     const float *values = ibc_dct_transform(dct, row, &squares);
     float weight = (float)(16 / fmax(16, squares));
-#pragma omp critical(ibc_energies)
+    pthread_mutex_lock(lock);
     for (int i = 0; i < size; i++)
         ranks[i].energy += weight * values[i] * values[i];
+    pthread_mutex_unlock(lock);
 }
 
 ibc_status ibc_frame_fit_order(ibc_plan *plan, const uint8_t *const *rows, int count, int axes,
@@ -145,10 +148,11 @@ ibc_status ibc_frame_fit_order(ibc_plan *plan, const uint8_t *const *rows, int c
     ibc_projection *projections = ibc_projections_create(plan, threads);
     bool allocated = ranks && projections;
     if (allocated) {
+        pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 #pragma omp parallel for num_threads(threads)
         for (int64_t i = 0; i < used; i++)
-            add_energies(projections[omp_get_thread_num()].dct, rows[i * count / used], size,
-                         ranks);
+            add_energies(projections[omp_get_thread_num()].dct, rows[i * count / used], size, ranks,
+                         &lock);
         for (int i = 0; i < size; i++)
             ranks[i].coefficient = i;
         qsort(ranks, (size_t)size, sizeof *ranks, compare_ranked);
