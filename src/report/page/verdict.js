@@ -120,7 +120,8 @@ export function verdict(tasks, names) {
         sureness(found) === "unknown" &&
           " Whether that exceeds the spread is unknown: measure both with --sample N --replicates 10.",
         Number.isFinite(robust.gap) && [" By the robust figure ", robust.gap >= 0 ? "it is "
-          : [names[1].cloneNode(true), " is the harder, by "], Math.abs(robust.gap).toFixed(2), spreadWords(robust), "."]],
+          : [names[1].cloneNode(true), " is the harder, by "],
+        Math.abs(robust.gap).toFixed(2), spreadWords(robust), "."]],
       shares && gap >= 0.005 && causeWords(shares, tasks),
       overlapping.length > 0 && sureness(found) !== "unknown" && ["Each sample holds over half of the ",
         counted(overlapping[0].sampled_from, "row"), " that it is drawn from, so the spread is understated."],
