@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "dataset/shard.h"
+#include "parallel/gather.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "parallel/gather.h"
 #include "parallel/reduce.h"
 #include "source/memory.h"
 

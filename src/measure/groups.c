@@ -6,6 +6,7 @@
 #include "estimate/dimension.h"
 #include "measure/dimension.h"
 #include "measure/search.h"
+#include "parallel/gather.h"
 
 #include <math.h>
 #include <stdlib.h>

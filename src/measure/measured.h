@@ -8,6 +8,7 @@
 #include "measure/evidence/evidence.h"
 #include "measure/evidence/leaks.h"
 #include "measure/evidence/near_duplicates.h"
+#include "measure/evidence/row_names.h"
 #include "measure/evidence/suspects.h"
 #include "measure/groups.h"
 #include "measure/margin.h"
@@ -51,6 +52,7 @@ struct ibc_measurement {
     ibc_groups groups;
     ibc_comparison test;
     ibc_leaks leaks;
+    ibc_row_names names;
     ibc_replicate *replicates; /* k_count x replicates; all of the above is the first one's */
     ibc_timing timing;
     ibc_record *provenance;

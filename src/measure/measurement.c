@@ -2,6 +2,7 @@
 #include "measure/steps.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/status.h"
 #include "measure/rows/choose.h"
 #include "parallel/context.h"
@@ -61,6 +62,43 @@ static ibc_status measure_replicates(ibc_measurement *m, ibc_stopwatch *watch)
     return IBC_OK;
 }
 
+/* Writes the rows if there is room for them, and returns their number. */
+static int64_t list_pairs(ibc_pair_list list, int64_t most, int64_t *rows, int64_t count)
+{
+    for (int64_t i = 0; i < 2 * ibc_min(list.count, most); i++, count++)
+        if (rows)
+            rows[count] = list.pairs[i / 2].rows[i % 2];
+    return count;
+}
+
+static int64_t list_named_rows(const ibc_measurement *m, int64_t *rows)
+{
+    const ibc_evidence_settings *wanted = &m->settings.evidence;
+    int64_t count = list_pairs(m->summary.conflicts, wanted->max_listed, rows, 0);
+    count = list_pairs(m->evidence.duplicates, wanted->max_listed, rows, count);
+    count = list_pairs(m->evidence.closest_pairs, wanted->closest_pairs, rows, count);
+    for (int k = 0; k < m->settings.dimension.k_count; k++) {
+        count = list_pairs(m->near_duplicates[k].pairs, INT64_MAX, rows, count);
+        for (int i = 0; i < m->suspects[k].worst.count; i++, count++)
+            if (rows)
+                rows[count] = m->suspects[k].worst.rows[i].row;
+    }
+    return count;
+}
+
+static ibc_status read_names(ibc_measurement *m)
+{
+    if (!m->opened.source->read_name)
+        return IBC_OK;
+    int64_t *rows = ibc_allocate(m->team->rank == 0 ? list_named_rows(m, NULL) : 0, sizeof *rows);
+    ibc_status status = ibc_agree(m->team, rows ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        status = ibc_row_names_read(m->team, m->opened.source, rows,
+                                    m->team->rank == 0 ? list_named_rows(m, rows) : 0, &m->names);
+    free(rows);
+    return status;
+}
+
 static ibc_status measure(const ibc_team *team, const ibc_measure_settings *settings,
                           ibc_measurement *m, ibc_stopwatch *watch)
 {
@@ -70,6 +108,7 @@ static ibc_status measure(const ibc_team *team, const ibc_measure_settings *sett
     IBC_TRY(ibc_measure_sample(settings, &m->opened, &m->chosen, m, watch));
     if (settings->rows.replicates > 0)
         IBC_TRY(measure_replicates(m, watch));
+    IBC_TRY(read_names(m));
     m->timing = ibc_stopwatch_stop(team, watch);
     return IBC_OK;
 }
@@ -128,6 +167,7 @@ void ibc_measurement_free(ibc_measurement *measurement)
         return;
     ibc_record_free(measurement->provenance);
     free(measurement->replicates);
+    ibc_row_names_release(&measurement->names);
     ibc_release_sample(measurement, measurement->settings.dimension.k_count);
     free(measurement->chosen.left_out);
     ibc_task_data_close(&measurement->opened);

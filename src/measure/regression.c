@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "dataset/digest.h"
 #include "measure/center.h"
+#include "parallel/gather.h"
 #include "parallel/reduce.h"
 #include "source/view.h"
 

@@ -74,7 +74,8 @@ ibc_status ibc_context_create(MPI_Comm comm, ibc_context **context)
     if (comm == MPI_COMM_NULL)
         return IBC_FAIL(IBC_ERROR_USAGE, "ibc_context_create was given MPI_COMM_NULL");
     MPI_Comm own = MPI_COMM_NULL;
-    if (MPI_Comm_dup(comm, &own) != MPI_SUCCESS)
+    /* A copy. In MPI_Comm_dup, SimGrid would charge each rank with the others' time. */
+    if (MPI_Comm_split(comm, 0, 0, &own) != MPI_SUCCESS)
         return IBC_FAIL(IBC_ERROR_SYSTEM, "MPI cannot duplicate the communicator");
     /* A failed MPI call cannot be agreed on, so it must not go unnoticed. */
     MPI_Comm_set_errhandler(own, MPI_ERRORS_ARE_FATAL);

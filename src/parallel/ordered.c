@@ -12,14 +12,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* In log(ranks) steps, where Open MPI's MPI_Exscan passes from each rank to the next. */
 void ibc_count_before(const ibc_team *team, int64_t *counts, int64_t length)
 {
-    const int64_t piece = 1 << 16;
-    for (int64_t done = 0; team->size > 1 && done < length; done += piece)
-        MPI_Exscan(MPI_IN_PLACE, counts + done, (int)ibc_min(piece, length - done), MPI_INT64_T,
-                   MPI_SUM, team->comm);
-    if (team->rank == 0)
-        memset(counts, 0, (size_t)length * sizeof *counts);
+    enum { PIECE = 2048 };
+    for (int64_t done = 0; done < length; done += PIECE) {
+        int64_t sums[PIECE], lower[PIECE], count = ibc_min(PIECE, length - done);
+        int64_t bytes = count * (int64_t)sizeof *counts;
+        memcpy(sums, counts + done, (size_t)bytes);
+        memset(counts + done, 0, (size_t)bytes);
+        for (int step = 1; step < team->size; step *= 2) {
+            int to = team->rank + step, from = team->rank - step;
+            ibc_swap swap = {sums, lower, to < team->size ? bytes : 0, from >= 0 ? bytes : 0,
+                             to,   from};
+            ibc_swap_all(team, &swap, 1);
+            for (int64_t i = 0; from >= 0 && i < count; i++) {
+                sums[i] += lower[i];
+                counts[done + i] += lower[i];
+            }
+        }
+    }
 }
 
 void ibc_relay_take(const ibc_team *team, void *state, int64_t bytes)

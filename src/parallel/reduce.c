@@ -29,6 +29,15 @@ void ibc_reduce_reals(const ibc_team *team, double *values, int64_t count, ibc_r
     reduce_words(team, values, count, MPI_DOUBLE, operation_of(how));
 }
 
+void ibc_sum_on_first_rank(const ibc_team *team, float *values, int64_t count)
+{
+    const int64_t piece = 1 << 20;
+    for (int64_t done = 0; team->size > 1 && done < count; done += piece)
+        MPI_Reduce(team->rank == 0 ? MPI_IN_PLACE : values + done,
+                   team->rank == 0 ? values + done : NULL, (int)ibc_min(piece, count - done),
+                   MPI_FLOAT, MPI_SUM, 0, team->comm);
+}
+
 /* MPI passes an operation no data of the caller's. */
 static _Thread_local ibc_merge current_merge;
 

@@ -12,6 +12,9 @@ typedef enum { IBC_SUM, IBC_LEAST, IBC_GREATEST } ibc_reduction;
 void ibc_reduce_integers(const ibc_team *team, int64_t *values, int64_t count, ibc_reduction how);
 void ibc_reduce_reals(const ibc_team *team, double *values, int64_t count, ibc_reduction how);
 
+/* The same sum of floats, for rank 0 alone. It may serve a plan. */
+void ibc_sum_on_first_rank(const ibc_team *team, float *values, int64_t count);
+
 static inline int64_t ibc_reduce_integer(const ibc_team *team, int64_t value, ibc_reduction how)
 {
     ibc_reduce_integers(team, &value, 1, how);

@@ -42,39 +42,6 @@ void ibc_team_gather_all(const ibc_team *team, const void *mine, int bytes, void
         MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, team->comm);
 }
 
-static void gather_counted(const ibc_team *team, const void *mine, int count, int item_bytes,
-                           int *counts, void *all)
-{
-    int *starts = counts + team->size;
-    ibc_team_gather_all(team, &count, sizeof count, counts);
-    for (int rank = 1; rank < team->size; rank++)
-        starts[rank] = starts[rank - 1] + counts[rank - 1];
-    MPI_Datatype type = MPI_DATATYPE_NULL;
-    MPI_Type_contiguous(item_bytes, MPI_BYTE, &type);
-    MPI_Type_commit(&type);
-    MPI_Allgatherv(mine, count, type, all, counts, starts, type, team->comm);
-    MPI_Type_free(&type);
-}
-
-ibc_status ibc_team_gather_items(const ibc_team *team, const void *mine, int64_t count,
-                                 int item_bytes, void **all, int64_t *total)
-{
-    *total = count;
-    if (team->size > 1)
-        MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_INT64_T, MPI_SUM, team->comm);
-    if (*total > INT32_MAX)
-        return IBC_FAIL(IBC_ERROR_MEMORY, "the ranks cannot share a list of over 2^31 items");
-    int *counts = ibc_allocate(2LL * team->size, sizeof *counts);
-    *all = ibc_allocate(*total, (size_t)item_bytes);
-    ibc_status status = ibc_agree(team, counts && *all ? IBC_OK : IBC_ERROR_MEMORY);
-    if (status == IBC_OK && team->size == 1)
-        memcpy(*all, mine, (size_t)(count * item_bytes));
-    else if (status == IBC_OK && *total > 0)
-        gather_counted(team, mine, (int)count, item_bytes, counts, *all);
-    free(counts);
-    return status;
-}
-
 void ibc_team_barrier(const ibc_team *team)
 {
     if (team->size > 1)

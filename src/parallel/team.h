@@ -38,10 +38,6 @@ void ibc_team_broadcast(const ibc_team *team, void *data, int64_t bytes, int roo
 /* Collective. Fills `all` with every rank's `bytes` bytes, in the order of the ranks. */
 void ibc_team_gather_all(const ibc_team *team, const void *mine, int bytes, void *all);
 
-/* Collective. The same for any number of items from each rank. It allocates *all. */
-ibc_status ibc_team_gather_items(const ibc_team *team, const void *mine, int64_t count,
-                                 int item_bytes, void **all, int64_t *total);
-
 /* Collective. */
 void ibc_team_barrier(const ibc_team *team);
 bool ibc_team_is_on_one_node(const ibc_team *team);

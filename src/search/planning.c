@@ -40,20 +40,18 @@ static ibc_status choose_plan(const ibc_points *points, int k, int64_t point_cou
 {
     const ibc_team *team = points->team;
     const ibc_execution *execution = &points->execution;
-    ibc_plan_sample sample;
-    ibc_status status = ibc_plan_sample_gather(points, &sample);
+    ibc_plan_sample taken;
+    ibc_status status = ibc_plan_sample_gather(points, &taken);
     if (status == IBC_OK) {
         ibc_workload workload = {.allowed = ibc_filters_allowed(team, execution, &plan->storage),
                                  .points = point_count,
                                  .k = k,
-                                 .threads = execution->threads,
                                  .basis_bytes = execution->memory_bytes / 8,
-                                 .sample = sample.rows,
-                                 .sample_rows = sample.count};
+                                 .sample = taken.sample};
         allow_for_streaming(points, &workload);
-        status = ibc_agree(team, team->rank == 0 ? ibc_plan_choose(plan, &workload) : IBC_OK);
+        status = ibc_plan_choose(plan, &workload);
     }
-    ibc_plan_sample_release(&sample);
+    ibc_plan_sample_release(&taken);
     return status;
 }
 
@@ -75,11 +73,6 @@ ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_coun
     plan->storage = points->shard->conversion.storage;
     plan->kernel = ibc_execution_kernel(&points->execution);
     IBC_TRY(choose_plan(points, k, point_count, plan));
-    ibc_team_broadcast(team, &plan->design, sizeof plan->design, 0);
-    IBC_TRY(ibc_agree(team, team->rank == 0 ? IBC_OK : ibc_plan_allocate(plan)));
-    int64_t features = plan->storage.features;
-    ibc_team_broadcast(team, plan->center, features * (int64_t)sizeof *plan->center, 0);
-    ibc_team_broadcast(team, plan->basis, ibc_plan_basis_bytes(plan), 0);
     warn_of_slow_blas(team, plan);
     return IBC_OK;
 }
@@ -116,6 +109,7 @@ void ibc_describe_search(const ibc_plan *plan, const ibc_layout *layout, int thr
     ibc_plan_describe(plan, notes);
     ibc_record_set_text(notes, "blas_core", ibc_blas_core());
     ibc_record_set_integer(notes, "cells_per_rank", layout->cells);
+    ibc_record_set_integer(notes, "hubs", layout->hubs);
     ibc_record_set_integer(notes, "blocks_per_rank", layout->blocks);
     ibc_record_set_integer(notes, "blocks_in_memory", layout->value_slots);
     ibc_record_set_integer(notes, "block_rows", layout->block_rows);

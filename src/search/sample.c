@@ -5,8 +5,9 @@
 #include "base/random.h"
 #include "base/status.h"
 #include "dataset/shard.h"
+#include "parallel/gather.h"
+#include "parallel/ordered.h"
 #include "parallel/reduce.h"
-#include "parallel/transfer.h"
 
 #include <stdlib.h>
 
@@ -38,50 +39,45 @@ static void pick_rows(const ibc_points *points, int64_t count, int64_t *rows)
     }
 }
 
-/* Rank 0 borrows the rows that it holds. */
-static ibc_status take_own_rows(const ibc_points *points, int64_t own, ibc_plan_sample *sample)
+/* Rank 0 borrows the rows that it holds, and makes room for all the others. */
+static ibc_status take_own_rows(const ibc_points *points, int64_t borrowed, ibc_plan_sample *taken)
 {
-    const uint8_t *resident = points->shard->resident;
+    const ibc_sample *sample = &taken->sample;
     int64_t row_bytes = points->shard->conversion.storage.row_bytes;
-    int64_t borrowed = points->team->rank == 0 && resident ? own : 0;
+    int64_t own = sample->own_end - sample->own_first;
+    int64_t held = points->team->rank == 0 ? sample->count : own;
     int64_t *rows = ibc_allocate(own, sizeof *rows);
-    sample->rows = (const uint8_t **)ibc_allocate(sample->count, sizeof *sample->rows);
-    sample->copies =
-        ibc_allocate_bulk((sample->count - borrowed) * row_bytes + IBC_OVERREAD_BYTES, 1);
+    taken->rows = (const uint8_t **)ibc_allocate(sample->count, sizeof *taken->rows);
+    taken->copies = ibc_allocate_bulk((held - borrowed) * row_bytes + IBC_OVERREAD_BYTES, 1);
     ibc_status status = IBC_ERROR_MEMORY;
-    if (rows && sample->rows && sample->copies) {
+    if (rows && taken->rows && taken->copies) {
         pick_rows(points, own, rows);
-        for (int64_t i = 0; i < sample->count; i++)
-            sample->rows[i] = i < borrowed ? resident + (rows[i] - points->first_row) * row_bytes
-                                           : sample->copies + (i - borrowed) * row_bytes;
-        status = ibc_shard_load_listed(points, rows, own - borrowed, sample->copies);
+        for (int64_t i = 0; i < held; i++)
+            taken->rows[sample->own_first + i] =
+                i < borrowed ? points->shard->resident + (rows[i] - points->first_row) * row_bytes
+                             : taken->copies + (i - borrowed) * row_bytes;
+        status = ibc_shard_load_listed(points, rows, own - borrowed, taken->copies);
     }
     free(rows);
     return status;
 }
 
-ibc_status ibc_plan_sample_gather(const ibc_points *points, ibc_plan_sample *sample)
+ibc_status ibc_plan_sample_gather(const ibc_points *points, ibc_plan_sample *taken)
 {
     const ibc_team *team = points->team;
-    int64_t own = count_own_rows(points), all = ibc_reduce_integer(team, own, IBC_SUM);
-    int64_t row_bytes = points->shard->conversion.storage.row_bytes;
-    *sample = (ibc_plan_sample){.count = team->rank == 0 ? all : own};
-    IBC_TRY(ibc_agree(team, take_own_rows(points, own, sample)));
-    if (team->rank > 0) {
-        ibc_send(team, &own, sizeof own, 0, IBC_TAG_ROWS);
-        ibc_send(team, sample->copies, own * row_bytes, 0, IBC_TAG_ROWS);
-        return IBC_OK;
-    }
-    uint8_t *next = sample->copies + (points->shard->resident ? 0 : own * row_bytes);
-    for (int rank = 1; rank < team->size; rank++, next += own * row_bytes) {
-        ibc_receive(team, &own, sizeof own, rank, IBC_TAG_ROWS);
-        ibc_receive(team, next, own * row_bytes, rank, IBC_TAG_ROWS);
-    }
-    return IBC_OK;
+    int64_t own = count_own_rows(points), all = ibc_reduce_integer(team, own, IBC_SUM), first = own;
+    int64_t borrowed = team->rank == 0 && points->shard->resident ? own : 0;
+    ibc_count_before(team, &first, 1);
+    *taken = (ibc_plan_sample){.sample = {team, points->execution.threads, NULL, (int)all,
+                                          (int)first, (int)(first + own)}};
+    IBC_TRY(ibc_agree(team, take_own_rows(points, borrowed, taken)));
+    taken->sample.rows = taken->rows;
+    return ibc_team_collect(team, taken->copies, own - borrowed,
+                            points->shard->conversion.storage.row_bytes);
 }
 
-void ibc_plan_sample_release(ibc_plan_sample *sample)
+void ibc_plan_sample_release(ibc_plan_sample *taken)
 {
-    free((void *)sample->rows);
-    free(sample->copies);
+    free((void *)taken->rows);
+    free(taken->copies);
 }

@@ -27,12 +27,13 @@ PLATFORM = """<?xml version="1.0"?>
 </platform>
 """
 
-# Thread contexts let MPI be called inside an OpenMP region. A poll costs a microsecond.
+# A poll costs a microsecond, and reading the clock nothing.
 # SimGrid's own collectives start a message between every two ranks at once, which takes it
 # far too long on hundreds of ranks. So it is told to use the algorithms of Open MPI.
 SETTINGS = (
     "smpi/coll-selector:ompi",
-    "contexts/factory:thread",
+    "smpi/alltoall:rdb",
+    "smpi/wtime:0",
     "smpi/host-speed:1Gf",
     "smpi/display-timing:yes",
     "smpi/grow-injected-times:no",

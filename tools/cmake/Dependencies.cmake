@@ -14,6 +14,11 @@ find_package(PkgConfig QUIET)
 
 add_library(ibc_dependencies INTERFACE)
 target_include_directories(ibc_dependencies SYSTEM INTERFACE ${HDF5_INCLUDE_DIRS})
+if(IBC_SIMGRID)
+  # Simulated ranks take turns on one thread, so they cannot each open OpenMP regions of their own.
+  set_target_properties(OpenMP::OpenMP_C PROPERTIES INTERFACE_COMPILE_OPTIONS
+    "-fopenmp-simd;-Wno-unknown-pragmas;-Wno-unused;-Wno-unused-parameter")
+endif()
 target_link_libraries(ibc_dependencies INTERFACE MPI::MPI_C OpenMP::OpenMP_C Threads::Threads
   ${HDF5_LIBRARIES} m ${CMAKE_DL_LIBS})
 

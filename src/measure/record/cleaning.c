@@ -37,12 +37,8 @@ ibc_status ibc_write_suspects(ibc_record *record, const ibc_measurement *m, int 
     ibc_record_set_texts(table, "label", labels, count);
     ibc_record_set_texts(table, "suggested_label", suggested, count);
     ibc_record_set_reals(table, "suspicion", suspicions, count);
-    for (int i = 0; source->read_name && i < count; i++) {
-        char *name = NULL;
-        IBC_TRY(source->read_name(source, worst[i].row, &name));
-        ibc_record_append_text(table, "name", "%s", name);
-        free(name);
-    }
+    for (int i = 0; source->read_name && i < count; i++)
+        IBC_TRY(ibc_append_row_name(table, "name", &m->names, source, worst[i].row));
     write_pictures(record, "suspects", &suspects->pictures);
     return IBC_OK;
 }
@@ -66,5 +62,5 @@ ibc_status ibc_write_leaks(ibc_record *record, const ibc_measurement *m)
                  leaks->count - m->test.shared_rows[1], m->test.rows[1]);
     write_pictures(record, "leaks", &leaks->pictures);
     return ibc_write_pair_table(record, &KEYS, (ibc_source *[]){m->data.test, m->data.source},
-                                leaks->nearest);
+                                &m->names, leaks->nearest);
 }

@@ -7,18 +7,6 @@
 
 #include <stdlib.h>
 
-static ibc_status write_names(ibc_record *table, const char *key, ibc_source *source,
-                              ibc_pair_list list, int side)
-{
-    for (int64_t i = 0; i < list.count; i++) {
-        char *name = NULL;
-        IBC_TRY(source->read_name(source, list.pairs[i].rows[side], &name));
-        ibc_record_append_text(table, key, "%s", name);
-        free(name);
-    }
-    return IBC_OK;
-}
-
 static void write_columns(ibc_record *table, const ibc_pair_keys *keys,
                           ibc_source *const sources[2], ibc_pair_list list, double *distances,
                           int64_t *rows)
@@ -41,7 +29,8 @@ static void write_columns(ibc_record *table, const ibc_pair_keys *keys,
 }
 
 ibc_status ibc_write_pair_table(ibc_record *record, const ibc_pair_keys *keys,
-                                ibc_source *const sources[2], ibc_pair_list list)
+                                ibc_source *const sources[2], const ibc_row_names *names,
+                                ibc_pair_list list)
 {
     ibc_record *table = ibc_record_nest(record, keys->table);
     double *distances = ibc_allocate(list.count, sizeof *distances);
@@ -49,10 +38,10 @@ ibc_status ibc_write_pair_table(ibc_record *record, const ibc_pair_keys *keys,
     ibc_status status = distances && rows ? IBC_OK : IBC_ERROR_MEMORY;
     if (status == IBC_OK)
         write_columns(table, keys, sources, list, distances, rows);
-    for (int side = 0; status == IBC_OK && side < 2; side++)
-        if (sources[side]->read_name)
-            status =
-                write_names(table, keys->names[side], ibc_root_source(sources[side]), list, side);
+    for (int side = 0; side < 2; side++)
+        for (int64_t i = 0; status == IBC_OK && sources[side]->read_name && i < list.count; i++)
+            status = ibc_append_row_name(table, keys->names[side], names,
+                                         ibc_root_source(sources[side]), list.pairs[i].rows[side]);
     free(distances);
     free(rows);
     return status;
@@ -65,7 +54,7 @@ static ibc_status write_pairs(ibc_record *record, const ibc_pair_keys *keys,
     if (list.count == 0 || m->team->rank != 0)
         return IBC_OK;
     return ibc_write_pair_table(record, keys, (ibc_source *[]){m->data.source, m->data.source},
-                                list);
+                                &m->names, list);
 }
 
 ibc_status ibc_write_conflicts(ibc_record *record, const ibc_measurement *m)

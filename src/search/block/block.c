@@ -63,7 +63,7 @@ static uint8_t *array_start(const ibc_block *block, array a)
     return start;
 }
 
-static int64_t packet_row_bytes(const ibc_plan *plan)
+int64_t ibc_packet_row_bytes(const ibc_plan *plan)
 {
     return plan->filter->needs_no_rows || plan->holds_codes_only ? 0 : plan->storage.row_bytes;
 }
@@ -85,7 +85,7 @@ static int64_t lay_out(ibc_block *block, const ibc_plan *plan, const ibc_goal *g
         block->rows = (const int64_t *)(block->buffer + used);
         block->values = block->buffer + used + numbers;
     }
-    return used + numbers + ibc_round_up(count * packet_row_bytes(plan), ALIGNMENT);
+    return used + numbers + ibc_round_up(count * ibc_packet_row_bytes(plan), ALIGNMENT);
 }
 
 int64_t ibc_block_bytes(const ibc_plan *plan, const ibc_goal *goal, int64_t capacity,
@@ -166,17 +166,93 @@ void ibc_packet_fill(ibc_block *packet, const ibc_plan *plan, const ibc_goal *go
         copy_points(packet, plan->design.axes, block, positions, count);
     else
         copy_buckets(packet, list_arrays(plan, goal), block, positions, count);
-    int64_t *rows = (int64_t *)packet->rows, row_bytes = packet_row_bytes(plan);
+    int64_t *rows = (int64_t *)packet->rows;
     for (int64_t at = 0; at < count; at++) {
         packet->offsets[at] = positions[at];
         for (int64_t i = 0, width = ibc_goal_target_width(goal); i < width; i++)
             packet->targets[at * width + i] = block->targets[positions[at] * width + i];
         rows[at] = ibc_block_row(block, positions[at]);
-        if (row_bytes > 0)
-            memcpy(packet->values + at * row_bytes, ibc_block_values(block, plan, positions[at]),
-                   (size_t)row_bytes);
     }
     ibc_packet_refresh(packet, block);
+}
+
+int64_t ibc_packet_add_rows(ibc_block *packet, const ibc_plan *plan, const ibc_block *block,
+                            const uint64_t *wanted)
+{
+    int64_t row_bytes = ibc_packet_row_bytes(plan), count = 0;
+    for (int64_t at = 0; row_bytes > 0 && at < packet->header->count; at++)
+        if (!wanted || wanted[at / 64] >> at % 64 & 1)
+            memcpy(packet->values + count++ * row_bytes,
+                   ibc_block_values(block, plan, packet->offsets[at]), (size_t)row_bytes);
+    return count;
+}
+
+static int64_t point_bytes(array a)
+{
+    return a.points == 1 ? a.bytes : 0;
+}
+
+int64_t ibc_point_record_bytes(const ibc_plan *plan, const ibc_goal *goal)
+{
+    array_table arrays = list_arrays(plan, goal);
+    int64_t bytes = sizeof(int64_t);
+    for (int i = 0; i < ARRAY_COUNT; i++)
+        bytes += point_bytes(arrays.at[i]);
+    return bytes;
+}
+
+/* The row's number, then the arrays in turn. As in any packet, the offset is the position. */
+void ibc_point_write(const ibc_plan *plan, const ibc_goal *goal, const ibc_block *block,
+                     int64_t position, uint8_t *record)
+{
+    array_table arrays = list_arrays(plan, goal);
+    int64_t row = ibc_block_row(block, position);
+    memcpy(record, &row, sizeof row);
+    record += sizeof row;
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        array a = arrays.at[i];
+        if (a.member == offsetof(ibc_block, offsets))
+            memcpy(record, &(int32_t){(int32_t)position}, sizeof(int32_t));
+        else if (point_bytes(a) > 0)
+            memcpy(record, array_start(block, a) + position * a.bytes, (size_t)a.bytes);
+        record += point_bytes(a);
+    }
+}
+
+void ibc_packet_read(ibc_block *packet, const ibc_plan *plan, const ibc_goal *goal,
+                     const uint8_t *records, int64_t count)
+{
+    array_table arrays = list_arrays(plan, goal);
+    packet->header->count = count;
+    for (int64_t at = 0; at < count; at++) {
+        memcpy((int64_t *)packet->rows + at, records, sizeof *packet->rows);
+        records += sizeof *packet->rows;
+        for (int i = 0; i < ARRAY_COUNT; i++) {
+            array a = arrays.at[i];
+            if (point_bytes(a) > 0)
+                memcpy(array_start(packet, a) + at * a.bytes, records, (size_t)a.bytes);
+            records += point_bytes(a);
+        }
+    }
+    for (int64_t first = 0; first < count; first += IBC_BUCKET_ROWS) {
+        int held = (int)ibc_min(IBC_BUCKET_ROWS, count - first);
+        plan->filter->encode_bucket(plan, packet, first, held);
+        ibc_block_sum_up_bucket(packet, first, held);
+    }
+}
+
+void ibc_block_sum_up_bucket(ibc_block *block, int64_t first, int count)
+{
+    ibc_bucket *bucket = &block->buckets[first / IBC_BUCKET_ROWS];
+    bucket->label = block->labels[first];
+    bucket->slack = bucket->fine_slack = 0;
+    for (int64_t at = first; at < first + count; at++) {
+        bucket->label = ibc_labels_together(bucket->label, block->labels[at]);
+        if (block->slacks && block->slacks[at] > bucket->slack)
+            bucket->slack = block->slacks[at];
+        if (block->fine_slacks && block->fine_slacks[at] > bucket->fine_slack)
+            bucket->fine_slack = block->fine_slacks[at];
+    }
 }
 
 void ibc_packet_refresh(ibc_block *packet, const ibc_block *block)

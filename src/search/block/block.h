@@ -28,7 +28,7 @@ typedef struct {
 } ibc_bucket;
 
 typedef struct {
-    bool is_packet;
+    bool is_packet, holds_hubs;
     int64_t capacity;
     uint8_t *buffer; /* holds the header and the arrays below; those not needed are NULL */
     ibc_block_header *header;
@@ -120,10 +120,30 @@ void ibc_block_release(ibc_block *block);
 ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,
                              const ibc_row_set *rows, int threads);
 
-/* Copies the points at ascending `positions` into a packet. They are whole buckets, unless the
- * filter has an index. */
+/* Copies the points at ascending `positions` into a packet, all but their rows. They are whole
+ * buckets, unless the filter has an index. */
 void ibc_packet_fill(ibc_block *packet, const ibc_plan *plan, const ibc_goal *goal,
                      const ibc_block *block, const int32_t *positions, int64_t count);
+
+/* Copies in the rows of the points whose bits are set, one after another; of all of them if
+ * `wanted` is NULL. Returns their number. */
+int64_t ibc_packet_add_rows(ibc_block *packet, const ibc_plan *plan, const ibc_block *block,
+                            const uint64_t *wanted);
+
+/* A point's number, labels, reaches and codes as one record, for a filter that has encode_point. */
+int64_t ibc_point_record_bytes(const ibc_plan *plan, const ibc_goal *goal);
+void ibc_point_write(const ibc_plan *plan, const ibc_goal *goal, const ibc_block *block,
+                     int64_t position, uint8_t *record);
+
+/* Makes a packet of such records, all but its rows. `count` is its capacity. */
+void ibc_packet_read(ibc_block *packet, const ibc_plan *plan, const ibc_goal *goal,
+                     const uint8_t *records, int64_t count);
+
+/* Sets a bucket's label and slacks from its points'. */
+void ibc_block_sum_up_bucket(ibc_block *block, int64_t first, int count);
+
+/* What a packet holds of each row: all of it or nothing. */
+int64_t ibc_packet_row_bytes(const ibc_plan *plan);
 
 /* Copies only the reaches again. */
 void ibc_packet_refresh(ibc_block *packet, const ibc_block *block);

@@ -11,6 +11,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_NEAR = IBC_MAX_GUESSED_BUCKETS, TASKS_PER_THREAD = 16 };
 
@@ -31,6 +32,8 @@ typedef struct {
     ibc_block *visitor;
     const ibc_resident *residents;
     int resident_count;
+    ibc_block *hubs;     /* if the meeting is only for guessing */
+    bool lacks_rows;     /* the visitor does, so its pairs stay in the queue */
     bool is_alone;       /* the visitor is its own resident */
     int64_t row_buckets; /* of all the residents */
     int64_t slices;      /* tasks for each bucket of columns */
@@ -182,7 +185,7 @@ static void run_guess(meeting *m, ibc_worker *worker, task *t)
     int count = find_near_buckets(m, t->column, most, buckets);
     ibc_worker_set_columns(worker, m->visitor, t->column);
     filter->take_columns(worker);
-    filter->guess(worker, buckets, count);
+    filter->guess(worker, m->hubs, buckets, count);
     t->next = t->end;
 }
 
@@ -243,11 +246,12 @@ static ibc_status run_tiers(meeting *m, int first, int last)
 {
     m->first_tier = first;
     m->next_task = 0;
+    memset(m->joiner->tasks, 0, (size_t)m->joiner->threads * sizeof *m->joiner->tasks);
     m->task_count = (last - first + 1) * ibc_block_buckets(m->visitor) * m->slices;
     for (bool paused = true; paused;) {
 #pragma omp parallel num_threads(m->joiner->threads)
         run_tasks(m);
-        if (*m->stop)
+        if (*m->stop || m->lacks_rows)
             break;
         paused = ibc_queue_is_full(&m->queue);
         IBC_TRY(ibc_queue_settle(&m->queue));
@@ -260,11 +264,13 @@ static ibc_status start_queue(meeting *m)
     ibc_queue *queue = &m->queue;
     const ibc_joiner *joiner = m->joiner;
     *queue = (ibc_queue){joiner->nearest, joiner->plan->holds_codes_only ? joiner->fetcher : NULL,
-                         .threads = joiner->threads};
+                         .threads = joiner->threads, .lacks_rows = m->lacks_rows};
     queue->blocks = ibc_allocate(m->resident_count + 1, sizeof(ibc_block *));
     if (!queue->blocks)
         return IBC_ERROR_MEMORY;
     queue->blocks[queue->block_count++] = m->visitor;
+    if (m->hubs)
+        queue->blocks[queue->block_count++] = m->hubs;
     for (int i = 0; !m->is_alone && i < m->resident_count; i++)
         queue->blocks[queue->block_count++] = m->residents[i].block;
     return ibc_queue_start(queue);
@@ -284,12 +290,14 @@ static ibc_status join_buckets(meeting *m)
     m->slices = ibc_min(ibc_divide_up(tasks, columns), m->row_buckets);
     if (m->joiner->plan->filter->queues_pairs)
         IBC_TRY(start_queue(m));
+    if (m->hubs)
+        return run_tiers(m, GUESSING, GUESSING);
     if (has_tiers(m)) {
 #pragma omp parallel for num_threads(m->joiner->threads)
         for (int64_t column = 0; column < columns; column++)
             find_tier_limits(m, column);
     }
-    if (m->is_alone && m->joiner->plan->filter->guess &&
+    if (m->is_alone && m->joiner->plan->filter->guess && m->joiner->nearest->hub_residual == 0 &&
         ibc_goal_list_length(m->joiner->nearest->goal) <= IBC_MAX_GUESSES)
         IBC_TRY(run_tiers(m, GUESSING, GUESSING));
     return run_tiers(m, m->is_alone ? 0 : LAST_TIER, LAST_TIER);
@@ -331,29 +339,53 @@ static void join_by_index(meeting *m)
     }
 }
 
+/* The members up to lacks_rows are set. The queue is left to the caller if it is to wait. */
+static ibc_status meet(meeting *m)
+{
+    ibc_joiner *joiner = m->joiner;
+    if (m->resident_count == 0 || m->visitor->header->count == 0)
+        return IBC_OK;
+    m->is_alone = m->residents[0].block == m->visitor;
+    m->stop = ibc_stop_flag();
+    ibc_status status = ibc_batches_start(joiner->nearest, m->visitor);
+    for (int i = 0; status == IBC_OK && i < m->resident_count; i++)
+        status = ibc_batches_start(joiner->nearest, m->residents[i].block);
+    if (status == IBC_OK && joiner->plan->filter->search)
+        status = join_buckets(m);
+    else if (status == IBC_OK)
+        join_by_index(m);
+    ibc_batches_finish(joiner->nearest, m->visitor, joiner->threads);
+    for (int i = 0; i < m->resident_count; i++)
+        ibc_batches_finish(joiner->nearest, m->residents[i].block, joiner->threads);
+    joiner->workers[0].tally.settled += m->queue.settled;
+    if (!m->lacks_rows)
+        ibc_queue_release(&m->queue);
+    return status;
+}
+
 ibc_status ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *residents,
                     int resident_count)
 {
-    if (resident_count == 0 || visitor->header->count == 0)
-        return IBC_OK;
-    meeting m = {joiner,
-                 visitor,
-                 residents,
-                 resident_count,
-                 .is_alone = residents[0].block == visitor,
-                 .stop = ibc_stop_flag()};
-    ibc_status status = ibc_batches_start(joiner->nearest, visitor);
-    for (int i = 0; status == IBC_OK && i < resident_count; i++)
-        status = ibc_batches_start(joiner->nearest, residents[i].block);
-    if (status == IBC_OK && joiner->plan->filter->search)
-        status = join_buckets(&m);
-    else if (status == IBC_OK)
-        join_by_index(&m);
-    ibc_batches_finish(joiner->nearest, visitor, joiner->threads);
-    for (int i = 0; i < resident_count; i++)
-        ibc_batches_finish(joiner->nearest, residents[i].block, joiner->threads);
-    joiner->workers[0].tally.settled += m.queue.settled;
-    free(m.queue.pairs);
-    free(m.queue.blocks);
+    return meet(&(meeting){joiner, visitor, residents, .resident_count = resident_count});
+}
+
+ibc_status ibc_join_codes(ibc_joiner *joiner, ibc_block *packet, const ibc_resident *residents,
+                          int resident_count, ibc_queue *waiting)
+{
+    meeting m = {joiner, packet, residents, resident_count, .lacks_rows = true};
+    ibc_status status = meet(&m);
+    *waiting = m.queue;
     return status;
+}
+
+ibc_status ibc_join_rows(ibc_joiner *joiner, ibc_queue *waiting)
+{
+    ibc_status status = ibc_queue_settle(waiting);
+    joiner->workers[0].tally.settled += waiting->settled;
+    return status;
+}
+
+ibc_status ibc_guess_with_hubs(ibc_joiner *joiner, ibc_block *block, ibc_block *hubs)
+{
+    return meet(&(meeting){joiner, block, &(ibc_resident){block, IBC_SHARE_ALL}, 1, .hubs = hubs});
 }

@@ -43,6 +43,18 @@ typedef struct {
 ibc_status ibc_join(ibc_joiner *joiner, ibc_block *visitor, const ibc_resident *residents,
                     int resident_count);
 
+/* The same for a packet that came without its rows. The pairs that need them are left in `waiting`,
+ * which the caller releases. If that is full the join is unfinished, and has to be made again. */
+ibc_status ibc_join_codes(ibc_joiner *joiner, ibc_block *packet, const ibc_resident *residents,
+                          int resident_count, ibc_queue *waiting);
+
+/* Settles them, once the packet has the rows that ibc_queue_mark_points asked for. */
+ibc_status ibc_join_rows(ibc_joiner *joiner, ibc_queue *waiting);
+
+/* Settles the likeliest neighbours of a block's points, among its own and the hubs. Its join with
+ * itself then makes no guesses. */
+ibc_status ibc_guess_with_hubs(ibc_joiner *joiner, ibc_block *block, ibc_block *hubs);
+
 ibc_tally ibc_joiner_tally(const ibc_joiner *joiner);
 
 #endif

@@ -348,6 +348,20 @@ void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_e
         ibc_list_merge(list + goal->k, goal->other_class, other + goal->k, goal->other_class);
 }
 
+void ibc_take_lists(const ibc_nearest *nearest, ibc_block *block, const ibc_block *packet,
+                    int64_t first, int64_t end)
+{
+    int64_t k = nearest->goal->k, length = ibc_goal_list_length(nearest->goal);
+    for (int64_t at = first; length > 0 && at < end; at++) {
+        const ibc_list_entry *found = packet->lists + at * length;
+        ibc_point point = {block, packet->offsets[at]};
+        if (isinf(found[0].squared) && (k == length || isinf(found[k].squared)))
+            continue;
+        ibc_merge_list(nearest->goal, list_of(nearest->goal, point), found);
+        ibc_reaches_from_list(block, nearest->plan, nearest->goal, point.position);
+    }
+}
+
 void ibc_merge_pairs(ibc_nearest *nearest, const ibc_found_pair *pairs)
 {
     for (int i = 0; i < nearest->goal->closest_pairs; i++)

@@ -27,6 +27,7 @@ typedef struct {
     float pair_reach;
     ibc_lowest lowest;
     float other_cap;       /* no point need seek another class beyond this */
+    float hub_residual;    /* every pair with a point below it has been offered; see ring/hubs.h */
     double *class_squares; /* classes x classes, if sought */
     float *class_reaches;
 
@@ -92,6 +93,9 @@ bool ibc_recall_distance(ibc_nearest *nearest, ibc_point point, ibc_point other,
 
 /* Take in what was found elsewhere. Not for use while other threads make offers. */
 void ibc_merge_list(const ibc_goal *goal, ibc_list_entry *list, const ibc_list_entry *other);
+/* The lists of a packet's points from `first` up to `end`, which are copies of the block's. */
+void ibc_take_lists(const ibc_nearest *nearest, ibc_block *block, const ibc_block *packet,
+                    int64_t first, int64_t end);
 void ibc_merge_pairs(ibc_nearest *nearest, const ibc_found_pair *pairs);
 void ibc_refresh_class_reaches(ibc_nearest *nearest);
 

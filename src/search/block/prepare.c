@@ -202,25 +202,20 @@ static void finish_bucket(const job *j, int64_t first)
 {
     ibc_block *block = j->block;
     int count = (int)ibc_min(IBC_BUCKET_ROWS, j->count - first);
-    ibc_bucket *bucket = &block->buckets[first / IBC_BUCKET_ROWS];
-    *bucket = (ibc_bucket){.label = label_at(j, first)};
+    block->buckets[first / IBC_BUCKET_ROWS] = (ibc_bucket){0};
     if (j->plan->filter->encode_bucket)
         j->plan->filter->encode_bucket(j->plan, block, first, count);
     for (int64_t at = first; at < first + count; at++) {
         block->labels[at] = label_at(j, at);
         for (int64_t i = 0, width = j->rows->target_width; i < width; i++)
             block->targets[at * width + i] = j->rows->targets[block->offsets[at] * width + i];
-        bucket->label = ibc_labels_together(bucket->label, block->labels[at]);
-        if (block->slacks && block->slacks[at] > bucket->slack)
-            bucket->slack = block->slacks[at];
-        if (block->fine_slacks && block->fine_slacks[at] > bucket->fine_slack)
-            bucket->fine_slack = block->fine_slacks[at];
         block->reaches[at] = seeks_neighbors(j, block->offsets[at]) ? INFINITY : IBC_NO_REACH;
         if (block->other_reaches)
             block->other_reaches[at] =
                 seeks_other_class(j, block->offsets[at]) ? INFINITY : IBC_NO_REACH;
         ibc_reaches_from_list(block, j->plan, j->goal, at);
     }
+    ibc_block_sum_up_bucket(block, first, count);
 }
 
 ibc_status ibc_block_prepare(ibc_block *block, const ibc_plan *plan, const ibc_goal *goal,

@@ -65,6 +65,13 @@ ibc_status ibc_queue_start(ibc_queue *queue)
     return queue->pairs ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
+void ibc_queue_release(ibc_queue *queue)
+{
+    free(queue->pairs);
+    free((void *)queue->blocks);
+    *queue = (ibc_queue){0};
+}
+
 static uint64_t number_of(const ibc_queue *queue, ibc_point point)
 {
     int64_t number = point.position;
@@ -76,12 +83,23 @@ static uint64_t number_of(const ibc_queue *queue, ibc_point point)
 void ibc_queue_add(ibc_queue *queue, ibc_point a, ibc_point b)
 {
     ibc_list_entry distance;
+    if (ibc_block_row(a.block, a.position) == ibc_block_row(b.block, b.position))
+        return; /* a hub and its copy */
     if (ibc_recall_distance(queue->nearest, a, b, &distance) ||
         ibc_recall_distance(queue->nearest, b, a, &distance))
         ibc_offer_both(queue->nearest, a, b, distance);
     else
         queue->pairs[__atomic_fetch_add(&queue->count, 1, __ATOMIC_RELAXED)] =
             join_halves(number_of(queue, a), number_of(queue, b));
+}
+
+void ibc_queue_mark_points(const ibc_queue *queue, uint64_t *bits)
+{
+    for (int64_t i = 0; i < queue->count; i++) {
+        int64_t number = ibc_min((int64_t)(queue->pairs[i] >> 32), (uint32_t)queue->pairs[i]);
+        if (number < queue->blocks[0]->header->count)
+            bits[number / 64] |= 1ULL << number % 64;
+    }
 }
 
 static int compare_turns(const void *a, const void *b)
@@ -100,13 +118,18 @@ static void list_members(settling *s)
     }
     for (int i = 0; i < queue->block_count; i++) {
         ibc_block *block = queue->blocks[i];
-        for (int64_t at = 0; at < block->header->count; at++, number++)
-            if (counts[number] > 0)
-                s->members[s->member_count++] =
-                    queue->fetcher
-                        ? (member){{block, at}, ibc_block_row(block, at), NULL, number, 0}
-                        : (member){
-                              {block, at}, number, ibc_block_values(block, s->plan, at), number, 0};
+        for (int64_t at = 0; at < block->header->count; at++, number++) {
+            if (counts[number] == 0)
+                continue;
+            member *next = &s->members[s->member_count];
+            *next = (member){{block, at}, number, NULL, number, 0};
+            if (queue->fetcher)
+                next->turn = ibc_block_row(block, at);
+            else
+                next->values = ibc_block_values(block, s->plan,
+                                                i == 0 && queue->lacks_rows ? s->member_count : at);
+            s->member_count++;
+        }
     }
     if (queue->fetcher)
         qsort(s->members, (size_t)s->member_count, sizeof *s->members, compare_turns);

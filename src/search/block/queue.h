@@ -10,6 +10,7 @@ typedef struct {
     int threads;
     ibc_block **blocks; /* their points are numbered in turn */
     int block_count;
+    bool lacks_rows; /* the first block will have only those of its points with pairs, in turn */
 
     uint64_t *pairs; /* two such numbers each */
     int64_t count, settled;
@@ -20,8 +21,9 @@ typedef struct {
 /* A thread that has seen the queue not full may add this many. */
 enum { IBC_QUEUE_EXCESS = IBC_BUCKET_ROWS * IBC_BUCKET_ROWS };
 
-/* The members up to block_count are set and the rest are zero. The caller frees `pairs`. */
+/* The members up to lacks_rows are set and the rest are zero. The queue frees `blocks`. */
 ibc_status ibc_queue_start(ibc_queue *queue);
+void ibc_queue_release(ibc_queue *queue);
 
 /* From any thread. A pair that one of its points has listed is offered at once instead. */
 void ibc_queue_add(ibc_queue *queue, ibc_point a, ibc_point b);
@@ -30,6 +32,9 @@ static inline bool ibc_queue_is_full(const ibc_queue *queue)
 {
     return queue->pairs && __atomic_load_n(&queue->count, __ATOMIC_RELAXED) >= queue->limit;
 }
+
+/* Sets the bit of each of the first block's points that has a pair. */
+void ibc_queue_mark_points(const ibc_queue *queue, uint64_t *bits);
 
 /* Offers every pair at its exact distance, and empties the queue. */
 ibc_status ibc_queue_settle(ibc_queue *queue);

@@ -12,6 +12,7 @@ static void set_side(ibc_side *side, ibc_block *block, int64_t bucket)
     side->count = (int)ibc_min(IBC_BUCKET_ROWS, block->header->count - side->first);
     side->bucket = &block->buckets[bucket];
     side->labels = block->labels + side->first;
+    memset(side->left_out, 0, sizeof side->left_out);
     for (int i = 0; i < IBC_BUCKET_ROWS; i++)
         side->class_reaches[i] = IBC_NO_REACH;
     for (int i = side->count; i < IBC_BUCKET_ROWS; i++)

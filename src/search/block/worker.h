@@ -10,6 +10,7 @@ typedef struct {
     int count;
     const ibc_bucket *bucket;
     const int32_t *labels;
+    uint32_t left_out[IBC_BUCKET_LEAVES]; /* the points, as bits, whose pairs a scan drops */
 
     /* Each point's reach: for a point of its own label; for one of another; for the margins between
      * its class and those of the other side, which only rows have; and the widest of them. */

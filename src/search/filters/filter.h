@@ -77,8 +77,8 @@ struct ibc_filter {
     int64_t (*space_bytes)(const ibc_plan *plan);
     void (*take_columns)(ibc_worker *worker); /* called when the columns change */
     void (*search)(ibc_worker *worker);
-    /* (before which it may settle the columns' likeliest neighbours among some near buckets) */
-    void (*guess)(ibc_worker *worker, const int64_t *buckets, int count);
+    /* (before which it may settle the columns' likeliest neighbours, as in guess.h) */
+    void (*guess)(ibc_worker *worker, ibc_block *hubs, const int64_t *buckets, int count);
     /* or it builds an index of one block, and finds there all that a bucket's points seek. */
     int64_t (*index_bytes)(const ibc_plan *plan, int64_t capacity);
     void (*build_index)(const ibc_plan *plan, ibc_block *block, void *index);

@@ -199,9 +199,9 @@ static ibc_guesses *own_space(const ibc_worker *worker)
     return (ibc_guesses *)((char *)worker->space + ibc_scan_space_bytes(worker->plan));
 }
 
-static void guess(ibc_worker *worker, const int64_t *buckets, int count)
+static void guess(ibc_worker *worker, ibc_block *hubs, const int64_t *buckets, int count)
 {
-    ibc_guess_neighbors(worker, buckets, count, own_space(worker));
+    ibc_guess_neighbors(worker, hubs, buckets, count, own_space(worker));
 }
 
 static void take_candidates(ibc_worker *worker, ibc_candidate *pairs, int count, void *user)
@@ -223,6 +223,10 @@ static void take_candidates(ibc_worker *worker, ibc_candidate *pairs, int count,
 
 static void search(ibc_worker *worker)
 {
+    if (!worker->columns.block->holds_hubs) {
+        ibc_leave_out_hubs(worker->nearest, &worker->rows);
+        ibc_leave_out_hubs(worker->nearest, &worker->columns);
+    }
     ibc_scan_pairs(worker, take_candidates, &own_space(worker)->descent);
 }
 

@@ -32,7 +32,7 @@ static float encode_row(const ibc_plan *plan, const uint8_t *row, uint8_t *codes
 
 static float encode_trial_row(const ibc_trial *trial, const ibc_plan *plan, int row, uint8_t *codes)
 {
-    return encode_row(plan, trial->rows[row], codes);
+    return encode_row(plan, trial->sample.rows[row], codes);
 }
 
 /* Finer steps round less, but clamp more of the extreme values. */

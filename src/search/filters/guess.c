@@ -17,7 +17,7 @@ typedef struct {
 
 static float residual_of(const ibc_side *side, const ibc_plan *plan, int index)
 {
-    return side->block->residuals[(side->first + index) * ibc_level_count(&plan->design)].least;
+    return ibc_head_residual(plan, side->block, side->first + index);
 }
 
 static void insert(ibc_guess *list, int length, ibc_guess guess)
@@ -50,13 +50,15 @@ static void take_candidates(ibc_worker *worker, ibc_candidate *pairs, int count,
     const search *s = user;
     const ibc_side *rows = &worker->rows, *columns = &worker->columns;
     ibc_descent *descent = &s->guesses->descent;
+    int64_t first = rows->first + (rows->block->holds_hubs ? columns->block->header->count : 0);
     descent->pairs = pairs;
     descent->count = count;
     ibc_descend(worker, rows->reaches, s->guesses->reaches, s->last_level, UNRELATED, descent);
     for (int i = 0; i < descent->count; i++) {
         int row = pairs[i].row, column = pairs[i].column;
-        ibc_guess guess = {descent->bounds[i], (int32_t)(rows->first + row)};
-        if (guess.position == columns->first + column)
+        ibc_guess guess = {descent->bounds[i], (int32_t)(first + row)};
+        if (ibc_block_row(rows->block, rows->first + row) ==
+            ibc_block_row(columns->block, columns->first + column))
             continue;
         ibc_guess *list = s->guesses->lists[column];
         if (columns->own_reaches[column] >= 0)
@@ -69,10 +71,12 @@ static void take_candidates(ibc_worker *worker, ibc_candidate *pairs, int count,
 }
 
 /* Only the columns seek, so that no other thread touches their guesses. */
-static void look_in_bucket(ibc_worker *worker, search *s, int64_t bucket)
+static void look_in_bucket(ibc_worker *worker, search *s, ibc_block *block, int64_t bucket)
 {
     ibc_side *rows = &worker->rows;
-    ibc_worker_set_rows(worker, worker->columns.block, bucket);
+    ibc_worker_set_rows(worker, block, bucket);
+    if (!block->holds_hubs)
+        ibc_leave_out_hubs(worker->nearest, rows);
     worker->is_diagonal = false;
     float sum = 0, squares = 0;
     for (int row = 0; row < rows->count; row++) {
@@ -87,7 +91,7 @@ static void look_in_bucket(ibc_worker *worker, search *s, int64_t bucket)
     ibc_scan_pairs(worker, take_candidates, s);
 }
 
-void ibc_guess_neighbors(ibc_worker *worker, const int64_t *buckets, int count,
+void ibc_guess_neighbors(ibc_worker *worker, ibc_block *hubs, const int64_t *buckets, int count,
                          ibc_guesses *guesses)
 {
     const ibc_goal *goal = worker->nearest->goal;
@@ -97,13 +101,17 @@ void ibc_guess_neighbors(ibc_worker *worker, const int64_t *buckets, int count,
     for (int column = 0; column < columns->count; column++)
         for (int i = 0; i < length; i++)
             guesses->lists[column][i] = (ibc_guess){INFINITY, -1};
+    for (int64_t bucket = 0; hubs && bucket < ibc_block_buckets(hubs); bucket++)
+        look_in_bucket(worker, &s, hubs, bucket);
     for (int i = 0; i < count; i++)
-        look_in_bucket(worker, &s, buckets[i]);
+        look_in_bucket(worker, &s, columns->block, buckets[i]);
+    int64_t own = columns->block->header->count;
     for (int column = 0; column < columns->count; column++)
         for (int i = 0; i < length; i++) {
-            ibc_guess guess = guesses->lists[column][i];
-            if (guess.position >= 0)
+            int64_t at = guesses->lists[column][i].position;
+            if (at >= 0)
                 ibc_queue_add(worker->queue, (ibc_point){columns->block, columns->first + column},
-                              (ibc_point){columns->block, guess.position});
+                              at < own ? (ibc_point){columns->block, at}
+                                       : (ibc_point){hubs, at - own});
         }
 }

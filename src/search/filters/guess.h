@@ -7,7 +7,7 @@
 
 typedef struct {
     float square;
-    int32_t position;
+    int32_t position; /* in the columns' block; the hubs are numbered on from its end */
 } ibc_guess;
 
 /* For each column: its likeliest neighbours, then its likeliest points of another class. */
@@ -17,9 +17,9 @@ typedef struct {
     ibc_guess lists[IBC_BUCKET_ROWS][IBC_MAX_GUESSES];
 } ibc_guesses;
 
-/* Guesses for the worker's columns among the listed buckets of their block, and settles the pairs.
- * The worker's space must suit the scan. */
-void ibc_guess_neighbors(ibc_worker *worker, const int64_t *buckets, int count,
+/* Guesses for the worker's columns among the hubs, which may be NULL, and the listed buckets of
+ * their own block, and queues the pairs. The worker's space must suit the scan. */
+void ibc_guess_neighbors(ibc_worker *worker, ibc_block *hubs, const int64_t *buckets, int count,
                          ibc_guesses *guesses);
 
 #endif

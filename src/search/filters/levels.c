@@ -85,6 +85,18 @@ float ibc_encode_levels(const ibc_plan *plan, const float *coordinates, double s
     return ibc_code_slack(slack, 0, 0, 1);
 }
 
+float ibc_head_residual(const ibc_plan *plan, const ibc_block *block, int64_t position)
+{
+    return block->residuals[position * ibc_level_count(&plan->design)].least;
+}
+
+void ibc_leave_out_hubs(const ibc_nearest *nearest, ibc_side *side)
+{
+    for (int i = 0; nearest->hub_residual > 0 && i < side->count; i++)
+        side->left_out[i / IBC_LEAF_ROWS] |=
+            (uint32_t)ibc_is_hub(nearest, side->block, side->first + i) << i % IBC_LEAF_ROWS;
+}
+
 static void sum_heads(const ibc_worker *worker, ibc_descent *d)
 {
     const ibc_side *rows = &worker->rows, *columns = &worker->columns;

@@ -20,6 +20,18 @@ float ibc_level_slack(const ibc_design *design, int level);
 float ibc_encode_levels(const ibc_plan *plan, const float *coordinates, double squares,
                         ibc_block *block, int64_t position);
 
+/* The length of what level 0 leaves out of a point. */
+float ibc_head_residual(const ibc_plan *plan, const ibc_block *block, int64_t position);
+
+/* See ring/hubs.h. */
+static inline bool ibc_is_hub(const ibc_nearest *nearest, const ibc_block *block, int64_t position)
+{
+    return ibc_head_residual(nearest->plan, block, position) < nearest->hub_residual;
+}
+
+/* Keeps a side's hubs out of the scan, until the side is set again. */
+void ibc_leave_out_hubs(const ibc_nearest *nearest, ibc_side *side);
+
 /* Keeps the pairs that no level up to `last` puts beyond the wider of their points' reaches. With
  * `unrelated` 0 these are proven bounds. With 1 they are estimates, which take what the levels
  * leave out of two rows to be unrelated. */

@@ -186,13 +186,15 @@ static unsigned find_live_leaves(const ibc_worker *worker, int row_leaf)
     return live & ((1U << (worker->is_diagonal ? row_leaf + 1 : leaves_of(columns))) - 1);
 }
 
-/* Clears the bits of padding, and on the diagonal those of pairs that come twice. */
+/* Clears the bits of padding, of points left out, and on the diagonal of pairs that come twice. */
 static void trim_hits(const ibc_worker *worker, int row_leaf, int count)
 {
     space *s = worker->space;
     for (ibc_hit *hit = s->hits; hit < s->hits + count; hit++) {
         int row = row_leaf * IBC_LEAF_ROWS + hit->row, first = hit->leaf * IBC_LEAF_ROWS;
         int valid = row < worker->rows.count ? ibc_worker_column_end(worker, row) - first : 0;
+        hit->columns &= ~worker->columns.left_out[hit->leaf] &
+                        ((worker->rows.left_out[row_leaf] >> hit->row & 1) - 1);
         if (valid < IBC_LEAF_ROWS)
             hit->columns &= (1U << (valid > 0 ? valid : 0)) - 1;
     }
@@ -201,7 +203,8 @@ static void trim_hits(const ibc_worker *worker, int row_leaf, int count)
 static int list_candidates(const ibc_worker *worker, int row_leaf, int hit_count)
 {
     space *s = worker->space;
-    if (worker->is_diagonal || ibc_min(worker->rows.count, worker->columns.count) < IBC_BUCKET_ROWS)
+    if (worker->is_diagonal || worker->nearest->hub_residual > 0 ||
+        ibc_min(worker->rows.count, worker->columns.count) < IBC_BUCKET_ROWS)
         trim_hits(worker, row_leaf, hit_count);
     return worker->plan->kernel->routines->list_candidates(s->hits, hit_count,
                                                            row_leaf * IBC_LEAF_ROWS, s->candidates);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "kernel/blas.h"
+#include "parallel/reduce.h"
 #include "search/filters/projection.h"
 
 #include <math.h>
@@ -16,7 +17,8 @@ enum { ITERATIONS = 2, PANEL_FEATURES = 200 };
 
 typedef struct {
     ibc_plan *plan;
-    const uint8_t *const *rows;
+    const ibc_sample *sample;
+    const uint8_t *const *rows; /* this rank's own */
     int count, axes, threads;
     int64_t features;
     ibc_projection *projections; /* one a thread */
@@ -46,7 +48,11 @@ static void weigh_rows(fit *f)
 
 static void multiply_by_covariance(fit *f)
 {
+    int64_t bytes = ibc_plan_basis_bytes(f->plan);
+    ibc_team_broadcast(f->sample->team, f->plan->basis, bytes, 0);
     weigh_rows(f);
+    if (f->count == 0)
+        memset(f->plan->basis, 0, (size_t)bytes);
 #pragma omp parallel for schedule(dynamic) num_threads(f->threads)
     for (int64_t feature = 0; feature < f->features; feature += PANEL_FEATURES) {
         ibc_projection *projection = &f->projections[omp_get_thread_num()];
@@ -60,6 +66,7 @@ static void multiply_by_covariance(fit *f)
                               f->plan->basis + feature, f->features);
         }
     }
+    ibc_sum_on_first_rank(f->sample->team, f->plan->basis, f->axes * f->features);
 }
 
 static void form_gram(fit *f)
@@ -146,28 +153,29 @@ static void start_from_rows(fit *f)
     const ibc_plan *plan = f->plan;
     for (int axis = 0; axis < f->axes; axis++) {
         float *values = plan->basis + axis * f->features;
-        double squares = ibc_stored_center(
-            &plan->storage, plan->kernel->routines, f->rows[(int64_t)axis * f->count / f->axes],
-            plan->center, plan->design.gain, 0, (int)f->features, values);
+        double squares =
+            ibc_stored_center(&plan->storage, plan->kernel->routines,
+                              f->sample->rows[(int64_t)axis * f->sample->count / f->axes],
+                              plan->center, plan->design.gain, 0, (int)f->features, values);
         float scale = (float)(1 / sqrt(fmax(squares, 1e-12)));
         for (int64_t i = 0; i < f->features; i++)
             values[i] *= scale;
     }
 }
 
+/* True only on rank 0, and there if the basis is of use. */
 static bool iterate(fit *f)
 {
-    bool complete = f->axes == f->features;
-    if (complete)
+    bool complete = f->axes == f->features, is_sound = f->sample->team->rank == 0;
+    if (is_sound && complete)
         start_from_features(f);
-    else
+    else if (is_sound)
         start_from_rows(f);
     for (int round = 0; round < (complete ? 1 : ITERATIONS); round++) {
-        if (round > 0 && !straighten(f))
-            return false;
+        is_sound = is_sound && (round == 0 || straighten(f));
         multiply_by_covariance(f);
     }
-    return sort_by_spread(f) && straighten(f);
+    return is_sound && sort_by_spread(f) && straighten(f);
 }
 
 /* Gershgorin: no eigenvalue of the Gram matrix exceeds its largest row of magnitudes. */
@@ -187,11 +195,11 @@ static double largest_stretch(fit *f)
     return sqrt(fmax(largest, 1) * (1 + rounding));
 }
 
-ibc_status ibc_frame_fit_basis(ibc_plan *plan, const uint8_t *const *rows, int count, int axes,
-                               int threads)
+ibc_status ibc_frame_fit_basis(ibc_plan *plan, const ibc_sample *sample, int axes)
 {
-    fit f = {.plan = plan, .rows = rows, .count = count, .axes = axes};
-    f.threads = (int)ibc_min(threads, 16); /* a sample is too small to keep more busy */
+    int count = sample->own_end - sample->own_first;
+    fit f = {plan, sample, sample->rows + sample->own_first, count, .axes = axes};
+    f.threads = (int)ibc_min(sample->threads, 16); /* a sample is too small to keep more busy */
     f.features = plan->storage.features;
     plan->design.axes = axes;
     plan->design.shrink = 1;
@@ -204,7 +212,8 @@ ibc_status ibc_frame_fit_basis(ibc_plan *plan, const uint8_t *const *rows, int c
     f.mixing = ibc_allocate((int64_t)axes * axes, sizeof(float));
     f.work = ibc_allocate(ibc_blas_eigen_work_doubles(axes), sizeof(double));
     bool allocated = plan->basis && f.projections && f.weights && f.grams && f.mixing && f.work;
-    if (allocated) {
+    ibc_status status = ibc_agree(sample->team, allocated ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK) {
         double stretch = iterate(&f) ? largest_stretch(&f) : INFINITY;
         if (stretch < 2)
             plan->design.shrink = 1 / stretch;
@@ -216,5 +225,5 @@ ibc_status ibc_frame_fit_basis(ibc_plan *plan, const uint8_t *const *rows, int c
     free(f.grams);
     free(f.mixing);
     free(f.work);
-    return allocated ? IBC_OK : IBC_ERROR_MEMORY;
+    return status;
 }

@@ -11,7 +11,8 @@ typedef struct {
     ibc_plan *plan; /* its frame is fitted as far as the filter needs */
     const ibc_workload *workload;
     const uint8_t **rows; /* those that the basis is fitted to, then the trial's */
-    int row_count, fit_count;
+    int row_count;
+    ibc_sample fit;
     ibc_trial *trial;
 
     double listing_cost; /* of the filter whose turn it is */

@@ -1,4 +1,5 @@
-/* Fitting a plan's frame to a sample of stored rows. */
+/* Fitting a plan's frame to a sample of stored rows. The calls that take an ibc_sample are
+ * Collective: every rank must have the design and the centre, and rank 0 gets the outcome. */
 #ifndef IBC_SEARCH_PLAN_FRAME_H
 #define IBC_SEARCH_PLAN_FRAME_H
 
@@ -15,14 +16,12 @@ float ibc_frame_byte_scale(const ibc_plan *plan, const uint8_t *const *rows, int
 double ibc_frame_fit_background(ibc_plan *plan, const uint8_t *const *rows, int count);
 
 /* Sets the basis to `axes` leading principal components, roughly, and proves its shrink. */
-ibc_status ibc_frame_fit_basis(ibc_plan *plan, const uint8_t *const *rows, int count, int axes,
-                               int threads);
+ibc_status ibc_frame_fit_basis(ibc_plan *plan, const ibc_sample *sample, int axes);
 
 /* Needs the centre. */
 ibc_image_layout ibc_frame_find_image(const ibc_plan *plan, const uint8_t *const *rows, int count);
 
 /* Takes as axes the image's widest cosine coefficients, `axes` of them at most. */
-ibc_status ibc_frame_fit_order(ibc_plan *plan, const uint8_t *const *rows, int count, int axes,
-                               int threads);
+ibc_status ibc_frame_fit_order(ibc_plan *plan, const ibc_sample *sample, int axes);
 
 #endif

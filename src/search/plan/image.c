@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "parallel/reduce.h"
 #include "search/filters/dct.h"
 #include "search/filters/projection.h"
 
@@ -25,11 +26,11 @@ typedef struct {
     const ibc_plan *plan;
     const uint8_t *const *rows;
     int count;
-} sample;
+} view;
 
 /* How unlike values are to those `lag` further on: 0 if equal, and about 1 if unrelated. Only every
  * `period`-th value counts, from `phase` on. */
-static double unlikeness(const sample *s, int64_t lag, int period, int phase)
+static double unlikeness(const view *s, int64_t lag, int period, int phase)
 {
     const ibc_plan *plan = s->plan;
     int64_t room = plan->storage.features - lag;
@@ -52,7 +53,7 @@ static double unlikeness(const sample *s, int64_t lag, int period, int phase)
 }
 
 /* The length of a line: the divisor of the row at which values are most alike; 0 if none are. */
-static int64_t find_line(const sample *s)
+static int64_t find_line(const view *s)
 {
     int64_t features = s->plan->storage.features, best = 0;
     double least = 0.5;
@@ -72,7 +73,7 @@ static int64_t find_line(const sample *s)
 }
 
 /* The step from a pixel's last channel to the next pixel is unlike the steps within a pixel. */
-static bool are_interleaved(const sample *s, int channels)
+static bool are_interleaved(const view *s, int channels)
 {
     double least = INFINITY, greatest = 0;
     for (int phase = 0; phase < channels; phase++) {
@@ -84,7 +85,7 @@ static bool are_interleaved(const sample *s, int channels)
 }
 
 /* A pixel is more like itself in the next plane than like one half a plane away. */
-static bool are_planes(const sample *s, int channels)
+static bool are_planes(const view *s, int channels)
 {
     int64_t plane = s->plan->storage.features / channels;
     return unlikeness(s, plane, 1, 0) < 0.5 * unlikeness(s, plane / 2, 1, 0);
@@ -98,7 +99,7 @@ static bool is_usable(ibc_image_layout image)
 
 ibc_image_layout ibc_frame_find_image(const ibc_plan *plan, const uint8_t *const *rows, int count)
 {
-    sample s = {plan, rows, count};
+    view s = {plan, rows, count};
     int line = (int)find_line(&s), lines = line ? (int)(plan->storage.features / line) : 0;
     for (int channels = 3; line && channels <= IBC_DCT_MAX_CHANNELS; channels++) {
         ibc_image_layout interleaved = {lines, line / channels, channels, true};
@@ -125,7 +126,7 @@ static int compare_ranked(const void *a, const void *b)
 }
 
 /* A far outlier counts for no more than a row four times the typical length. */
-static void add_energies(ibc_dct *dct, const uint8_t *row, int size, ranked *ranks,
+static void add_energies(ibc_dct *dct, const uint8_t *row, int size, float *energies,
                          pthread_mutex_t *lock)
 {
     double squares = 0;
@@ -133,33 +134,44 @@ static void add_energies(ibc_dct *dct, const uint8_t *row, int size, ranked *ran
     float weight = (float)(16 / fmax(16, squares));
     pthread_mutex_lock(lock);
     for (int i = 0; i < size; i++)
-        ranks[i].energy += weight * values[i] * values[i];
+        energies[i] += weight * values[i] * values[i];
     pthread_mutex_unlock(lock);
 }
 
-ibc_status ibc_frame_fit_order(ibc_plan *plan, const uint8_t *const *rows, int count, int axes,
-                               int threads)
+static void order_axes(ibc_design *design, const float *energies, int size, ranked *ranks)
 {
-    int size = ibc_dct_size(&plan->design.image);
+    for (int i = 0; i < size; i++)
+        ranks[i] = (ranked){energies[i], i};
+    qsort(ranks, (size_t)size, sizeof *ranks, compare_ranked);
+    for (int axis = 0; axis < design->axes; axis++)
+        design->order[axis] = (uint16_t)ranks[axis].coefficient;
+}
+
+ibc_status ibc_frame_fit_order(ibc_plan *plan, const ibc_sample *sample, int axes)
+{
+    int size = ibc_dct_size(&plan->design.image), count = sample->count;
     int used =
         (int)ibc_min(count, ibc_max(LEAST_ORDER_ROWS, ORDER_VALUES / plan->storage.features));
     plan->design.axes = (int)ibc_min(axes, size);
     ranked *ranks = ibc_allocate(size, sizeof *ranks);
-    ibc_projection *projections = ibc_projections_create(plan, threads);
-    bool allocated = ranks && projections;
-    if (allocated) {
+    float *energies = ibc_allocate(size, sizeof *energies);
+    ibc_projection *projections = ibc_projections_create(plan, sample->threads);
+    ibc_status status =
+        ibc_agree(sample->team, ranks && energies && projections ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK) {
         pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-#pragma omp parallel for num_threads(threads)
-        for (int64_t i = 0; i < used; i++)
-            add_energies(projections[omp_get_thread_num()].dct, rows[i * count / used], size, ranks,
-                         &lock);
-        for (int i = 0; i < size; i++)
-            ranks[i].coefficient = i;
-        qsort(ranks, (size_t)size, sizeof *ranks, compare_ranked);
-        for (int axis = 0; axis < plan->design.axes; axis++)
-            plan->design.order[axis] = (uint16_t)ranks[axis].coefficient;
+        int64_t first = ibc_divide_up((int64_t)sample->own_first * used, count);
+        int64_t end = ibc_divide_up((int64_t)sample->own_end * used, count);
+#pragma omp parallel for num_threads(sample->threads)
+        for (int64_t i = first; i < end; i++)
+            add_energies(projections[omp_get_thread_num()].dct, sample->rows[i * count / used],
+                         size, energies, &lock);
+        ibc_sum_on_first_rank(sample->team, energies, size);
+        if (sample->team->rank == 0)
+            order_axes(&plan->design, energies, size, ranks);
     }
     free(ranks);
+    free(energies);
     free(projections);
-    return allocated ? IBC_OK : IBC_ERROR_MEMORY;
+    return status;
 }

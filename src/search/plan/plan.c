@@ -14,6 +14,32 @@ enum { SHORT_ROW_AXES = 190, SHORT_ROW_BYTES = 1500, LEAST_IMAGE_FEATURES = 256 
 enum { SCAN_CYCLES = 8 }; /* what a cascade costs a pair before any is settled */
 enum { LEAST_TRIAL_ROWS = 96, TRIAL_VALUES = 5 << 20 };
 
+static const ibc_team *team_of(const ibc_choice *choice)
+{
+    return choice->workload->sample.team;
+}
+
+static bool decides(const ibc_choice *choice)
+{
+    return team_of(choice)->rank == 0;
+}
+
+/* Collective. What rank 0 has decided. */
+static int decided(const ibc_choice *choice, int value)
+{
+    ibc_team_broadcast(team_of(choice), &value, sizeof value, 0);
+    return value;
+}
+
+/* Collective. Gives every rank the design and the centre of rank 0. */
+static void share_design(const ibc_choice *choice)
+{
+    ibc_plan *plan = choice->plan;
+    ibc_team_broadcast(team_of(choice), &plan->design, sizeof plan->design, 0);
+    ibc_team_broadcast(team_of(choice), plan->center,
+                       plan->storage.features * (int64_t)sizeof *plan->center, 0);
+}
+
 static bool takes_part(const ibc_choice *choice, int index, ibc_fit fitted, bool is_unusual)
 {
     const ibc_filter *filter = ibc_filter_at(index);
@@ -34,7 +60,7 @@ static void take_forecasts(ibc_choice *choice, ibc_fit fitted)
     ibc_design *design = &choice->plan->design;
     bool is_unusual =
         fitted == IBC_FIT_BASIS && (design->image.lines || design->axes > IBC_MAX_AXES);
-    for (int i = 0; ibc_filter_at(i); i++) {
+    for (int i = 0; decides(choice) && ibc_filter_at(i); i++) {
         if (!takes_part(choice, i, fitted, is_unusual))
             continue;
         design->filter = i;
@@ -61,7 +87,7 @@ static int count_axes(const ibc_choice *choice)
 
 static double cost_of_fitting(const ibc_choice *choice, int axes)
 {
-    double fit_share = 5.0 * choice->fit_count / (double)choice->workload->points;
+    double fit_share = 5.0 * choice->fit.count / (double)choice->workload->points;
     return (1.5 + fit_share) * ibc_cost_of_projection(choice, axes) +
            ibc_cost_per_pair(choice, 2e7 / (double)choice->workload->points);
 }
@@ -85,7 +111,10 @@ static bool cosines_may_pay(const ibc_choice *choice)
 
 static ibc_status weigh_basis(ibc_choice *choice)
 {
-    IBC_TRY(ibc_trial_project(choice->trial, choice->plan, choice->workload->threads));
+    ibc_plan *plan = choice->plan;
+    share_design(choice);
+    ibc_team_broadcast(team_of(choice), plan->basis, ibc_plan_basis_bytes(plan), 0);
+    IBC_TRY(ibc_trial_project(choice->trial, plan));
     take_forecasts(choice, IBC_FIT_BASIS);
     return IBC_OK;
 }
@@ -94,13 +123,14 @@ static ibc_status weigh_basis(ibc_choice *choice)
 static ibc_status weigh_cosines(ibc_choice *choice)
 {
     ibc_plan *plan = choice->plan;
-    plan->design.image = ibc_frame_find_image(plan, choice->rows, choice->row_count);
+    if (decides(choice))
+        plan->design.image = ibc_frame_find_image(plan, choice->rows, choice->row_count);
+    ibc_team_broadcast(team_of(choice), &plan->design.image, sizeof plan->design.image, 0);
     if (!plan->design.image.lines)
         return IBC_OK;
     int axes = (int)ibc_min(ibc_max(plan->storage.row_bytes / 4, IBC_MAX_FINE_DEPTH),
                             IBC_MAX_CASCADE_AXES);
-    IBC_TRY(ibc_frame_fit_order(plan, choice->rows, choice->fit_count, axes,
-                                choice->workload->threads));
+    IBC_TRY(ibc_frame_fit_order(plan, &choice->fit, axes));
     IBC_TRY(weigh_basis(choice));
     plan->design.image = (ibc_image_layout){0};
     plan->design.axes = 0;
@@ -114,7 +144,7 @@ static int count_deep_axes(const ibc_choice *choice)
     if (axes < IBC_MAX_AXES || choice->best.image.lines || !is_basis_wanted(choice, true))
         return 0;
     int64_t most = ibc_min(ibc_min(IBC_MAX_FITTED_AXES, most_axes(choice)),
-                           ibc_min(choice->fit_count, choice->plan->storage.row_bytes / 4));
+                           ibc_min(choice->fit.count, choice->plan->storage.row_bytes / 4));
     double settling = choice->best_search_cost - ibc_cost_of_projection(choice, axes) - SCAN_CYCLES,
            least = 0.9 * choice->best_search_cost;
     int best = 0;
@@ -129,16 +159,14 @@ static int count_deep_axes(const ibc_choice *choice)
 
 static ibc_status weigh_fitted_bases(ibc_choice *choice)
 {
-    int threads = choice->workload->threads;
-    IBC_TRY(ibc_frame_fit_basis(choice->plan, choice->rows, choice->fit_count, count_axes(choice),
-                                threads));
+    IBC_TRY(ibc_frame_fit_basis(choice->plan, &choice->fit, decided(choice, count_axes(choice))));
     IBC_TRY(weigh_basis(choice));
-    int axes = count_deep_axes(choice);
+    int axes = decided(choice, count_deep_axes(choice));
     if (axes <= 0)
         return IBC_OK;
     if (ibc_filter_at(choice->best.filter)->screens) /* its basis is about to go */
         choice->best.cycles_per_pair = choice->best_search_cost = INFINITY;
-    IBC_TRY(ibc_frame_fit_basis(choice->plan, choice->rows, choice->fit_count, axes, threads));
+    IBC_TRY(ibc_frame_fit_basis(choice->plan, &choice->fit, axes));
     return weigh_basis(choice);
 }
 
@@ -146,64 +174,72 @@ static ibc_status weigh_filters(ibc_choice *choice)
 {
     ibc_plan *plan = choice->plan;
     take_forecasts(choice, IBC_FIT_NOTHING);
-    if (isfinite(choice->best_search_cost) && !basis_may_pay(choice) && !cosines_may_pay(choice))
+    if (decided(choice, isfinite(choice->best_search_cost) && !basis_may_pay(choice) &&
+                            !cosines_may_pay(choice)))
         return IBC_OK;
-    ibc_frame_fit_center(plan, choice->rows, choice->row_count);
-    ibc_trial_measure(choice->trial, plan, choice->workload);
-    if (cosines_may_pay(choice))
+    if (decides(choice))
+        ibc_frame_fit_center(plan, choice->rows, choice->row_count);
+    share_design(choice);
+    IBC_TRY(ibc_trial_measure(choice->trial, plan, choice->workload));
+    if (decided(choice, cosines_may_pay(choice)))
         IBC_TRY(weigh_cosines(choice));
     if (choice->best_search_cost > ibc_cost_of_scan(plan->kernel->bytes, plan->storage.features) ||
         !choice->best.image.lines)
         take_forecasts(choice, IBC_FIT_CENTER);
-    return basis_may_pay(choice) ? weigh_fitted_bases(choice) : IBC_OK;
+    return decided(choice, basis_may_pay(choice)) ? weigh_fitted_bases(choice) : IBC_OK;
 }
 
-/* The trial's rows are kept from the fit, which would flatter them. */
-static void split_sample(ibc_choice *choice)
+/* The trial's rows are kept from the fit, which would flatter them. Returns the trial's. */
+static ibc_sample split_sample(ibc_choice *choice)
 {
-    const ibc_workload *workload = choice->workload;
-    int count = choice->row_count,
+    const ibc_sample *all = &choice->workload->sample;
+    int count = all->count,
         held =
             (int)ibc_min(ibc_min(IBC_TRIAL_MAX_ROWS, (count + 2) / 3),
                          ibc_max(LEAST_TRIAL_ROWS, TRIAL_VALUES / choice->plan->storage.features));
     int fit_place = 0, held_place = count - held;
     for (int64_t row = 0; row < count; row++) {
         bool is_held = (row + 1) * held / count > row * held / count;
-        choice->rows[is_held ? held_place++ : fit_place++] = workload->sample[row];
+        choice->rows[is_held ? held_place++ : fit_place++] = all->rows[row];
     }
-    choice->fit_count = (int)ibc_max(fit_place, 1);
-    choice->trial->rows = choice->rows + fit_place;
-    choice->trial->count = held;
+    int first = all->own_first * held / count, end = all->own_end * held / count;
+    choice->fit = (ibc_sample){all->team,
+                               all->threads,
+                               choice->rows,
+                               (int)ibc_max(fit_place, 1),
+                               all->own_first - first,
+                               all->own_end - end};
+    return (ibc_sample){all->team, all->threads, choice->rows + fit_place, held, first, end};
+}
+
+/* Every rank has had the last basis that was fitted, of which a screen takes the leading axes. */
+static void adopt_best(ibc_choice *choice)
+{
+    ibc_plan *plan = choice->plan;
+    plan->design = choice->best;
+    if (decides(choice) && ibc_filter_at(plan->design.filter)->adopt)
+        ibc_filter_at(plan->design.filter)->adopt(choice);
+    share_design(choice);
+    plan->filter = ibc_filter_at(plan->design.filter);
 }
 
 ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_workload *workload)
 {
-    ibc_choice choice = {
-        .plan = plan, .workload = workload, .row_count = (int)workload->sample_rows};
+    ibc_choice choice = {.plan = plan, .workload = workload, .row_count = workload->sample.count};
     choice.best.cycles_per_pair = choice.best_search_cost = INFINITY;
     choice.rows = ibc_allocate(choice.row_count, sizeof *choice.rows);
-    choice.trial = ibc_trial_create(&plan->storage);
+    if (choice.rows)
+        choice.trial = ibc_trial_create(&plan->storage, split_sample(&choice));
     plan->center = ibc_allocate(plan->storage.features, sizeof *plan->center);
-    ibc_status status = IBC_ERROR_MEMORY;
-    if (choice.rows && choice.trial && plan->center) {
-        split_sample(&choice);
+    ibc_status status =
+        ibc_agree(team_of(&choice), choice.trial && plan->center ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
         status = weigh_filters(&choice);
-    }
-    plan->design = choice.best;
-    plan->filter = ibc_filter_at(plan->design.filter);
-    if (status == IBC_OK && plan->filter->adopt)
-        plan->filter->adopt(&choice);
+    if (status == IBC_OK)
+        adopt_best(&choice);
     free(choice.rows);
     ibc_trial_free(choice.trial);
     return status;
-}
-
-ibc_status ibc_plan_allocate(ibc_plan *plan)
-{
-    plan->filter = ibc_filter_at(plan->design.filter);
-    plan->center = ibc_allocate(plan->storage.features, sizeof *plan->center);
-    plan->basis = ibc_allocate(ibc_plan_basis_bytes(plan), 1);
-    return plan->center && plan->basis ? IBC_OK : IBC_ERROR_MEMORY;
 }
 
 void ibc_plan_release(ibc_plan *plan)

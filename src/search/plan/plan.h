@@ -5,6 +5,7 @@
 
 #include "base/record.h"
 #include "dataset/row_type.h"
+#include "parallel/team.h"
 
 typedef struct ibc_filter ibc_filter; /* see filters/filter.h */
 
@@ -75,26 +76,31 @@ static inline int64_t ibc_plan_basis_bytes(const ibc_plan *plan)
                : plan->design.axes * plan->storage.features * (int64_t)sizeof *plan->basis;
 }
 
+/* Stored rows for the ranks to work on together. Rank 0 has them all, and each other rank only its
+ * own: a run that follows those of the lower ranks. */
+typedef struct {
+    const ibc_team *team;
+    int threads;
+    const uint8_t *const *rows;
+    int count, own_first, own_end;
+} ibc_sample;
+
 /* What a plan is chosen for. */
 typedef struct {
     unsigned allowed; /* from ibc_filters_allowed */
     int64_t points;
     int k;
-    int threads;
     int64_t basis_bytes; /* the most that the basis may take */
     /* When rows are streamed, encodings larger than this for each row cannot be kept, and are made
      * `passes` times. Otherwise `passes` is 1. */
     int64_t spare_row_bytes;
     double passes;
-    const uint8_t *const *sample; /* distinct stored rows from all over the data; at least one */
-    int64_t sample_rows;
+    ibc_sample sample; /* distinct rows from all over the data; at least one */
 } ibc_workload;
 
-/* Fills in a plan whose storage and kernel are set. */
+/* Collective. Fills in a plan whose storage and kernel are set. The ranks share the work on the
+ * sample's rows. Rank 0 makes every decision, as other ranks may have other kernels and memory. */
 ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_workload *workload);
-
-/* Takes up a design that came from elsewhere, and makes room for its centre and basis. */
-ibc_status ibc_plan_allocate(ibc_plan *plan);
 
 void ibc_plan_release(ibc_plan *plan);
 

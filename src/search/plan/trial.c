@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/quantile.h"
+#include "base/status.h"
+#include "parallel/gather.h"
 #include "search/filters/projection.h"
 
 #include <math.h>
@@ -33,11 +35,20 @@ static int find_nearest(const float *distances, int count, double *nearest)
     return found;
 }
 
-ibc_trial *ibc_trial_create(const ibc_storage *storage)
+ibc_trial *ibc_trial_create(const ibc_storage *storage, ibc_sample sample)
 {
     int64_t depth =
         ibc_max(IBC_MAX_SLOTS, storage->type == IBC_STORED_BYTES ? 0 : storage->features);
-    return ibc_allocate((int64_t)sizeof(ibc_trial) + (IBC_TRIAL_QUERIES + 1) * depth, 1);
+    ibc_trial *trial =
+        ibc_allocate((int64_t)sizeof(ibc_trial) + (IBC_TRIAL_QUERIES + 1) * depth, 1);
+    if (!trial)
+        return NULL;
+    trial->sample = sample;
+    trial->count = sample.count;
+    trial->queries = (int)ibc_min(
+        ibc_max(LEAST_QUERIES, ibc_min(IBC_TRIAL_QUERIES, QUERY_BYTES / storage->row_bytes)),
+        sample.count);
+    return trial;
 }
 
 void ibc_trial_free(ibc_trial *trial)
@@ -54,21 +65,36 @@ double ibc_trial_nearest(const ibc_trial *trial, int query, int n)
     return found ? nearest[ibc_min(n, found) - 1] : 1;
 }
 
-void ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workload *workload)
+/* `queries` has room for their rows, and `found` for each row's distances to them. */
+static ibc_status measure_distances(ibc_trial *trial, const ibc_plan *plan, uint8_t *queries,
+                                    float *found)
 {
-    trial->queries = (int)ibc_min(
-        ibc_max(LEAST_QUERIES, ibc_min(IBC_TRIAL_QUERIES, QUERY_BYTES / plan->storage.row_bytes)),
-        trial->count);
-#pragma omp parallel for num_threads(workload->threads)
-    for (int row = 0; row < trial->count; row++)
-        for (int query = 0; query < trial->queries; query++) {
+    const ibc_sample *sample = &trial->sample;
+    int64_t bytes = plan->storage.row_bytes, count = trial->queries;
+    int own = sample->own_end - sample->own_first;
+    for (int query = 0; sample->team->rank == 0 && query < count; query++)
+        memcpy(queries + query * bytes, sample->rows[ibc_trial_query_row(trial, query)],
+               (size_t)bytes);
+    ibc_team_broadcast(sample->team, queries, count * bytes, 0);
+#pragma omp parallel for num_threads(sample->threads)
+    for (int row = 0; row < own; row++)
+        for (int query = 0; query < count; query++) {
             ibc_row_pair pair =
-                ibc_lone_pair(trial->rows[ibc_trial_query_row(trial, query)], trial->rows[row]);
+                ibc_lone_pair(queries + query * bytes, sample->rows[sample->own_first + row]);
             ibc_list_entry entry =
                 ibc_stored_distance(&plan->storage, plan->kernel->routines, &pair);
-            double distance = sqrt(entry.squared) * plan->design.gain;
-            trial->distances[query][row] = (float)fmin(distance, 0x1p60);
+            found[row * count + query] =
+                (float)fmin(sqrt(entry.squared) * plan->design.gain, 0x1p60);
         }
+    IBC_TRY(ibc_team_collect(sample->team, found, own, count * (int64_t)sizeof *found));
+    for (int row = 0; sample->team->rank == 0 && row < trial->count; row++)
+        for (int query = 0; query < count; query++)
+            trial->distances[query][row] = found[row * count + query];
+    return IBC_OK;
+}
+
+static void find_reaches(ibc_trial *trial, const ibc_plan *plan, const ibc_workload *workload)
+{
     int terms = 0;
     double logs = 0, sorted[IBC_TRIAL_QUERIES];
     for (int query = 0; query < trial->queries; query++) {
@@ -88,6 +114,22 @@ void ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workloa
     trial->typical_reach = fmax(ibc_quantile(sorted, trial->queries, 0.5), 0x1p-30);
 }
 
+ibc_status ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workload *workload)
+{
+    const ibc_team *team = trial->sample.team;
+    uint8_t *queries =
+        ibc_allocate_bulk(trial->queries * plan->storage.row_bytes + IBC_OVERREAD_BYTES, 1);
+    float *found = ibc_allocate((int64_t)trial->count * trial->queries, sizeof *found);
+    ibc_status status = ibc_agree(team, queries && found ? IBC_OK : IBC_ERROR_MEMORY);
+    if (status == IBC_OK)
+        status = measure_distances(trial, plan, queries, found);
+    if (status == IBC_OK && team->rank == 0)
+        find_reaches(trial, plan, workload);
+    free(queries);
+    free(found);
+    return status;
+}
+
 static void measure_spreads(ibc_trial *trial)
 {
     memset(trial->spreads, 0, sizeof trial->spreads);
@@ -101,28 +143,35 @@ static void measure_spreads(ibc_trial *trial)
         trial->spreads[axis] = sqrt(trial->spreads[axis]);
 }
 
-ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan, int threads)
+ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan)
 {
+    const ibc_sample *sample = &trial->sample;
+    const ibc_team *team = sample->team;
     size_t axes = (size_t)(trial->axes = plan->design.axes);
-    threads = (int)ibc_min(threads, 8);
+    int threads = (int)ibc_min(sample->threads, 8), own = sample->own_end - sample->own_first;
     free(trial->coordinates);
-    trial->coordinates = ibc_allocate(trial->count, axes * sizeof(float));
+    trial->coordinates =
+        ibc_allocate_bulk(team->rank == 0 ? trial->count : own, axes * sizeof(float));
     ibc_projection *projections = ibc_projections_create(plan, threads);
-    bool allocated = trial->coordinates && projections;
-    int step = allocated ? (int)ibc_min(projections->capacity, IBC_PROJECT_ROWS / 2) : 1;
+    ibc_status status =
+        ibc_agree(team, trial->coordinates && projections ? IBC_OK : IBC_ERROR_MEMORY);
+    int step = status == IBC_OK ? (int)ibc_min(projections->capacity, IBC_PROJECT_ROWS / 2) : 1;
 #pragma omp parallel for num_threads(threads)
-    for (int first = 0; first < (allocated ? trial->count : 0); first += step) {
+    for (int first = 0; first < (status == IBC_OK ? own : 0); first += step) {
         ibc_projection *projection = &projections[omp_get_thread_num()];
-        int count = (int)ibc_min(step, trial->count - first);
-        ibc_project_rows(plan, trial->rows + first, count, projection);
+        int count = (int)ibc_min(step, own - first);
+        ibc_project_rows(plan, sample->rows + sample->own_first + first, count, projection);
         memcpy(trial->coordinates + first * axes, projection->coordinates,
                count * axes * sizeof(float));
         memcpy(trial->squares + first, projection->squares, (size_t)count * sizeof(double));
     }
     free(projections);
-    if (allocated)
+    IBC_TRY(status);
+    IBC_TRY(ibc_team_collect(team, trial->coordinates, own, (int64_t)(axes * sizeof(float))));
+    IBC_TRY(ibc_team_collect(team, trial->squares, own, sizeof *trial->squares));
+    if (team->rank == 0)
         measure_spreads(trial);
-    return allocated ? IBC_OK : IBC_ERROR_MEMORY;
+    return IBC_OK;
 }
 
 double ibc_trial_residual(const ibc_trial *trial, int axes)

@@ -7,8 +7,8 @@
 enum { IBC_TRIAL_QUERIES = 48, IBC_TRIAL_MAX_ROWS = 768 };
 
 typedef struct {
-    const uint8_t *const *rows;
-    int count, queries;
+    ibc_sample sample;
+    int count, queries; /* of its rows, and of those that seek among them */
 
     /* In the filter's lengths. Each query's reach is what it would be in the whole data set. */
     float distances[IBC_TRIAL_QUERIES][IBC_TRIAL_MAX_ROWS];
@@ -26,12 +26,12 @@ typedef struct {
 } ibc_trial;
 
 /* NULL if memory ran out. */
-ibc_trial *ibc_trial_create(const ibc_storage *storage);
+ibc_trial *ibc_trial_create(const ibc_storage *storage, ibc_sample sample);
 void ibc_trial_free(ibc_trial *trial);
 
-/* Its rows and count must be set. */
-void ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workload *workload);
-ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan, int threads);
+/* Collective. Every rank must have the plan's frame, and rank 0's trial gets the outcome. */
+ibc_status ibc_trial_measure(ibc_trial *trial, const ibc_plan *plan, const ibc_workload *workload);
+ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan);
 
 static inline const float *ibc_trial_coordinates(const ibc_trial *trial, int row)
 {

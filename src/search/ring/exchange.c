@@ -8,11 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The messages that a rank waits for. Replies come first, as each frees a packet to be sent. */
+/* The messages that a rank waits for. Those that others wait on in turn come first. */
 enum {
-    REPLIES = 0,
-    PACKETS = REPLIES + IBC_MAX_OUTGOING_PACKETS,
-    CHILDREN_DONE = PACKETS + IBC_INCOMING_PACKETS,
+    WISHES = 0,
+    REPLIES = WISHES + IBC_MAX_OUTGOING_PACKETS,
+    ROWS = REPLIES + IBC_MAX_OUTGOING_PACKETS,
+    PACKETS = ROWS + IBC_MAX_INCOMING_PACKETS,
+    CHILDREN_DONE = PACKETS + IBC_MAX_INCOMING_PACKETS,
     ALL_DONE = CHILDREN_DONE + 2,
     AWAITED
 };
@@ -23,7 +25,6 @@ typedef struct {
     ibc_sender sender;
     ibc_tours tours;
     ibc_transfer awaited[AWAITED];
-    ibc_transfer sending[IBC_MAX_OUTGOING_PACKETS], replying[IBC_INCOMING_PACKETS];
     int unanswered;
 } trading;
 
@@ -38,10 +39,46 @@ static int64_t packet_bytes(const ibc_exchange *exchange)
     return ibc_block_bytes(nearest->plan, nearest->goal, exchange->layout->packet_rows, true);
 }
 
+static int64_t wanted_bytes(const ibc_block *packet)
+{
+    return ibc_divide_up(packet->header->count, 64) * (int64_t)sizeof(uint64_t);
+}
+
+static int64_t row_bytes(const ibc_exchange *exchange, int64_t rows)
+{
+    return ibc_round_up(rows * exchange->nearest->plan->storage.row_bytes, 8);
+}
+
+/* A host's two answers come in order under one tag. The rows go the other way. */
+static int rows_tag(const ibc_block *packet)
+{
+    return (int)packet->header->reply_tag + IBC_MAX_OUTGOING_PACKETS;
+}
+
+static ibc_status start_berths(const ibc_exchange *exchange, ibc_berth *berths, int64_t count)
+{
+    const ibc_nearest *nearest = exchange->nearest;
+    int64_t rows = exchange->layout->packet_rows;
+    for (ibc_berth *berth = berths; berth < berths + count; berth++) {
+        berth->sending = IBC_NO_TRANSFER;
+        berth->wanted = ibc_allocate(ibc_divide_up(rows, 64), sizeof *berth->wanted);
+        if (!berth->wanted)
+            return IBC_ERROR_MEMORY;
+        IBC_TRY(ibc_block_allocate(&berth->packet, nearest->plan, nearest->goal, rows, true));
+    }
+    return IBC_OK;
+}
+
+static void release_berths(ibc_berth *berths, int count)
+{
+    for (int i = 0; i < count; i++) {
+        ibc_block_release(&berths[i].packet);
+        free(berths[i].wanted);
+    }
+}
+
 ibc_status ibc_exchange_start(ibc_exchange *exchange)
 {
-    const ibc_plan *plan = exchange->nearest->plan;
-    const ibc_goal *goal = exchange->nearest->goal;
     const ibc_layout *layout = exchange->layout;
     int64_t rows = layout->packet_rows;
     if (rows == 0)
@@ -49,10 +86,8 @@ ibc_status ibc_exchange_start(ibc_exchange *exchange)
     if (ibc_max(packet_bytes(exchange), list_bytes(exchange, rows)) > IBC_MESSAGE_LIMIT)
         return IBC_FAIL(IBC_ERROR_INPUT, "the rows are too long to be sent between ranks in "
                                          "packets of 16G; lower --block-rows, or use one rank");
-    for (int i = 0; i < IBC_INCOMING_PACKETS; i++)
-        IBC_TRY(ibc_block_allocate(&exchange->incoming[i], plan, goal, rows, true));
-    for (int i = 0; i < layout->outgoing_packets; i++)
-        IBC_TRY(ibc_block_allocate(&exchange->outgoing[i], plan, goal, rows, true));
+    IBC_TRY(start_berths(exchange, exchange->incoming, layout->incoming_packets));
+    IBC_TRY(start_berths(exchange, exchange->outgoing, layout->outgoing_packets));
     exchange->regions = ibc_allocate(exchange->team->size, sizeof *exchange->regions);
     exchange->hosts =
         ibc_allocate(exchange->team->size * layout->outgoing_packets, sizeof *exchange->hosts);
@@ -66,10 +101,8 @@ ibc_status ibc_exchange_start(ibc_exchange *exchange)
 
 void ibc_exchange_release(ibc_exchange *exchange)
 {
-    for (int i = 0; i < IBC_INCOMING_PACKETS; i++)
-        ibc_block_release(&exchange->incoming[i]);
-    for (int i = 0; i < IBC_MAX_OUTGOING_PACKETS; i++)
-        ibc_block_release(&exchange->outgoing[i]);
+    release_berths(exchange->incoming, IBC_MAX_INCOMING_PACKETS);
+    release_berths(exchange->outgoing, IBC_MAX_OUTGOING_PACKETS);
     free(exchange->regions);
     free(exchange->hosts);
     free(exchange->summaries);
@@ -115,23 +148,56 @@ static int wait_for_one(trading *t, ibc_transfer *messages, int count, int *from
     return index;
 }
 
+/* Waits until the berth's last message has left, whose buffer may then be changed. */
+static void finish_sending(ibc_berth *berth)
+{
+    if (berth->sending != IBC_NO_TRANSFER)
+        ibc_wait_for_one(&berth->sending, 1, NULL);
+}
+
+static void send_on(trading *t, ibc_berth *berth, const void *data, int64_t bytes, int tag)
+{
+    finish_sending(berth);
+    ibc_start_send(t->exchange->team, data, bytes, berth->peer, tag, &berth->sending);
+}
+
+/* Both answers are expected from the start, so that a host never waits to be rid of one. */
 static void send_packet(trading *t, int slot, int64_t count, int host)
 {
     ibc_exchange *exchange = t->exchange;
     const ibc_plan *plan = exchange->nearest->plan;
     const ibc_goal *goal = exchange->nearest->goal;
-    ibc_block *packet = &exchange->outgoing[slot];
-    if (packet->header->count == count &&
-        memcmp(packet->offsets, exchange->positions, (size_t)count * sizeof *packet->offsets) == 0)
+    ibc_berth *berth = &exchange->outgoing[slot];
+    ibc_block *packet = &berth->packet;
+    if (packet->header->count == count && memcmp(packet->offsets, exchange->positions,
+                                                 (size_t)count * sizeof *packet->offsets) == 0) {
         ibc_packet_refresh(packet, t->sender.block);
-    else
+    } else {
         ibc_packet_fill(packet, plan, goal, t->sender.block, exchange->positions, count);
+        if (!exchange->layout->sends_codes_first)
+            ibc_packet_add_rows(packet, plan, t->sender.block, NULL);
+    }
     packet->header->reply_tag = IBC_TAG_REPLY + slot;
+    berth->peer = host;
+    int64_t bytes = ibc_packet_open(packet, plan, goal);
+    if (exchange->layout->sends_codes_first) {
+        bytes = packet->values - packet->buffer;
+        ibc_start_receive(exchange->team, berth->wanted, wanted_bytes(packet), host,
+                          IBC_TAG_REPLY + slot, &t->awaited[WISHES + slot]);
+    }
     ibc_start_receive(exchange->team, packet->lists, list_bytes(exchange, count), host,
                       IBC_TAG_REPLY + slot, &t->awaited[REPLIES + slot]);
-    ibc_start_send(exchange->team, packet->buffer, ibc_packet_open(packet, plan, goal), host,
-                   IBC_TAG_PACKET, &t->sending[slot]);
+    send_on(t, berth, packet->buffer, bytes, IBC_TAG_PACKET);
     t->unanswered++;
+}
+
+static void send_wanted_rows(trading *t, int slot)
+{
+    ibc_berth *berth = &t->exchange->outgoing[slot];
+    ibc_block *packet = &berth->packet;
+    int64_t count = ibc_packet_add_rows(packet, t->sender.plan, t->sender.block, berth->wanted);
+    if (count > 0)
+        send_on(t, berth, packet->values, row_bytes(t->exchange, count), rows_tag(packet));
 }
 
 static void send_next_packet(trading *t, int slot)
@@ -150,28 +216,54 @@ static void send_next_packet(trading *t, int slot)
 
 static void take_reply(trading *t, int slot)
 {
-    const ibc_nearest *nearest = t->exchange->nearest;
-    const ibc_block *packet = &t->exchange->outgoing[slot];
-    ibc_block *block = t->trade->outgoing;
-    int64_t k = nearest->goal->k, length = ibc_goal_list_length(nearest->goal);
-    for (int64_t at = 0; length > 0 && at < packet->header->count; at++) {
-        const ibc_list_entry *found = packet->lists + at * length;
-        int64_t position = packet->offsets[at];
-        if (isinf(found[0].squared) && (k == length || isinf(found[k].squared)))
-            continue;
-        ibc_merge_list(nearest->goal, block->lists + ibc_block_slot(block, position) * length,
-                       found);
-        ibc_reaches_from_list(block, nearest->plan, nearest->goal, position);
-    }
-    wait_for_one(t, &t->sending[slot], 1, NULL);
+    const ibc_block *packet = &t->exchange->outgoing[slot].packet;
+    ibc_take_lists(t->exchange->nearest, t->trade->outgoing, packet, 0, packet->header->count);
+    if (t->awaited[WISHES + slot] != IBC_NO_TRANSFER) /* for no rows, and not yet noticed */
+        ibc_wait_for_one(&t->awaited[WISHES + slot], 1, NULL);
+    finish_sending(&t->exchange->outgoing[slot]);
     t->unanswered--;
 }
 
 static void expect_packet(trading *t, int slot)
 {
-    ibc_start_receive(t->exchange->team, t->exchange->incoming[slot].buffer,
+    ibc_start_receive(t->exchange->team, t->exchange->incoming[slot].packet.buffer,
                       packet_bytes(t->exchange), IBC_ANY_RANK, IBC_TAG_PACKET,
                       &t->awaited[PACKETS + slot]);
+}
+
+static void reply(trading *t, int slot)
+{
+    ibc_berth *berth = &t->exchange->incoming[slot];
+    const ibc_block *packet = &berth->packet;
+    ibc_queue_release(&berth->waiting);
+    send_on(t, berth, packet->lists, list_bytes(t->exchange, packet->header->count),
+            (int)packet->header->reply_tag);
+    expect_packet(t, slot);
+}
+
+/* A full queue means that reaches are still wide. The packet is then searched with all its rows. */
+static void ask_for_rows(trading *t, int slot)
+{
+    ibc_berth *berth = &t->exchange->incoming[slot];
+    const ibc_block *packet = &berth->packet;
+    memset(berth->wanted, ibc_queue_is_full(&berth->waiting) ? UINT8_MAX : 0,
+           (size_t)wanted_bytes(packet));
+    ibc_queue_mark_points(&berth->waiting, berth->wanted);
+    if (berth->waiting.count > 0)
+        ibc_start_receive(t->exchange->team, packet->values,
+                          row_bytes(t->exchange, packet->header->count), berth->peer,
+                          rows_tag(packet), &t->awaited[ROWS + slot]);
+    send_on(t, berth, berth->wanted, wanted_bytes(packet), (int)packet->header->reply_tag);
+}
+
+static void take_rows(trading *t, int slot)
+{
+    ibc_berth *berth = &t->exchange->incoming[slot];
+    if (ibc_queue_is_full(&berth->waiting))
+        t->trade->visit(t->trade->user, &berth->packet, berth->peer, NULL);
+    else
+        t->trade->settle(t->trade->user, &berth->waiting);
+    reply(t, slot);
 }
 
 /* A packet brings its points' reaches but not their lists, which start empty here. */
@@ -179,15 +271,18 @@ static void host_packet(trading *t, int slot, int from)
 {
     ibc_exchange *exchange = t->exchange;
     const ibc_goal *goal = exchange->nearest->goal;
-    ibc_block *packet = &exchange->incoming[slot];
-    int64_t count = packet->header->count;
+    ibc_berth *berth = &exchange->incoming[slot];
+    ibc_block *packet = &berth->packet;
+    bool lacks_rows = exchange->layout->sends_codes_first;
     ibc_packet_open(packet, exchange->nearest->plan, goal);
-    wait_for_one(t, &t->replying[slot], 1, NULL);
-    ibc_lists_clear(packet->lists, count * ibc_goal_list_length(goal));
-    t->trade->visit(t->trade->user, packet, from);
-    ibc_start_send(exchange->team, packet->lists, list_bytes(exchange, count), from,
-                   (int)packet->header->reply_tag, &t->replying[slot]);
-    expect_packet(t, slot);
+    finish_sending(berth);
+    berth->peer = from;
+    ibc_lists_clear(packet->lists, packet->header->count * ibc_goal_list_length(goal));
+    t->trade->visit(t->trade->user, packet, from, lacks_rows ? &berth->waiting : NULL);
+    if (lacks_rows)
+        ask_for_rows(t, slot);
+    if (berth->waiting.count == 0)
+        reply(t, slot);
 }
 
 static void signal_done(trading *t, int rank)
@@ -226,9 +321,13 @@ static void serve_until_all_are_done(trading *t)
             busy--;
         } else if (event >= PACKETS) {
             host_packet(t, event - PACKETS, from);
-        } else {
+        } else if (event >= ROWS) {
+            take_rows(t, event - ROWS);
+        } else if (event >= REPLIES) {
             take_reply(t, event - REPLIES);
             send_next_packet(t, event - REPLIES);
+        } else {
+            send_wanted_rows(t, event - WISHES);
         }
     }
     for (int i = 0; i < children; i++)
@@ -243,20 +342,18 @@ void ibc_exchange_trade(ibc_exchange *exchange, const ibc_trade *trade)
                             margin_reach(nearest), nearest->other_cap}};
     for (int i = 0; i < AWAITED; i++)
         t.awaited[i] = IBC_NO_TRANSFER;
-    for (int slot = 0; slot < IBC_INCOMING_PACKETS; slot++) {
-        t.replying[slot] = IBC_NO_TRANSFER;
+    for (int slot = 0; slot < exchange->layout->incoming_packets; slot++)
         expect_packet(&t, slot);
-    }
     share_regions(exchange, trade);
     t.tours = (ibc_tours){&t.sender,    exchange->regions, exchange->layout,
                           trade->hosts, trade->host_count, .hosts = exchange->hosts};
     for (int slot = 0; slot < exchange->layout->outgoing_packets; slot++) {
-        exchange->outgoing[slot].header->count = 0; /* it was another block's */
+        exchange->outgoing[slot].packet.header->count = 0; /* it was another block's */
         send_next_packet(&t, slot);
     }
     serve_until_all_are_done(&t);
-    for (int slot = 0; slot < IBC_INCOMING_PACKETS; slot++) {
-        wait_for_one(&t, &t.replying[slot], 1, NULL);
+    for (int slot = 0; slot < exchange->layout->incoming_packets; slot++) {
+        finish_sending(&exchange->incoming[slot]);
         ibc_cancel_receive(&t.awaited[PACKETS + slot]);
     }
 }

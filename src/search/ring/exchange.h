@@ -1,11 +1,24 @@
 /* Sends a block's points, in packets, to the ranks where they can matter. A rank searches packets
  * in the order in which they come, and sends back what it found, so no rank waits for one that is
- * busy while it has other work. */
+ * busy while it has other work.
+ *
+ * If codes go first, the host answers a packet with the points that have pairs left, and their
+ * owner sends those rows. Meanwhile the host searches other packets. */
 #ifndef IBC_SEARCH_RING_EXCHANGE_H
 #define IBC_SEARCH_RING_EXCHANGE_H
 
 #include "parallel/transfer.h"
+#include "search/block/queue.h"
 #include "search/ring/tours.h"
+
+/* Room for one packet under way, on its owner's rank or on its host's. */
+typedef struct {
+    ibc_block packet;
+    uint64_t *wanted; /* the points, as bits, whose rows the host asks for */
+    int peer;
+    ibc_transfer sending;
+    ibc_queue waiting; /* on the host: the pairs that need those rows */
+} ibc_berth;
 
 typedef struct {
     const ibc_team *team;
@@ -14,7 +27,7 @@ typedef struct {
     int threads;
 
     double waited_seconds;
-    ibc_block incoming[IBC_INCOMING_PACKETS], outgoing[IBC_MAX_OUTGOING_PACKETS];
+    ibc_berth incoming[IBC_MAX_INCOMING_PACKETS], outgoing[IBC_MAX_OUTGOING_PACKETS];
     ibc_regions *regions;          /* of every rank */
     ibc_host *hosts;               /* room for the tours */
     ibc_bucket_summary *summaries; /* of one block */
@@ -31,7 +44,9 @@ typedef struct {
     ibc_block *outgoing; /* NULL if there are no hosts */
     const int *hosts;    /* the ranks that are to meet it, in turn */
     int host_count;
-    void (*visit)(void *user, ibc_block *packet, int from);
+    /* As ibc_join, or given `waiting` as ibc_join_codes; and as ibc_join_rows. */
+    void (*visit)(void *user, ibc_block *packet, int from, ibc_queue *waiting);
+    void (*settle)(void *user, ibc_queue *waiting);
     void *user;
 } ibc_trade;
 

@@ -10,8 +10,7 @@
 
 enum {
     MAX_BLOCK_ROWS = 1 << 27,
-    ROUND_SECONDS = 60, /* at most, between two chances to checkpoint */
-    LEAST_PACKETS = 6,
+    ROUND_SECONDS = 60,   /* at most, between two chances to checkpoint */
     SHARD_ROW_BYTES = 14, /* a row's label, anchor flag and repeats */
     MOVED_ROW_BYTES = 64, /* its number and route, and its place while space is divided */
     PACKET_BYTES_PER_THREAD = 4 << 20,
@@ -54,15 +53,24 @@ static int64_t rows_for_pace(const sizing *m, const ibc_execution *execution)
     return (int64_t)fmin(MAX_BLOCK_ROWS, fmax(rows, 2 * IBC_BUCKET_ROWS));
 }
 
-/* A power of two of buckets, so that a packet is compact in space. */
+/* Enough to keep the ranks busy. Where each piece goes to very many, fewer and larger ones do. */
+static int64_t least_pieces(const sizing *m)
+{
+    enum { PIECES = 6, PIECES_FOR_ALL_RANKS = 128 };
+    return m->plan->filter->search_index
+               ? PIECES
+               : ibc_min(PIECES, ibc_divide_up(PIECES_FOR_ALL_RANKS, m->size->ranks));
+}
+
+/* The whole block, or else a power of two of buckets, which is compact in space. */
 static int64_t packet_rows_for(const sizing *m, int64_t block_rows)
 {
-    int64_t most = ibc_min(block_rows / LEAST_PACKETS,
+    int64_t most = ibc_min(block_rows / least_pieces(m),
                            (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads /
                                (m->plan->holds_codes_only
                                     ? ibc_max(m->plan->design.axes, m->plan->design.depth)
                                     : m->plan->storage.row_bytes));
-    int64_t rows = IBC_BUCKET_ROWS;
+    int64_t rows = most == block_rows ? most : IBC_BUCKET_ROWS;
     while (2 * rows <= most)
         rows *= 2;
     return m->size->ranks == 1 ? 0 : ibc_min(rows, block_rows);
@@ -81,6 +89,17 @@ static double round_pairs(const sizing *m, int64_t block_rows)
     return m->plan->filter->search_index ? 1e18 : ratio * ratio * ROUND_SECONDS / pace_seconds(m);
 }
 
+/* An index's packets are quickly served, so it takes more of them to keep the ranks busy. A packet
+ * that waits for its rows takes up room on its host. */
+static void count_packets(const sizing *m, bool streams, ibc_layout *layout)
+{
+    const ibc_filter *filter = m->plan->filter;
+    int64_t usual = streams ? 2 : ibc_min(m->size->ranks, IBC_MAX_INCOMING_PACKETS);
+    layout->sends_codes_first = filter->queues_pairs && !m->plan->holds_codes_only;
+    layout->outgoing_packets = filter->search_index && !streams ? IBC_MAX_OUTGOING_PACKETS : usual;
+    layout->incoming_packets = layout->sends_codes_first ? usual : 2;
+}
+
 /* Cuts the shards evenly, and leaves two slots beside the panel: for a visitor, and for the next
  * block as it is read. */
 static ibc_layout lay_out(const sizing *m, int64_t most_rows, int64_t slots, bool keeps_encodings)
@@ -96,17 +115,14 @@ static ibc_layout lay_out(const sizing *m, int64_t most_rows, int64_t slots, boo
     layout.round_steps =
         ibc_min(m->size->ranks,
                 ibc_max(1, (int64_t)round_pairs(m, layout.block_rows) / layout.panel_blocks));
-    /* An index's packets are quickly served, so it takes more of them to keep the ranks busy. */
-    layout.outgoing_packets = m->plan->filter->search_index ? IBC_MAX_OUTGOING_PACKETS : 4;
-    if (slots < layout.blocks)
-        layout.outgoing_packets = 2;
+    count_packets(m, slots < layout.blocks, &layout);
     layout.keeps_encodings = keeps_encodings || slots >= layout.blocks;
     int64_t encoded = layout.keeps_encodings ? layout.blocks : layout.value_slots;
     layout.memory_bytes =
         m->fixed_bytes + encoded * ibc_block_bytes(m->plan, m->goal, layout.block_rows, false) +
         layout.block_rows * (layout.value_slots * m->plan->storage.row_bytes +
                              (m->plan->filter->search_index ? 0 : ORDERING_ROW_BYTES)) +
-        (IBC_INCOMING_PACKETS + layout.outgoing_packets) *
+        (layout.incoming_packets + layout.outgoing_packets) *
             (ibc_block_bytes(m->plan, m->goal, layout.packet_rows, true) +
              list_bytes(m, layout.packet_rows));
     return layout;
@@ -210,9 +226,9 @@ static bool lay_out_codes(sizing m, int64_t budget, ibc_layout *layout)
     return spare >= ibc_max(budget / 16, least);
 }
 
-ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
-                             const ibc_execution *execution, const ibc_job_size *size,
-                             ibc_layout *layout)
+static ibc_status lay_out_blocks(const ibc_plan *plan, const ibc_goal *goal,
+                                 const ibc_execution *execution, const ibc_job_size *size,
+                                 ibc_layout *layout)
 {
     sizing m = {.plan = plan, .goal = goal, .size = size, .held_rows = size->shard_rows};
     m.fixed_bytes = fixed_bytes(&m);
@@ -237,4 +253,33 @@ ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
                     "but has %.0fM; raise --memory or the job's memory, or use more nodes",
                     size->name, ceil((double)layout->memory_bytes / 0x1p20),
                     (double)budget / 0x1p20);
+}
+
+/* Hubs serve guesses. They take only spare memory, and no more than two ranks' shares of it. */
+static void add_hubs(ibc_plan plan, const ibc_goal *goal, int64_t points, int64_t budget,
+                     ibc_layout *layout)
+{
+    enum { POINTS_PER_HUB = 16, MOST_HUBS = 4096, MOST_BYTES = 256 << 20 };
+    int64_t length = ibc_goal_list_length(goal);
+    if (!plan.filter->guess || layout->blocks > 1 || length > IBC_MAX_GUESSES)
+        return;
+    plan.holds_codes_only = layout->fetch_bytes > 0;
+    int64_t bytes =
+        2 * (ibc_point_record_bytes(&plan, goal) + length * (int64_t)sizeof(ibc_list_entry)) +
+        ibc_packet_row_bytes(&plan);
+    int64_t hubs = ibc_min(ibc_min(points / POINTS_PER_HUB, MOST_HUBS),
+                           ibc_min(2 * layout->block_rows,
+                                   ibc_min(budget - layout->memory_bytes, MOST_BYTES) / bytes));
+    layout->hubs = hubs > 2 * length ? hubs : 0;
+    layout->memory_bytes += layout->hubs * bytes;
+}
+
+ibc_status ibc_layout_choose(const ibc_plan *plan, const ibc_goal *goal,
+                             const ibc_execution *execution, const ibc_job_size *size,
+                             ibc_layout *layout)
+{
+    IBC_TRY(lay_out_blocks(plan, goal, execution, size, layout));
+    if (size->ranks > 1)
+        add_hubs(*plan, goal, size->points, execution->memory_bytes, layout);
+    return IBC_OK;
 }

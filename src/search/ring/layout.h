@@ -6,17 +6,19 @@
 #include "dataset/points.h"
 #include "search/block/block.h"
 
-enum { IBC_INCOMING_PACKETS = 2, IBC_MAX_OUTGOING_PACKETS = 8 };
+enum { IBC_MAX_INCOMING_PACKETS = 4, IBC_MAX_OUTGOING_PACKETS = 8 };
 
 typedef struct {
-    int64_t cells;            /* of space, for each rank; 0 if rows stay where they were read */
-    int64_t blocks;           /* on each rank */
-    int64_t block_rows;       /* at most */
-    int64_t packet_rows;      /* 0 on a single rank */
-    int64_t outgoing_packets; /* under way at a time */
-    int64_t round_steps;      /* a block visits this many ranks between two chances to checkpoint */
-    int64_t panel_blocks;     /* a visitor meets this many of a rank's blocks at a time */
-    int64_t pace_blocks;      /* or on its own rank, this many: a few seconds' work */
+    int64_t cells;       /* of space, for each rank; 0 if rows stay where they were read */
+    int64_t blocks;      /* on each rank */
+    int64_t block_rows;  /* at most */
+    int64_t hubs;        /* the most that are copied to every rank; see hubs.h */
+    int64_t packet_rows; /* 0 on a single rank */
+    int64_t outgoing_packets, incoming_packets; /* under way at a time */
+    bool sends_codes_first;                     /* and then only the rows that a host asks for */
+    int64_t round_steps;  /* a block visits this many ranks between two chances to checkpoint */
+    int64_t panel_blocks; /* a visitor meets this many of a rank's blocks at a time */
+    int64_t pace_blocks;  /* or on its own rank, this many: a few seconds' work */
     int64_t value_slots;  /* blocks whose rows are in memory; fewer than `blocks` when streaming */
     bool keeps_encodings; /* every block stays encoded, even while its rows are not in memory */
     int64_t fetch_bytes;  /* if not 0, blocks hold codes only, and this much is for fetched rows */

@@ -8,6 +8,7 @@
 #include "search/ring/block_cache.h"
 #include "search/ring/closest.h"
 #include "search/ring/exchange.h"
+#include "search/ring/hubs.h"
 #include "search/ring/schedule.h"
 
 #include <math.h>
@@ -69,7 +70,7 @@ static double list_residents(ring *r, int step, int *count)
     return work;
 }
 
-static void visit(void *user, ibc_block *visitor, int from)
+static void visit(void *user, ibc_block *visitor, int from, ibc_queue *waiting)
 {
     ring *r = user;
     int count = 0;
@@ -78,8 +79,17 @@ static void visit(void *user, ibc_block *visitor, int from)
         work * (double)visitor->header->count / (double)r->schedule.layout->block_rows;
     r->nudged_at = omp_get_wtime();
     if (r->joined == IBC_OK)
-        r->joined = ibc_join(&r->joiner, visitor, r->residents, count);
-    r->done_work += r->current_work;
+        r->joined = waiting ? ibc_join_codes(&r->joiner, visitor, r->residents, count, waiting)
+                            : ibc_join(&r->joiner, visitor, r->residents, count);
+    if (!waiting || !ibc_queue_is_full(waiting))
+        r->done_work += r->current_work;
+}
+
+static void settle(void *user, ibc_queue *waiting)
+{
+    ring *r = user;
+    if (r->joined == IBC_OK)
+        r->joined = ibc_join_rows(&r->joiner, waiting);
 }
 
 static bool is_needed_here(const ring *r, int64_t home)
@@ -110,9 +120,10 @@ static ibc_status fetch_blocks(ring *r, ibc_trade *trade)
     ibc_round round = r->round, next = round;
     ibc_block_cache_pin(&r->cache, round.panel_first, round.panel_end, round.visitor);
     r->joiner.indexed = NULL;
-    *trade = (ibc_trade){
-        r->homes, (int)(round.home_end - round.home_first), NULL, r->hosts, list_hosts(r), visit,
-        r};
+    *trade = (ibc_trade){r->homes,      (int)(round.home_end - round.home_first),
+                         NULL,          r->hosts,
+                         list_hosts(r), visit,
+                         settle,        r};
     for (int64_t home = round.home_first; home < round.home_end; home++) {
         r->homes[home - round.home_first] = NULL;
         if (is_needed_here(r, home))
@@ -144,7 +155,7 @@ static ibc_status play_round(ring *r)
     ibc_status status = fetch_blocks(r, &trade);
     if (r->round.step_first == 0) {
         if (status == IBC_OK && trade.outgoing)
-            visit(r, trade.outgoing, r->team->rank);
+            visit(r, trade.outgoing, r->team->rank, NULL);
         return status == IBC_OK ? r->joined : status;
     }
     IBC_TRY(agree(r, status));
@@ -181,11 +192,23 @@ static ibc_status checkpoint_if_due(ring *r, bool is_last)
                     execution->checkpoint_directory);
 }
 
+/* A resumed search meets its hubs again, as they may be other points than before. */
+static ibc_status meet_hubs(ring *r)
+{
+    ibc_block *block = NULL;
+    ibc_block_cache_pin(&r->cache, 0, 1, 0);
+    IBC_TRY(agree(r, ibc_block_cache_get(&r->cache, 0, &block)));
+    return ibc_meet_hubs(r->team, &r->joiner, block, r->partition->own.count,
+                         r->schedule.layout->hubs);
+}
+
 static ibc_status play_rounds(ring *r)
 {
     bool checkpoints = r->partition->points->execution.checkpoint_directory != NULL;
     ibc_status status = IBC_OK;
     ibc_round next = ibc_first_round(&r->schedule);
+    if (ibc_round_exists(next) && r->schedule.layout->hubs > 0)
+        IBC_TRY(meet_hubs(r));
     while (ibc_round_exists(next)) {
         r->round = next;
         next = ibc_round_after(&r->schedule, next);

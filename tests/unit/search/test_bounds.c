@@ -159,11 +159,9 @@ static double check_filter(const data_recipe *recipe, const char *filter)
         .allowed = ibc_filters_allowed(NULL, &(ibc_execution){.filter = filter}, &t->plan.storage),
         .points = recipe->features > MOST_FEATURES ? ROWS : 100000, /* too few to repay a fit */
         .k = 5,
-        .threads = 1,
         .basis_bytes = 1 << 30,
         .passes = 1,
-        .sample = t->rows,
-        .sample_rows = ROWS / 2};
+        .sample = {&(ibc_team){.size = 1}, 1, t->rows, ROWS / 2, 0, ROWS / 2}};
     assert_int_equal(ibc_plan_choose(&t->plan, &workload), IBC_OK);
     assert_string_equal(t->plan.filter->name, filter);
     double share = 0;
