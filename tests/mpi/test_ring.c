@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "search/checkpoint/checkpoint.h"
 #include "search/graph.h"
+#include "search/ring/closest.h"
 #include "support/brute_force.h"
 #include "support/world.h"
 
@@ -41,6 +42,23 @@ static void each_pair_is_computed_once_and_the_work_is_even(void **state)
     MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_INT64_T, MPI_SUM, world.comm);
     assert_int_equal(total, pairs);
     ibc_source_close(source);
+}
+
+/* A rank that holds one class could otherwise settle every pair with every visitor. */
+static void the_closest_pair_of_one_rank_shortens_every_rank_s_reach(void **state)
+{
+    (void)state;
+    ibc_plan plan = {.design.gain = 1};
+    ibc_goal goal = {.closest_pairs = 1};
+    for (int finder = 0; finder < world.size; finder++) {
+        ibc_nearest nearest = {0};
+        assert_int_equal(ibc_nearest_start(&nearest, &plan, &goal), IBC_OK);
+        if (world.rank == finder)
+            ibc_merge_pairs(&nearest, &(ibc_found_pair){{9, 0}, 1});
+        assert_int_equal(ibc_share_closest(&world, &nearest), IBC_OK);
+        assert_true(nearest.pair_reach >= 3 && nearest.pair_reach < 3.001);
+        ibc_nearest_release(&nearest);
+    }
 }
 
 static const ibc_request EVERYTHING = {
@@ -188,6 +206,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_pair_is_computed_once_and_the_work_is_even),
+        cmocka_unit_test(the_closest_pair_of_one_rank_shortens_every_rank_s_reach),
         cmocka_unit_test(a_search_resumes_on_other_ranks_and_blocks),
         cmocka_unit_test(moved_points_resume_where_they_no_longer_fit),
         cmocka_unit_test(ranks_with_different_kernels_work_together),

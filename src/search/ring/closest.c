@@ -17,7 +17,8 @@ void ibc_share_other_cap(const ibc_team *team, ibc_nearest *nearest, const ibc_l
     nearest->other_cap = ibc_lowest_recount(&nearest->lowest);
 }
 
-/* Merges every rank's `found` in a binomial tree towards rank 0, which gives it to all. */
+/* Merges every rank's `found` in a binomial tree towards rank 0. The others then merge its outcome
+ * too, and do not just copy it, so that their reaches fall. */
 static ibc_status share(const ibc_team *team, void *found, int64_t bytes,
                         void (*merge)(void *user, const void *others), void *user)
 {
@@ -31,9 +32,11 @@ static ibc_status share(const ibc_team *team, void *found, int64_t bytes,
             merge(user, others);
         }
     }
-    free(others);
     if (status == IBC_OK)
-        ibc_team_broadcast(team, found, bytes, 0);
+        ibc_team_broadcast(team, team->rank == 0 ? found : others, bytes, 0);
+    if (status == IBC_OK && team->rank > 0)
+        merge(user, others);
+    free(others);
     return status;
 }
 
