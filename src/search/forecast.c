@@ -18,8 +18,13 @@
 #include <string.h>
 
 /* Fitted to runs on simulated ranks: what each doubling of the ranks adds to a screen's work, as
- * its reaches fall later, and to the time of the collectives. */
-static const double SCREEN_LOSS = 0.25, DOUBLING_SECONDS = 0.02;
+ * its shares grow less even, and to the time of the collectives; the part of the planning that
+ * stays on rank 0; and the power of the ranks by which the share of rows that follow codes falls.
+ */
+static const double SCREEN_LOSS = 0.05, DOUBLING_SECONDS = 0.018, SERIAL_PLANNING = 0.5;
+static const double WANTED_ROWS_POWER = -0.3;
+/* The system clears each page of memory that is first touched. */
+static const double CLEARED_BYTES_PER_SECOND = 2e9;
 /* A row's hash, estimates and evidence, on one thread. */
 static const double ROW_CYCLES = 1800;
 /* A point goes only to the indexes of the ranks around it. */
@@ -110,6 +115,19 @@ static void count_passes(const forecast *f, double *sends, double *reads)
         *sends = fmin(*sends, MOST_INDEX_SENDS);
 }
 
+static double count_sent_bytes(const forecast *f, double sends)
+{
+    const ibc_layout *layout = &f->layout;
+    ibc_plan plan = f->plan;
+    plan.holds_codes_only = layout->fetch_bytes > 0;
+    double block = (double)ibc_block_bytes(&plan, &f->goal, f->size.shard_rows, true);
+    if (layout->sends_codes_first)
+        block -= (double)(f->size.shard_rows * plan.storage.row_bytes) *
+                 (1 - pow(f->size.ranks, WANTED_ROWS_POWER));
+    return sends * block +
+           (layout->hubs ? (double)ibc_block_bytes(&plan, &f->goal, layout->hubs, true) : 0);
+}
+
 /* Sending and reading again go on while the ranks compute. */
 static double estimate_seconds(const forecast *f, double sent_bytes, double reads)
 {
@@ -121,7 +139,10 @@ static double estimate_seconds(const forecast *f, double sent_bytes, double read
     cycles += ROW_CYCLES * shard_rows * f->points->execution.threads;
     double waiting = fmax(sent_bytes / f->job.link_bytes_per_second, reads * reading);
     /* One rank's planning is part of the filter's own forecast. */
-    double fixed = f->size.ranks > 1 ? f->plan_seconds + DOUBLING_SECONDS * doublings : 0;
+    double fixed =
+        f->size.ranks > 1 ? SERIAL_PLANNING * f->plan_seconds + DOUBLING_SECONDS * doublings : 0;
+    fixed +=
+        (double)f->layout.memory_bytes / CLEARED_BYTES_PER_SECOND / f->points->execution.threads;
     return fixed + reading + fmax(cycles / f->cycles_per_second, waiting);
 }
 
@@ -129,7 +150,7 @@ static void describe(const forecast *f, ibc_record *plan)
 {
     double shard_rows = (double)f->size.shard_rows, sends = 0, reads = 0;
     count_passes(f, &sends, &reads);
-    double sent = sends * (double)ibc_block_bytes(&f->plan, &f->goal, f->size.shard_rows, true);
+    double sent = count_sent_bytes(f, sends);
     ibc_record_set_integer(plan, "ranks", f->size.ranks);
     ibc_record_set_integer(plan, "shard_rows", f->size.shard_rows);
     ibc_record_set_integer(plan, "shard_bytes", f->size.shard_rows * row_bytes(f->source));

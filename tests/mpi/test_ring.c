@@ -56,7 +56,8 @@ static void the_closest_pair_of_one_rank_shortens_every_rank_s_reach(void **stat
         if (world.rank == finder)
             ibc_merge_pairs(&nearest, &(ibc_found_pair){{9, 0}, 1});
         assert_int_equal(ibc_share_closest(&world, &nearest), IBC_OK);
-        assert_true(nearest.pair_reach >= 3 && nearest.pair_reach < 3.001);
+        bool is_right = nearest.pair_reach >= 3 && nearest.pair_reach < 3.001;
+        assert_int_equal(ibc_agree(&world, is_right ? IBC_OK : IBC_ERROR_INPUT), IBC_OK);
         ibc_nearest_release(&nearest);
     }
 }

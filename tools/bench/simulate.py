@@ -29,7 +29,8 @@ PLATFORM = """<?xml version="1.0"?>
 
 # A poll costs a microsecond, and reading the clock nothing.
 # SimGrid's own collectives start a message between every two ranks at once, which takes it
-# far too long on hundreds of ranks. So it is told to use the algorithms of Open MPI.
+# far too long on hundreds of ranks. So it is told to use the algorithms of Open MPI, and for
+# all-to-all counts, recursive doubling.
 SETTINGS = (
     "smpi/coll-selector:ompi",
     "smpi/alltoall:rdb",
