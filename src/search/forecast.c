@@ -11,6 +11,7 @@
 #include "search/filters/filter.h"
 #include "search/plan/pace.h"
 #include "search/planning.h"
+#include "search/sample.h"
 #include "source/view.h"
 
 #include <math.h>
@@ -25,8 +26,10 @@ static const double SCREEN_LOSS = 0.05, DOUBLING_SECONDS = 0.018, SERIAL_PLANNIN
 static const double WANTED_ROWS_POWER = -0.3;
 /* The system clears each page of memory that is first touched. */
 static const double CLEARED_BYTES_PER_SECOND = 2e9;
-/* A row's hash, estimates and evidence, on one thread. */
-static const double ROW_CYCLES = 1800;
+/* A link carries this share of its speed, as ranks often send to the same one at once. */
+static const double LINK_SHARE = 0.65;
+/* A row's hash, estimates and evidence: on one thread, and between ranks. */
+static const double ROW_CYCLES = 1800, ROW_TRAFFIC_BYTES = 300;
 /* A point goes only to the indexes of the ranks around it. */
 static const double MOST_INDEX_SENDS = 20;
 
@@ -128,6 +131,16 @@ static double count_sent_bytes(const forecast *f, double sends)
            (layout->hubs ? (double)ibc_block_bytes(&plan, &f->goal, layout->hubs, true) : 0);
 }
 
+/* What crosses the busiest link before and after the search: the sample, the basis four times
+ * through a tree, and the rows if they move. */
+static double count_other_bytes(const forecast *f)
+{
+    int64_t bytes = f->plan.storage.row_bytes;
+    return (double)(ibc_plan_sample_rows(f->points) * bytes) +
+           4 * log2(f->size.ranks) * (double)ibc_plan_basis_bytes(&f->plan) +
+           (double)f->size.shard_rows * (ROW_TRAFFIC_BYTES + (double)(f->layout.cells ? bytes : 0));
+}
+
 /* Sending and reading again go on while the ranks compute. */
 static double estimate_seconds(const forecast *f, double sent_bytes, double reads)
 {
@@ -137,12 +150,13 @@ static double estimate_seconds(const forecast *f, double sent_bytes, double read
     if (f->plan.filter->screens)
         cycles *= 1 + SCREEN_LOSS * doublings;
     cycles += ROW_CYCLES * shard_rows * f->points->execution.threads;
-    double waiting = fmax(sent_bytes / f->job.link_bytes_per_second, reads * reading);
-    /* One rank's planning is part of the filter's own forecast. */
+    double link = LINK_SHARE * f->job.link_bytes_per_second;
+    double waiting = fmax(sent_bytes / link, reads * reading);
     double fixed =
-        f->size.ranks > 1 ? SERIAL_PLANNING * f->plan_seconds + DOUBLING_SECONDS * doublings : 0;
-    fixed +=
         (double)f->layout.memory_bytes / CLEARED_BYTES_PER_SECOND / f->points->execution.threads;
+    if (f->size.ranks > 1) /* one rank's planning is part of the filter's own forecast */
+        fixed += SERIAL_PLANNING * f->plan_seconds + DOUBLING_SECONDS * doublings +
+                 count_other_bytes(f) / link;
     return fixed + reading + fmax(cycles / f->cycles_per_second, waiting);
 }
 

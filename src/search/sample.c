@@ -13,12 +13,16 @@
 
 enum { MOST_ROWS = 3072, LEAST_ROWS = 64, MOST_BYTES = 96 << 20 };
 
-static int64_t count_own_rows(const ibc_points *points)
+int64_t ibc_plan_sample_rows(const ibc_points *points)
 {
     int64_t fitting = ibc_min(MOST_BYTES, points->execution.memory_bytes / 4) /
                       points->shard->conversion.storage.row_bytes;
-    int64_t all =
-        ibc_max(LEAST_ROWS, ibc_min(fitting, ibc_min(points->distinct_rows / 4, MOST_ROWS)));
+    return ibc_max(LEAST_ROWS, ibc_min(fitting, ibc_min(points->distinct_rows / 4, MOST_ROWS)));
+}
+
+static int64_t count_own_rows(const ibc_points *points)
+{
+    int64_t all = ibc_plan_sample_rows(points);
     return ibc_min(points->own_points,
                    ibc_divide_up(all * points->own_points, points->distinct_rows));
 }

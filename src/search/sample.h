@@ -11,6 +11,9 @@ typedef struct {
     uint8_t *copies;
 } ibc_plan_sample;
 
+/* Local. About how many rows all the ranks' samples have together. */
+int64_t ibc_plan_sample_rows(const ibc_points *points);
+
 /* Collective. Release the sample even after a failure. */
 ibc_status ibc_plan_sample_gather(const ibc_points *points, ibc_plan_sample *taken);
 void ibc_plan_sample_release(ibc_plan_sample *taken);

@@ -47,8 +47,12 @@ def test_a_dry_run_plans_for_other_ranks_and_writes_nothing(ibc, write_h5):
     assert six["shard_bytes"] < six["memory_per_rank_bytes"] < alone["memory_per_rank_bytes"]
     assert six["sent_per_rank_bytes"] > 3 * six["shard_bytes"]
     assert alone["estimated_seconds"] > 0
-    slow = ibc.record(*command, "--plan-ranks", 6, "--plan-link", 8e-9)  # a byte a second
-    assert slow["estimated_seconds"] == pytest.approx(six["sent_per_rank_bytes"], rel=1e-4)
+    one_byte_a_second, two_bytes = (
+        ibc.record(*command, "--plan-ranks", 6, "--plan-link", link)["estimated_seconds"]
+        for link in (8e-9, 16e-9)
+    )
+    assert one_byte_a_second == pytest.approx(2 * two_bytes, rel=1e-4)
+    assert 1 < one_byte_a_second / six["sent_per_rank_bytes"] < 3
     assert "log10_bits" not in alone
     assert os.listdir() == ["data.h5"]
 

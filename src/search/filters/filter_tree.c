@@ -19,8 +19,10 @@ static void forecast(ibc_choice *choice)
         design.axes == choice->plan->storage.features
             ? 0
             : ibc_trial_residual(choice->trial, design.axes) / choice->trial->typical_reach;
+    /* Among more points, fewer lie at the edge of the data, where there are few leaves to visit. */
+    double growth = fmin(pow(points / 4e5, 0.2), 3);
     double leaves =
-        fmin(points / IBC_LEAF_ROWS, 2.5 * pow(1.7, fmin(choice->trial->dimension, 64)));
+        fmin(points / IBC_LEAF_ROWS, 2 * growth * pow(1.78, fmin(choice->trial->dimension, 64)));
     double settled =
         (10 + 3.0 * choice->workload->k) * pow(1 + 8 * lost * lost, choice->trial->dimension / 2);
     double cycles =
