@@ -90,12 +90,16 @@ static double round_pairs(const sizing *m, int64_t block_rows)
 }
 
 /* An index's packets are quickly served, so it takes more of them to keep the ranks busy. A packet
- * that waits for its rows takes up room on its host. */
+ * that waits for its rows takes up room on its host, so it takes more small ones too. */
 static void count_packets(const sizing *m, bool streams, ibc_layout *layout)
 {
     const ibc_filter *filter = m->plan->filter;
-    int64_t usual = streams ? 2 : ibc_min(m->size->ranks, IBC_MAX_INCOMING_PACKETS);
     layout->sends_codes_first = filter->queues_pairs && !m->plan->holds_codes_only;
+    bool is_small = layout->packet_rows * m->plan->storage.row_bytes <=
+                    (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads;
+    int64_t most =
+        layout->sends_codes_first && is_small ? IBC_MAX_INCOMING_PACKETS : m->size->ranks;
+    int64_t usual = streams ? 2 : ibc_min(most, IBC_MAX_INCOMING_PACKETS);
     layout->outgoing_packets = filter->search_index && !streams ? IBC_MAX_OUTGOING_PACKETS : usual;
     layout->incoming_packets = layout->sends_codes_first ? usual : 2;
 }
