@@ -35,6 +35,9 @@ if(IBC_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(ibc_settings INTERFACE ${sanitizers} -fno-omit-frame-pointer)
   target_link_options(ibc_settings INTERFACE ${sanitizers})
+  # With its loops unrolled and checked, this one file takes Clang a minute.
+  set_source_files_properties(src/kernel/bytes_avx512_vnni.c PROPERTIES
+    COMPILE_OPTIONS "$<$<C_COMPILER_ID:Clang>:-mllvm;-pragma-unroll-threshold=0>")
 endif()
 
 # Writes generated/NAME.inc, with IBC_ENTRY(x) for each file PREFIXx.c under src/FOLDER.

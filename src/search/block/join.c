@@ -185,6 +185,7 @@ static void run_guess(meeting *m, ibc_worker *worker, task *t)
     int count = find_near_buckets(m, t->column, most, buckets);
     ibc_worker_set_columns(worker, m->visitor, t->column);
     filter->take_columns(worker);
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): only such filters have this tier */
     filter->guess(worker, m->hubs, buckets, count);
     t->next = t->end;
 }
