@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Kills measurements, campaigns and merges at seeded moments, and fills their disk.
 
 After each fault the results file must be whole and hold all that it held before. The same command

@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Whole `ibc measure` processes against the search alone of FAISS and scikit-learn, at k = 5.
 
 Both sides run in this one run, on the same cores. The peers come from conda-forge; see

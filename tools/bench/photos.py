@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """The search on photographs and on awkward data: growth, little memory, cliffs, another build."""
 
 import sys

@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """How the search scales: with cores, rows, features and ranks, beyond memory, and with checkpoints.
 
 Each case is a ratio of two runs made in turn, and stops if their results differ.
