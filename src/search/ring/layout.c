@@ -62,14 +62,19 @@ static int64_t least_pieces(const sizing *m)
                : ibc_min(PIECES, ibc_divide_up(PIECES_FOR_ALL_RANKS, m->size->ranks));
 }
 
+static int64_t usual_packet_bytes(const sizing *m)
+{
+    return (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads;
+}
+
 /* The whole block, or else a power of two of buckets, which is compact in space. */
 static int64_t packet_rows_for(const sizing *m, int64_t block_rows)
 {
-    int64_t most = ibc_min(block_rows / least_pieces(m),
-                           (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads /
-                               (m->plan->holds_codes_only
-                                    ? ibc_max(m->plan->design.axes, m->plan->design.depth)
-                                    : m->plan->storage.row_bytes));
+    int64_t most =
+        ibc_min(block_rows / least_pieces(m),
+                usual_packet_bytes(m) / (m->plan->holds_codes_only
+                                             ? ibc_max(m->plan->design.axes, m->plan->design.depth)
+                                             : m->plan->storage.row_bytes));
     int64_t rows = most == block_rows ? most : IBC_BUCKET_ROWS;
     while (2 * rows <= most)
         rows *= 2;
@@ -95,11 +100,12 @@ static void count_packets(const sizing *m, bool streams, ibc_layout *layout)
 {
     const ibc_filter *filter = m->plan->filter;
     layout->sends_codes_first = filter->queues_pairs && !m->plan->holds_codes_only;
-    bool is_small = layout->packet_rows * m->plan->storage.row_bytes <=
-                    (int64_t)PACKET_BYTES_PER_THREAD * m->size->threads;
-    int64_t most =
-        layout->sends_codes_first && is_small ? IBC_MAX_INCOMING_PACKETS : m->size->ranks;
-    int64_t usual = streams ? 2 : ibc_min(most, IBC_MAX_INCOMING_PACKETS);
+    bool is_small = layout->packet_rows * m->plan->storage.row_bytes <= usual_packet_bytes(m);
+    int64_t usual = ibc_min(m->size->ranks, IBC_MAX_INCOMING_PACKETS);
+    if (streams)
+        usual = 2;
+    else if (layout->sends_codes_first && is_small)
+        usual = IBC_MAX_INCOMING_PACKETS;
     layout->outgoing_packets = filter->search_index && !streams ? IBC_MAX_OUTGOING_PACKETS : usual;
     layout->incoming_packets = layout->sends_codes_first ? usual : 2;
 }
