@@ -52,7 +52,9 @@ def test_a_dry_run_plans_for_other_ranks_and_writes_nothing(ibc, write_h5):
         for link in (8e-9, 16e-9)
     )
     assert one_byte_a_second == pytest.approx(2 * two_bytes, rel=1e-4)
-    assert 1 < one_byte_a_second / six["sent_per_rank_bytes"] < 3
+    # A quarter of the rows are the planner's sample, and a row's evidence is taken as 300 bytes.
+    traffic = six["sent_per_rank_bytes"] + 1500 * 50 * 8 + 1000 * 300
+    assert one_byte_a_second == pytest.approx(traffic / 0.65, rel=1e-4)
     assert "log10_bits" not in alone
     assert os.listdir() == ["data.h5"]
 
