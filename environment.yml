@@ -19,6 +19,7 @@ dependencies:
   - libpng
   - libjpeg-turbo
   - liblzf
+  - libdeflate
   - libtiff
   - giflib
   - libwebp-base

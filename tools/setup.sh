@@ -30,6 +30,7 @@ optional  libarchive-dev          has_header archive.h
 optional  libpng-dev              has_header png.h
 optional  libjpeg-dev             has_header jpeglib.h
 optional  liblzf-dev              has_library liblzf lzf.h
+optional  libdeflate-dev          has_header libdeflate.h
 optional  libtiff-dev             has_header tiffio.h
 optional  libgif-dev              has_header gif_lib.h
 optional  libwebp-dev             has_header webp/decode.h

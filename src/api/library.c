@@ -59,6 +59,9 @@ static void describe_libraries(ibc_record *build)
 #ifdef IBC_HAVE_LZF
     ibc_record_append_text(build, "optional_libraries", "liblzf");
 #endif
+#ifdef IBC_HAVE_DEFLATE
+    ibc_record_append_text(build, "optional_libraries", "libdeflate");
+#endif
 #ifdef IBC_HAVE_TIFF
     ibc_record_append_text(build, "optional_libraries", "libtiff");
 #endif

@@ -3,12 +3,14 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/sort.h"
 #include "base/status.h"
 #include "parallel/route.h"
 #include "parallel/transfer.h"
 #include "source/view.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { BATCH_BYTES = 1 << 20 };
 
@@ -23,9 +25,11 @@ static ibc_status read_values(const ibc_points *points, int64_t row, double *val
     return ibc_source_read_doubles(points->source, row, 1, values);
 }
 
-/* Rows that follow each other in the list and on a rank travel together. A rank that fails to read
- * still sends, so that nobody waits for it. */
-static ibc_status pass_rows(const ibc_points *points, const int64_t *rows, int64_t count,
+/* A key holds a row, and below it the row's place in the list. */
+enum { PLACE_BITS = 64 - IBC_ROW_BITS, MOST_KEYS = 1 << PLACE_BITS };
+
+/* A rank's rows travel together. A rank that fails to read still sends, so that nobody waits. */
+static ibc_status pass_rows(const ibc_points *points, const uint64_t *keys, int64_t count,
                             int64_t batch_rows, double *batch, double *out)
 {
     const ibc_team *team = points->team;
@@ -33,31 +37,44 @@ static ibc_status pass_rows(const ibc_points *points, const int64_t *rows, int64
     int64_t features = points->source->features, bytes = features * (int64_t)sizeof *out;
     ibc_status status = IBC_OK;
     for (int64_t first = 0, end = 1; first < count; first = end++) {
-        int owner = ibc_run_holding(starts, team->size, rows[first]);
-        while (end < ibc_min(count, first + batch_rows) && rows[end] >= starts[owner] &&
-               rows[end] < starts[owner + 1])
+        int owner = ibc_run_holding(starts, team->size, (int64_t)(keys[first] >> PLACE_BITS));
+        while (end < ibc_min(count, first + batch_rows) &&
+               (int64_t)(keys[end] >> PLACE_BITS) < starts[owner + 1])
             end++;
-        double *values = team->rank == 0 ? out + first * features : batch;
         for (int64_t i = first; owner == team->rank && status == IBC_OK && i < end; i++)
-            status = read_values(points, rows[i], values + (i - first) * features);
+            status = read_values(points, (int64_t)(keys[i] >> PLACE_BITS),
+                                 batch + (i - first) * features);
         if (owner != 0 && team->rank == owner)
-            ibc_send(team, values, (end - first) * bytes, 0, IBC_TAG_ROWS);
+            ibc_send(team, batch, (end - first) * bytes, 0, IBC_TAG_ROWS);
         if (owner != 0 && team->rank == 0)
-            ibc_receive(team, values, (end - first) * bytes, owner, IBC_TAG_ROWS);
+            ibc_receive(team, batch, (end - first) * bytes, owner, IBC_TAG_ROWS);
+        for (int64_t i = first; team->rank == 0 && i < end; i++)
+            memcpy(out + keys[i] % MOST_KEYS * features, batch + (i - first) * features,
+                   (size_t)bytes);
     }
     return status;
 }
 
+/* The rows are read in order, so that a file's chunks are each unpacked once. */
 ibc_status ibc_points_gather(const ibc_points *points, const int64_t *rows, int64_t count,
                              double *out)
 {
+    const ibc_team *team = points->team;
     int64_t features = points->source->features;
     int64_t batch_rows = ibc_divide_up(BATCH_BYTES, features * (int64_t)sizeof *out);
     double *batch = ibc_allocate_bulk(batch_rows * features, sizeof *batch);
-    ibc_status status = ibc_agree(points->team, batch ? IBC_OK : IBC_ERROR_MEMORY);
-    if (status == IBC_OK)
-        status = ibc_agree(points->team, pass_rows(points, rows, count, batch_rows, batch, out));
+    uint64_t *keys = ibc_allocate_bulk(ibc_min(count, MOST_KEYS), sizeof *keys);
+    ibc_status status = ibc_agree(team, batch && keys ? IBC_OK : IBC_ERROR_MEMORY);
+    for (int64_t first = 0; status == IBC_OK && first < count; first += MOST_KEYS) {
+        int64_t length = ibc_min(count - first, MOST_KEYS);
+        for (int64_t i = 0; i < length; i++)
+            keys[i] = (uint64_t)rows[first + i] << PLACE_BITS | (uint64_t)i;
+        ibc_sort_keys(keys, length);
+        status = ibc_agree(team, pass_rows(points, keys, length, batch_rows, batch,
+                                           team->rank == 0 ? out + first * features : NULL));
+    }
     free(batch);
+    free(keys);
     return status;
 }
 

@@ -96,6 +96,24 @@ ibc_status ibc_scan_rows(const ibc_team *team, ibc_source *source,
     return ibc_agree(team, status);
 }
 
+ibc_status ibc_scan_points(const ibc_points *points, void (*visit)(void *user, const double *row),
+                           void *user)
+{
+    const ibc_shard *shard = points->shard;
+    if (!shard->resident)
+        return ibc_scan_rows(points->team, points->source, visit, user);
+    double *values = ibc_allocate(points->source->features, sizeof *values);
+    for (int64_t own = 0; values && own < points->own_rows; own++) {
+        ibc_convert_from_stored(&shard->conversion, shard->routines,
+                                shard->resident + own * shard->conversion.storage.row_bytes,
+                                values);
+        visit(user, values);
+    }
+    ibc_status status = values ? IBC_OK : IBC_ERROR_MEMORY;
+    free(values);
+    return ibc_agree(points->team, status);
+}
+
 typedef struct {
     int64_t width;
     double greatest_square;

@@ -2,9 +2,8 @@
 #ifndef IBC_DATASET_SCAN_H
 #define IBC_DATASET_SCAN_H
 
+#include "dataset/points.h"
 #include "kernel/routines.h"
-#include "parallel/team.h"
-#include "source/source.h"
 
 /* Some rows as a source gave them before its change: see source/transform.h. */
 typedef struct {
@@ -25,6 +24,10 @@ ibc_status ibc_read_pieces(const ibc_team *team, ibc_source *source,
  * and infinity, naming the row and column. */
 ibc_status ibc_scan_rows(const ibc_team *team, ibc_source *source,
                          void (*visit)(void *user, const double *row), void *user);
+
+/* Collective. The same for rows that have been read once, and may still be in memory. */
+ibc_status ibc_scan_points(const ibc_points *points, void (*visit)(void *user, const double *row),
+                           void *user);
 
 /* Local. Fails, and says why, for a row that has a value that is not finite or has no direction. */
 ibc_status ibc_refuse_row(ibc_source *source, int64_t row);

@@ -48,21 +48,18 @@ static void visit_sums(void *user, const double *row)
     }
 }
 
-ibc_status ibc_find_mean_row(const ibc_team *team, ibc_source *source, double bound, double *mean)
+/* `points` are those of the source, or NULL. `bound` is at least the size of every value. */
+static ibc_status find_mean(const ibc_team *team, ibc_source *source, const ibc_points *points,
+                            double bound, double *mean)
 {
-    pass p = {.count = source->features, .greatest = bound};
-    if (bound == 0) {
-        IBC_TRY(ibc_scan_rows(team, source, visit_size, &p));
-        ibc_reduce_reals(team, &p.greatest, 1, IBC_GREATEST);
-    }
+    pass p = {.count = source->features, .gain = gain_for(bound)};
     int headroom = ilogb((double)source->rows) + 2;
-    p.gain = gain_for(p.greatest);
     p.rounders[0] = ldexp(1.5, headroom);
     p.rounders[1] = ldexp(1.5, 2 * headroom - DBL_MANT_DIG);
     p.sums = ibc_allocate(2 * p.count, sizeof *p.sums);
     ibc_status status = ibc_agree(team, p.sums ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
-        status = ibc_scan_rows(team, source, visit_sums, &p);
+        status = points ? ibc_scan_points(points, visit_sums, &p) : ibc_scan_rows(team, source, visit_sums, &p);
     if (status == IBC_OK) {
         ibc_reduce_reals(team, p.sums, 2 * p.count, IBC_SUM);
         for (int64_t i = 0; i < p.count; i++)
@@ -70,6 +67,14 @@ ibc_status ibc_find_mean_row(const ibc_team *team, ibc_source *source, double bo
     }
     free(p.sums);
     return status;
+}
+
+ibc_status ibc_find_mean_row(const ibc_team *team, ibc_source *source, double *mean)
+{
+    pass p = {.count = source->features};
+    IBC_TRY(ibc_scan_rows(team, source, visit_size, &p));
+    ibc_reduce_reals(team, &p.greatest, 1, IBC_GREATEST);
+    return find_mean(team, source, NULL, p.greatest, mean);
 }
 
 static void visit_distance(void *user, const double *row)
@@ -90,16 +95,17 @@ static void visit_distance(void *user, const double *row)
     p->greatest = fmax(p->greatest, (squares[0] + squares[1]) + (squares[2] + squares[3]));
 }
 
-ibc_status ibc_find_centered_radius(const ibc_team *team, ibc_source *source, double radius,
-                                    double *centered)
+ibc_status ibc_find_centered_radius(const ibc_points *points, double *centered)
 {
+    const ibc_team *team = points->team;
+    ibc_source *source = points->source;
     double *mean = ibc_allocate(source->features, sizeof *mean);
-    pass p = {.count = source->features, .gain = gain_for(radius), .mean = mean};
+    pass p = {.count = source->features, .gain = gain_for(points->radius), .mean = mean};
     ibc_status status = ibc_agree(team, mean ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
-        status = ibc_find_mean_row(team, source, radius, mean);
+        status = find_mean(team, source, points, points->radius, mean);
     if (status == IBC_OK)
-        status = ibc_scan_rows(team, source, visit_distance, &p);
+        status = ibc_scan_points(points, visit_distance, &p);
     free(mean);
     IBC_TRY(status);
     ibc_reduce_reals(team, &p.greatest, 1, IBC_GREATEST);

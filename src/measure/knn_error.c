@@ -92,7 +92,7 @@ static ibc_status find_spread(const ibc_points *points, ibc_source *targets, con
     IBC_TRY(ibc_agree(points->team, ibc_source_read_doubles(targets, points->first_row,
                                                             points->own_rows, w->own)));
     double *mean = w->fetched;
-    IBC_TRY(ibc_find_mean_row(points->team, targets, 0, mean));
+    IBC_TRY(ibc_find_mean_row(points->team, targets, mean));
     ibc_exact_sum squares = {0};
     for (int64_t i = 0; i < points->own_rows * w->width; i++) {
         double gap = w->own[i] - mean[i % w->width];

@@ -220,7 +220,7 @@ ibc_status ibc_apply_metric(const ibc_team *team, const ibc_value_settings *sett
     double *mean = settings->center ? ibc_allocate(data->source->features, sizeof *mean) : NULL;
     ibc_status status = ibc_agree(team, mean || !settings->center ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK && mean)
-        status = ibc_find_mean_row(team, data->source, 0, mean);
+        status = ibc_find_mean_row(team, data->source, mean);
     if (status == IBC_OK)
         status = ibc_transform_directions(data->source, mean, settings->threads);
     if (status == IBC_OK && data->test)

@@ -19,7 +19,7 @@ static ibc_status find_spread(const ibc_points *points, ibc_source *source,
 {
     int64_t width = targets->width;
     double *mean = work, *greatest = work + width, *negated_least = work + 2 * width;
-    IBC_TRY(ibc_find_mean_row(points->team, source, 0, mean));
+    IBC_TRY(ibc_find_mean_row(points->team, source, mean));
     for (int64_t i = 0; i < width; i++)
         greatest[i] = negated_least[i] = -INFINITY;
     ibc_exact_sum squares = {0};

@@ -41,7 +41,7 @@ static ibc_status find_radius(const ibc_points *points, const ibc_measure_settin
     bool has_moved = by_rule && !(ibc_standardizes(values, source) && !source->category_columns);
     double radius = values->cosine ? 1 : points->radius, centered = radius;
     if (has_moved || (values->center && !values->cosine))
-        IBC_TRY(ibc_find_centered_radius(points->team, source, points->radius, &centered));
+        IBC_TRY(ibc_find_centered_radius(points, &centered));
     summary->is_centered = values->center || by_rule;
     summary->radius = centered * source->scale;
     summary->given_radius = has_moved ? radius * source->scale : summary->radius;

@@ -422,3 +422,30 @@ def test_bytes_of_labels_that_are_not_utf_8_are_escaped(ibc, write_h5):
     labels = np.array([word.encode("latin-1") for word in WORDS])
     escaped = [word.replace("é", "\\xE9") for word in WORDS]
     assert imported(ibc, write_h5("a.h5", x=X, y=labels)).labels == escaped
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_gzipped_chunks_of_any_shape_keep_their_values(ibc, seed):
+    random = np.random.default_rng(seed)
+    shape = (40, *random.integers(2, 9, random.integers(1, 4)))
+    kind = ["u1", "<i2", ">i2", "<f2", ">f2", "<f4", ">f4", "<f8"][seed % 8]
+    values = random.integers(200, size=shape).astype(kind)
+    chunks = tuple(int(random.integers(1, min(length, 15) + 1)) for length in shape)
+    with h5py.File("a.h5", "w") as file:
+        file.create_dataset("x", data=values, chunks=chunks, compression="gzip", shuffle=seed % 3)
+    first, end = random.integers(10), random.integers(25, 41)
+    found = imported(ibc, "a.h5", "--row-range", f"{first}:{end}").features
+    assert np.array_equal(found, values[first:end])
+
+
+def test_a_chunk_that_was_left_unpacked_is_read_and_a_damaged_one_is_refused(ibc):
+    values = np.arange(240, dtype="f4").reshape(30, 8)
+    with h5py.File("a.h5", "w") as file:
+        x = file.create_dataset("x", data=values, chunks=(10, 8), compression="gzip")
+        x.id.write_direct_chunk((10, 0), values[10:20].tobytes(), filter_mask=1)
+    assert_same(imported(ibc, "a.h5").features, values)
+    with h5py.File("b.h5", "w") as file:
+        x = file.create_dataset("x", data=values, chunks=(10, 8), compression="gzip")
+        packed = x.id.read_direct_chunk((20, 0))[1]
+        x.id.write_direct_chunk((20, 0), packed[:-1] + bytes([packed[-1] ^ 1]))
+    assert "damaged" in refused(ibc, "b.h5")

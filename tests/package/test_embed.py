@@ -20,6 +20,7 @@ OPTIONAL = {
     "PNG": "libpng",
     "JPEG": "libjpeg",
     "LZF": "liblzf",
+    "DEFLATE": "libdeflate",
     "TIFF": "libtiff",
     "GIF": "giflib",
     "WEBP": "libwebp",

@@ -114,6 +114,7 @@ ibc_optional_library(ARCHIVE libarchive archive.h archive "tar, zip and .npz fil
 ibc_optional_library(PNG libpng png.h png "PNG images")
 ibc_optional_library(JPEG libjpeg jpeglib.h jpeg "JPEG images")
 ibc_optional_library(LZF liblzf lzf.h lzf "LZF-compressed HDF5")
+ibc_optional_library(DEFLATE libdeflate libdeflate.h deflate "gzipped HDF5 faster")
 ibc_optional_library(TIFF libtiff-4 tiffio.h tiff "TIFF images" TIFFOpenOptionsAlloc)
 ibc_optional_library(GIF libgif gif_lib.h gif "GIF images")
 ibc_optional_library(WEBP libwebp webp/decode.h webp "WebP images")

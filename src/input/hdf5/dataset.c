@@ -34,6 +34,7 @@ void ibc_hdf5_dataset_release(void *state)
 {
     ibc_hdf5_dataset *self = state;
     ibc_checksums_close(self->checksums);
+    free(self->gzip);
     free(self->block);
     free(self->path);
     ibc_hdf5_close(self->type);

@@ -4,6 +4,7 @@
 
 #include "input/array/catalog.h"
 #include "input/hdf5/checksums.h"
+#include "input/hdf5/gzip_chunks.h"
 #include "input/hdf5/slab.h"
 
 /* A cache for one row of chunks, so that no chunk is unpacked twice. */
@@ -20,6 +21,7 @@ typedef struct {
     char *path;
     hid_t type;               /* in memory */
     ibc_checksums *checksums; /* or NULL */
+    ibc_gzip_chunks *gzip;    /* or NULL */
     void *block;              /* some rows that were read ahead, or NULL */
     ibc_hdf5_cache cache;
     int64_t cached_bytes; /* at most, since it was opened */

@@ -25,7 +25,10 @@ static ibc_status read_slab(ibc_array *array, int axis, int64_t first, int64_t c
         return IBC_OK;
     ibc_hdf5_limit_caches(&self->dataset, first, count,
                           values * (int64_t)ibc_element_bytes(array->element));
-    if (ibc_hdf5_read_slab(self->dataset.id, self->dataset.type, axis, first, count, out) < 0)
+    ibc_hdf5_dataset *dataset = &self->dataset;
+    if (!(axis == 0 && dataset->gzip &&
+          ibc_gzip_chunks_read(dataset->gzip, dataset->id, first, count, out)) &&
+        ibc_hdf5_read_slab(dataset->id, dataset->type, axis, first, count, out) < 0)
         return IBC_FAIL(IBC_ERROR_INPUT,
                         "%s: cannot read rows %" PRId64 " to %" PRId64
                         " (%s); the file may be damaged",
@@ -164,5 +167,5 @@ ibc_status ibc_hdf5_open_numbers(hid_t file, const ibc_catalog_entry *entry, con
     read_scale(*array, dataset->id);
     IBC_TRY(choose_memory_type(*array, entry));
     dataset->type = ibc_hdf5_row_type(dataset->id, entry, dataset->type);
-    return IBC_OK;
+    return ibc_gzip_chunks_open(dataset->id, dataset->type, dataset->cache.bytes, &dataset->gzip);
 }

@@ -11,6 +11,7 @@ OPTIONAL = [
     ("png", "PNG", "libpng", "PNG images"),
     ("jpeg", "JPEG", "libjpeg-turbo", "JPEG images"),
     ("lzf", "LZF", "liblzf", "LZF-compressed HDF5"),
+    ("deflate", "DEFLATE", "libdeflate", "gzipped HDF5 faster"),
     ("tiff", "TIFF", "libtiff@4.5:", "TIFF images"),
     ("gif", "GIF", "giflib", "GIF images"),
     ("webp", "WEBP", "libwebp", "WebP images"),
