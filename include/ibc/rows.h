@@ -19,9 +19,15 @@ IBC_API ibc_status ibc_rows_create(const void *values, ibc_element element, int6
  * thread, but by one at a time, and more than once for a row. A failure ends the work. */
 typedef ibc_status (*ibc_row_reader)(void *user, int64_t first, int64_t count, void *out);
 
-/* For rows that are kept in another form, such as by columns or as a sparse matrix. */
+/* For rows that are kept in another form, such as by columns. */
 IBC_API ibc_status ibc_rows_create_reader(ibc_row_reader reader, void *user, ibc_element element,
                                           int64_t count, int64_t features, ibc_rows **rows);
+
+/* A sparse matrix in compressed rows. Row i has the values from starts[i] up to starts[i + 1], in
+ * the columns that stand at the same places. Those count from 0, and repeats add up. */
+IBC_API ibc_status ibc_rows_create_sparse(const void *values, const int32_t *columns,
+                                          const int64_t *starts, ibc_element element, int64_t count,
+                                          int64_t features, ibc_rows **rows);
 
 /* All the rows of these files, which every rank names. Options say how they are read, so of the
  * setters below only ibc_rows_set_test applies. */

@@ -43,6 +43,26 @@ ibc_status ibc_rows_create_reader(ibc_row_reader reader, void *user, ibc_element
     return create_in_memory(made, element, features, rows);
 }
 
+ibc_status ibc_rows_create_sparse(const void *values, const int32_t *columns, const int64_t *starts,
+                                  ibc_element element, int64_t count, int64_t features,
+                                  ibc_rows **rows)
+{
+    *rows = NULL;
+    for (int64_t row = 0; row < count; row++) {
+        bool is_sound = columns && starts && starts[row] >= 0 && starts[row] <= starts[row + 1];
+        for (int64_t at = is_sound ? starts[row] : 0; is_sound && at < starts[row + 1]; at++)
+            is_sound = columns[at] >= 0 && columns[at] < features;
+        if (!is_sound)
+            return IBC_FAIL(IBC_ERROR_USAGE,
+                            "row %" PRId64 " of the sparse matrix ends before it starts, or has a "
+                            "column outside 0 to %" PRId64 "; make the matrix again",
+                            row, features - 1);
+    }
+    ibc_rows made = {
+        .count = count, .values = values, .sparse_columns = columns, .sparse_starts = starts};
+    return create_in_memory(made, element, features, rows);
+}
+
 ibc_status ibc_rows_create_files(const char *const *paths, int path_count, ibc_rows **rows)
 {
     *rows = NULL;

@@ -8,6 +8,7 @@
 #include "base/stop.h"
 #include "dataset/duplicates.h"
 #include "dataset/scan.h"
+#include "dataset/sparse_rows.h"
 #include "parallel/reduce.h"
 #include "source/memory.h"
 #include "source/transform.h"
@@ -78,10 +79,10 @@ static ibc_status read_piece(first_pass *s, int64_t piece)
 static void count_values(const first_pass *s, const void *values)
 {
     const ibc_source *source = s->points->source;
-    if (!s->is_dense)
-        __atomic_fetch_add(
-            &s->shard->lengths.rows[ibc_length_class(source->element, values, source->features)], 1,
-            __ATOMIC_RELAXED);
+    if (s->is_dense)
+        return;
+    int64_t count = ibc_count_nonzero(source->element, values, source->features);
+    __atomic_fetch_add(&s->shard->lengths.rows[ibc_length_class(count)], 1, __ATOMIC_RELAXED);
 }
 
 /* Whether the median row so far has about one value in so many features, or fewer. */
@@ -218,7 +219,7 @@ static bool is_worth_holding(const first_pass *s)
     const ibc_points *points = s->points;
     const ibc_storage *storage = &s->shard->conversion.storage;
     bool is_wasteful = (s->facts.read.are_sparse || s->facts.changed.are_sparse) &&
-                       storage->type != IBC_STORED_BYTES;
+                       (storage->type != IBC_STORED_BYTES || s->shard->reads_sparse);
     return points->own_rows * (storage->row_bytes + INDEX_ROW_BYTES) <=
                points->execution.memory_bytes / 8 * 5 &&
            !(is_wasteful && points->own_rows * storage->row_bytes >= MANY_PIECES * (2 << 20));
@@ -256,15 +257,35 @@ static ibc_status start_holding(first_pass *s)
     return IBC_OK;
 }
 
+static ibc_status take_sparse_row(void *user, int64_t own, const ibc_packed_row *row)
+{
+    first_pass *s = user;
+    const ibc_routines *routines = s->shard->routines;
+    const ibc_sparse_row *nonzero = &row->nonzero;
+    if (ibc_facts_add_row(&s->facts.read, routines, s->source->element, row->as_read,
+                          row->length) >= 0)
+        return ibc_refuse_row(s->points->source, s->points->first_row + own);
+    if (s->change)
+        ibc_facts_add_row(&s->facts.changed, routines, IBC_FLOAT64, row->values, row->length);
+    s->shard->lengths.rows[ibc_length_class(nonzero->count)]++;
+    ibc_hash parts[] = {
+        routines->hash(nonzero->columns, (size_t)nonzero->count * sizeof *nonzero->columns),
+        routines->hash(nonzero->values, (size_t)nonzero->count * sizeof *nonzero->values)};
+    s->hashes[own] = routines->hash(parts, sizeof parts);
+    return IBC_OK;
+}
+
 static ibc_status read_shard(first_pass *s)
 {
     const ibc_points *points = s->points;
     IBC_TRY(ibc_shard_check_rereads(points->team, points->source));
+    s->hashes = ibc_allocate_bulk(points->own_rows, sizeof *s->hashes);
+    if (s->hashes && s->shard->reads_sparse)
+        return ibc_visit_sparse(points, NULL, points->own_rows, take_sparse_row, s);
     int64_t rows = s->piece_rows + ibc_min(s->piece_rows, points->own_rows);
     s->pieces = ibc_allocate_bulk(rows * s->row_bytes + IBC_OVERREAD_BYTES, 1);
     s->values = ibc_allocate_bulk(s->change ? points->execution.threads * s->source->features : 0,
                                   sizeof *s->values);
-    s->hashes = ibc_allocate_bulk(points->own_rows, sizeof *s->hashes);
     if (!s->pieces || !s->values || !s->hashes)
         return IBC_ERROR_MEMORY;
     IBC_TRY(read_piece(s, 0));
@@ -319,6 +340,8 @@ static ibc_status make_first_pass(ibc_points *points)
                     .bad_row = INT64_MAX,
                     .lock = PTHREAD_MUTEX_INITIALIZER};
     points->shard->routines = ibc_execution_kernel(&points->execution)->routines;
+    points->shard->reads_sparse = ibc_reduce_integer(
+        points->team, points->own_rows == 0 || ibc_can_read_sparse(points->source), IBC_LEAST);
     ibc_status status = ibc_agree(points->team, read_shard(&s));
     free(s.pieces);
     free(s.values);

@@ -46,6 +46,15 @@ static ibc_status read_both(ibc_source *view, int64_t first, int64_t count, void
                      (char *)out + (size_t)before_seam * row_bytes);
 }
 
+static ibc_status read_sparse(ibc_source *view, int64_t row, ibc_sparse_row *out)
+{
+    const interleaving *self = view->state;
+    int64_t own = row - view->shard_starts[self->team->rank], seam = own_count(self, IBC_SIDE_ROWS);
+    int side = own < seam ? IBC_SIDE_ROWS : IBC_SIDE_QUERIES;
+    row = self->starts[side][self->team->rank] + (own < seam ? own : own - seam);
+    return self->sides[side]->read_sparse(self->sides[side], row, out);
+}
+
 static void release(void *state)
 {
     interleaving *self = state;
@@ -90,6 +99,8 @@ static ibc_status interleave(const ibc_team *team, ibc_source *rows, ibc_source 
                          .release = release,
                          .state = self};
     memcpy(made->row_shape, rows->row_shape, sizeof made->row_shape);
+    if (rows->read_sparse && queries->read_sparse && rows->element == queries->element)
+        made->read_sparse = read_sparse;
     if (self)
         *self = (interleaving){
             team,

@@ -18,6 +18,11 @@ typedef struct {
     int64_t rows[IBC_LENGTH_CLASSES];
 } ibc_row_lengths;
 
+static inline int ibc_length_class(int64_t values)
+{
+    return values ? 64 - __builtin_clzll((uint64_t)values) : 0;
+}
+
 /* The most values other than zero that any `count` of those rows can have together. */
 int64_t ibc_most_nonzeros(const ibc_row_lengths *lengths, int64_t count);
 

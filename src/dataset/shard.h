@@ -10,6 +10,7 @@ typedef struct ibc_shard {
     const ibc_routines *routines;
     ibc_conversion conversion;
     ibc_row_lengths lengths; /* of all the ranks' rows, if they are sparse */
+    bool reads_sparse;       /* every rank can read its rows by their values: see sparse_rows.h */
     double *form_room;       /* for its form, if the rows are changed */
     uint8_t *resident;       /* all the rows as stored, or NULL */
     bool is_lent;            /* they are the caller's own array, and so never written or freed */

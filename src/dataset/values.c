@@ -91,7 +91,7 @@ static void inspect_values(ibc_element element, const void *row, int64_t feature
     facts->two_valued = strays == 0;
 }
 
-int ibc_length_class(ibc_element element, const uint8_t *row, int64_t features)
+int64_t ibc_count_nonzero(ibc_element element, const uint8_t *row, int64_t features)
 {
     int64_t count = 0;
     size_t bytes = ibc_element_bytes(element);
@@ -103,7 +103,7 @@ int ibc_length_class(ibc_element element, const uint8_t *row, int64_t features)
         count += memcmp(row + 4 * f, &(uint32_t){0}, 4) != 0;
     for (int64_t f = 0; bytes == 8 && f < features; f++)
         count += memcmp(row + 8 * f, &(uint64_t){0}, 8) != 0;
-    return count ? 64 - __builtin_clzll((uint64_t)count) : 0;
+    return count;
 }
 
 static uint32_t bits_of(float value)

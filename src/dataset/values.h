@@ -18,8 +18,8 @@ typedef struct {
 
 #define IBC_NO_VALUES ((ibc_value_facts){INFINITY, -INFINITY, 0, true, true, true, true, false})
 
-/* Its place in an ibc_row_lengths. The row has no -0.0. */
-int ibc_length_class(ibc_element element, const uint8_t *row, int64_t features);
+/* The row has no -0.0. */
+int64_t ibc_count_nonzero(ibc_element element, const uint8_t *row, int64_t features);
 
 /* Adds a row, and turns its -0.0 into 0.0. Returns the first column that is not finite, or -1. */
 int64_t ibc_facts_add_row(ibc_value_facts *facts, const ibc_routines *routines, ibc_element element,

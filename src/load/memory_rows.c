@@ -162,16 +162,34 @@ static ibc_source shape_of(const ibc_rows_format *format, double scale)
     return shape;
 }
 
+static bool has_large_integers(const ibc_rows *rows)
+{
+    ibc_element element = (ibc_element)rows->format.element;
+    for (int64_t row = 0; ibc_element_is_integer(element) && row < rows->count; row++) {
+        double sum = 0, value = 0;
+        for (int64_t at = rows->sparse_starts[row]; at < rows->sparse_starts[row + 1]; at++) {
+            ibc_element_to_doubles(
+                element, (const char *)rows->values + at * ibc_element_bytes(element), 1, &value);
+            sum += fabs(value);
+        }
+        if (sum > 0x1p26)
+            return true;
+    }
+    return false;
+}
+
 ibc_status ibc_rows_open(const ibc_team *team, const ibc_rows *rows, double scale,
                          ibc_source **features, ibc_source **targets)
 {
     ibc_rows_format format;
     IBC_TRY(agree_on_format(team, rows, &format));
-    ibc_memory_run run = {
-        .values = rows->values, .reader = rows->reader, .user = rows->reader_user};
+    ibc_memory_run run = {rows->values, rows->sparse_columns, rows->sparse_starts, rows->reader,
+                          .user = rows->reader_user};
     IBC_TRY(open_run(team, rows->name ? rows->name : "the data in memory", run, rows->count,
                      shape_of(&format, scale), features));
     ibc_source *source = *features;
+    if (source->read_sparse && has_large_integers(rows))
+        source->read_sparse = NULL;
     IBC_TRY(ibc_agree(team, name_features(rows, source)));
     if (format.is_table) {
         const char *const *names = rows->count > 0 ? rows->feature_names : NULL;

@@ -49,6 +49,8 @@ struct ibc_rows {
     ibc_rows_format format;
     int64_t count;
     const void *values; /* unless there is a reader */
+    const int32_t *sparse_columns;
+    const int64_t *sparse_starts; /* NULL unless the values are those of a sparse matrix */
     ibc_row_reader reader;
     void *reader_user;
     const void *targets;

@@ -3,7 +3,10 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "dataset/scan.h"
+#include "dataset/shard.h"
+#include "dataset/sparse_rows.h"
 #include "parallel/reduce.h"
+#include "source/view.h"
 
 #include <float.h>
 #include <math.h>
@@ -18,7 +21,8 @@ typedef struct {
     /* Each value is cut into a coarse and a fine part, on grids so wide that their sums are exact,
      * and so do not depend on the order of the rows. Adding a rounder rounds to its grid. */
     double rounders[2];
-    double *sums; /* the coarse, then the fine */
+    double *sums;     /* the coarse, then the fine */
+    double *excesses; /* of each sparse row's squared distance, over that of a row of zeros */
 } pass;
 
 static double gain_for(double bound)
@@ -36,16 +40,35 @@ static void visit_size(void *user, const double *row)
     p->greatest = greatest;
 }
 
+static inline void add_value(const pass *p, int64_t column, double value)
+{
+    double coarse = (value * p->gain + p->rounders[0]) - p->rounders[0];
+    p->sums[column] += coarse;
+    p->sums[p->count + column] += (value * p->gain - coarse + p->rounders[1]) - p->rounders[1];
+}
+
 static void visit_sums(void *user, const double *row)
 {
     const pass p = *(pass *)user;
 #pragma omp simd
-    for (int64_t i = 0; i < p.count; i++) {
-        double value = row[i] * p.gain;
-        double coarse = (value + p.rounders[0]) - p.rounders[0];
-        p.sums[i] += coarse;
-        p.sums[p.count + i] += (value - coarse + p.rounders[1]) - p.rounders[1];
-    }
+    for (int64_t i = 0; i < p.count; i++)
+        add_value(&p, i, row[i]);
+}
+
+static ibc_status visit_sparse_sums(void *user, int64_t own, const ibc_packed_row *row)
+{
+    (void)own;
+    for (int64_t i = 0; i < row->nonzero.count; i++)
+        add_value(user, row->nonzero.columns[i], row->nonzero.values[i]);
+    return IBC_OK;
+}
+
+static ibc_status add_rows(const ibc_points *points, pass *p)
+{
+    if (!points->shard->reads_sparse)
+        return ibc_scan_points(points, visit_sums, p);
+    return ibc_agree(points->team,
+                     ibc_visit_sparse(points, NULL, points->own_rows, visit_sparse_sums, p));
 }
 
 /* `points` are those of the source, or NULL. `bound` is at least the size of every value. */
@@ -59,7 +82,7 @@ static ibc_status find_mean(const ibc_team *team, ibc_source *source, const ibc_
     p.sums = ibc_allocate(2 * p.count, sizeof *p.sums);
     ibc_status status = ibc_agree(team, p.sums ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
-        status = points ? ibc_scan_points(points, visit_sums, &p) : ibc_scan_rows(team, source, visit_sums, &p);
+        status = points ? add_rows(points, &p) : ibc_scan_rows(team, source, visit_sums, &p);
     if (status == IBC_OK) {
         ibc_reduce_reals(team, p.sums, 2 * p.count, IBC_SUM);
         for (int64_t i = 0; i < p.count; i++)
@@ -95,6 +118,39 @@ static void visit_distance(void *user, const double *row)
     p->greatest = fmax(p->greatest, (squares[0] + squares[1]) + (squares[2] + squares[3]));
 }
 
+static ibc_status visit_sparse_distance(void *user, int64_t own, const ibc_packed_row *row)
+{
+    const pass *p = user;
+    for (int64_t i = 0; i < row->nonzero.count; i++) {
+        double value = row->nonzero.values[i] * p->gain;
+        p->excesses[own] += value * (value - 2 * p->mean[row->nonzero.columns[i]] * p->gain);
+    }
+    return IBC_OK;
+}
+
+/* A row's values alone give its distance but for rounding. Only those that may be the farthest are
+ * then measured whole, for the bits that dense rows would give. */
+static ibc_status find_farthest_sparse(const ibc_points *points, pass *p)
+{
+    double *row = ibc_allocate(p->count, sizeof *row), most = -INFINITY;
+    p->excesses = ibc_allocate(points->own_rows, sizeof *p->excesses);
+    ibc_status status = row && p->excesses ? ibc_visit_sparse(points, NULL, points->own_rows,
+                                                              visit_sparse_distance, p)
+                                           : IBC_ERROR_MEMORY;
+    for (int64_t own = 0; status == IBC_OK && own < points->own_rows; own++)
+        most = fmax(most, p->excesses[own]);
+    for (int64_t own = 0; status == IBC_OK && own < points->own_rows; own++) {
+        if (p->excesses[own] < most - (double)(p->count + 4) * 0x1p-48)
+            continue;
+        status = ibc_source_read_doubles(points->source, points->first_row + own, 1, row);
+        if (status == IBC_OK)
+            visit_distance(p, row);
+    }
+    free(row);
+    free(p->excesses);
+    return ibc_agree(points->team, status);
+}
+
 ibc_status ibc_find_centered_radius(const ibc_points *points, double *centered)
 {
     const ibc_team *team = points->team;
@@ -105,7 +161,8 @@ ibc_status ibc_find_centered_radius(const ibc_points *points, double *centered)
     if (status == IBC_OK)
         status = find_mean(team, source, points, points->radius, mean);
     if (status == IBC_OK)
-        status = ibc_scan_points(points, visit_distance, &p);
+        status = points->shard->reads_sparse ? find_farthest_sparse(points, &p)
+                                             : ibc_scan_points(points, visit_distance, &p);
     free(mean);
     IBC_TRY(status);
     ibc_reduce_reals(team, &p.greatest, 1, IBC_GREATEST);

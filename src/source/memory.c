@@ -1,5 +1,6 @@
 #include "source/memory.h"
 
+#include "base/convert.h"
 #include "base/memory.h"
 #include "base/status.h"
 
@@ -21,6 +22,37 @@ static ibc_status read_array(ibc_source *source, int64_t first, int64_t count, v
 {
     if (count > 0)
         memcpy(out, address_of(source, first), bytes_of(source, count));
+    return IBC_OK;
+}
+
+static const char *first_value(const ibc_source *source, int64_t row, int64_t *at, int64_t *count)
+{
+    const ibc_memory_run *run = source->state;
+    *at = run->starts[row - run->first_row];
+    *count = run->starts[row - run->first_row + 1] - *at;
+    return (const char *)run->values + *at * ibc_element_bytes(source->element);
+}
+
+static ibc_status read_sparse(ibc_source *source, int64_t row, ibc_sparse_row *out)
+{
+    const ibc_memory_run *run = source->state;
+    int64_t at, count;
+    const char *values = first_value(source, row, &at, &count);
+    IBC_TRY(ibc_sparse_row_reserve(out, count));
+    out->count = count;
+    memcpy(out->columns, run->columns + at, (size_t)count * sizeof *out->columns);
+    ibc_element_to_doubles(source->element, values, count, out->values);
+    return IBC_OK;
+}
+
+static ibc_status read_sparse_whole(ibc_source *source, int64_t first, int64_t count, void *out)
+{
+    const ibc_memory_run *run = source->state;
+    for (int64_t i = 0, at, held; i < count; i++) {
+        const char *values = first_value(source, first + i, &at, &held);
+        ibc_element_scatter(source->element, values, run->columns + at, held,
+                            memset((char *)out + bytes_of(source, i), 0, bytes_of(source, 1)));
+    }
     return IBC_OK;
 }
 
@@ -50,7 +82,8 @@ ibc_status ibc_source_read_from_memory(ibc_source *source, ibc_memory_run run)
     }
     *state = run;
     source->state = state;
-    source->read = run.reader ? call_reader : read_array;
+    source->read = run.reader ? call_reader : run.starts ? read_sparse_whole : read_array;
+    source->read_sparse = run.starts ? read_sparse : NULL;
     source->release = release_run;
     return IBC_OK;
 }

@@ -6,9 +6,11 @@
 
 #include <ibc/rows.h>
 
-/* A run of rows: an array of them, or else the caller's function that gives them. */
+/* A run of rows: an array of them, a sparse matrix, or the caller's function that gives them. */
 typedef struct {
     const void *values;
+    const int32_t *columns; /* these two as ibc_rows_create_sparse takes them, or NULL */
+    const int64_t *starts;
     ibc_row_reader reader;
     void *user;
     int64_t first_row; /* the run's place in the source */

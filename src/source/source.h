@@ -6,6 +6,7 @@
 #include "base/element.h"
 #include "base/numbers.h"
 #include "base/record.h"
+#include "base/sparse_row.h"
 
 #include <string.h>
 
@@ -80,6 +81,10 @@ struct ibc_source {
 
     /* Local. Writes count x features elements. Called from any thread, but by one at a time. */
     ibc_status (*read)(ibc_source *source, int64_t first, int64_t count, void *out);
+    /* Local; NULL unless the rows are kept sparse. Gives a row's values, in any order. Those of one
+     * column add up, in the element's type. Integers must be so small that float64 sums a row's
+     * squares exactly. */
+    ibc_status (*read_sparse)(ibc_source *source, int64_t row, ibc_sparse_row *out);
     /* Local; may be NULL. The name of a row that this rank can read. The caller frees it. */
     ibc_status (*read_name)(ibc_source *source, int64_t row, char **name);
     void (*release)(void *state); /* may be NULL */

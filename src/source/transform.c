@@ -57,6 +57,7 @@ static transform *wrap(ibc_source *source, int64_t column_values)
     source->state = change;
     source->release = release;
     source->read_name = source->read_name ? read_name : NULL;
+    source->read_sparse = NULL;
     source->element = IBC_FLOAT64;
     return change;
 }
@@ -117,6 +118,15 @@ static ibc_status read_spread(ibc_source *source, int64_t first, int64_t count, 
     return IBC_OK;
 }
 
+static ibc_status read_spread_sparse(ibc_source *source, int64_t row, ibc_sparse_row *out)
+{
+    transform *change = source->state;
+    IBC_TRY(change->before.read_sparse(&change->before, row, out));
+    for (int64_t i = 0; i < out->count; i++)
+        out->columns[i] = (int32_t)change->columns[out->columns[i]];
+    return IBC_OK;
+}
+
 ibc_status ibc_transform_spread(ibc_source *source, const int32_t *places, int64_t features)
 {
     transform *change = wrap(source, source->features);
@@ -128,6 +138,7 @@ ibc_status ibc_transform_spread(ibc_source *source, const int32_t *places, int64
     source->features = features;
     source->row_axes = 0;
     source->read = read_spread;
+    source->read_sparse = change->before.read_sparse ? read_spread_sparse : NULL;
     return IBC_OK;
 }
 
@@ -340,22 +351,43 @@ ibc_status ibc_refuse_changed_row(const ibc_source *source, int64_t row)
                     source->name, which);
 }
 
+static ibc_status check_row(const ibc_source *source, int64_t row, uint64_t hash)
+{
+    const transform *change = source->state;
+    if (row < change->first_checked || row >= change->first_checked + change->checked)
+        return IBC_OK;
+    uint32_t *kept = &change->checksums[row - change->first_checked], found = (uint32_t)hash;
+    found += found == 0;
+    if (*kept != 0 && *kept != found)
+        return ibc_refuse_changed_row(source, row);
+    *kept = found;
+    return IBC_OK;
+}
+
+static ibc_status read_checked_sparse(ibc_source *source, int64_t row, ibc_sparse_row *out)
+{
+    transform *change = source->state;
+    IBC_TRY(change->before.read_sparse(&change->before, row, out));
+    uint64_t of_columns = XXH3_64bits(out->columns, (size_t)out->count * sizeof *out->columns);
+    return check_row(
+        source, row,
+        XXH3_64bits_withSeed(out->values, (size_t)out->count * sizeof *out->values, of_columns));
+}
+
+/* A sparse row has one checksum, however it is read. */
 static ibc_status read_checked(ibc_source *source, int64_t first, int64_t count, void *out)
 {
     transform *change = source->state;
     size_t bytes = (size_t)source->features * ibc_element_bytes(source->element);
-    IBC_TRY(change->before.read(&change->before, first, count, out));
-    int64_t end = ibc_min(first + count, change->first_checked + change->checked);
-    for (int64_t row = ibc_max(first, change->first_checked); row < end; row++) {
-        uint32_t *kept = &change->checksums[row - change->first_checked];
-        uint32_t found = (uint32_t)change->routines->short_hash(
-            (char *)out + (size_t)(row - first) * bytes, bytes);
-        found += found == 0;
-        if (*kept != 0 && *kept != found)
-            return ibc_refuse_changed_row(source, row);
-        *kept = found;
-    }
-    return IBC_OK;
+    ibc_sparse_row sparse = {0};
+    ibc_status status = change->before.read(&change->before, first, count, out);
+    for (int64_t i = 0; status == IBC_OK && i < count; i++)
+        status = source->read_sparse
+                     ? read_checked_sparse(source, first + i, &sparse)
+                     : check_row(source, first + i,
+                                 change->routines->short_hash((char *)out + i * bytes, bytes));
+    ibc_sparse_row_free(&sparse);
+    return status;
 }
 
 ibc_status ibc_transform_check_rereads(ibc_source *source, int64_t first, int64_t count)
@@ -373,6 +405,7 @@ ibc_status ibc_transform_check_rereads(ibc_source *source, int64_t first, int64_
     change->checksums = checksums;
     source->element = change->before.element;
     source->read = read_checked;
+    source->read_sparse = change->before.read_sparse ? read_checked_sparse : NULL;
     return IBC_OK;
 }
 

@@ -88,11 +88,19 @@ static ibc_status read_selected(ibc_source *view, int64_t first, int64_t count, 
     return IBC_OK;
 }
 
+static int64_t row_in_parent(const ibc_source *view, int64_t row)
+{
+    return view->parent.rows ? view->parent.rows[row - view->parent.first] : row;
+}
+
 static ibc_status name_in_parent(ibc_source *view, int64_t row, char **name)
 {
-    const ibc_parent *parent = &view->parent;
-    return parent->source->read_name(parent->source,
-                                     parent->rows ? parent->rows[row - parent->first] : row, name);
+    return view->parent.source->read_name(view->parent.source, row_in_parent(view, row), name);
+}
+
+static ibc_status sparse_in_parent(ibc_source *view, int64_t row, ibc_sparse_row *out)
+{
+    return view->parent.source->read_sparse(view->parent.source, row_in_parent(view, row), out);
 }
 
 static ibc_status create_child(ibc_source *parent, int ranks, size_t state_bytes, ibc_source **view)
@@ -100,6 +108,7 @@ static ibc_status create_child(ibc_source *parent, int ranks, size_t state_bytes
     IBC_TRY(create_view(parent, ranks, state_bytes, view));
     (*view)->parent.source = parent;
     (*view)->read_name = parent->read_name ? name_in_parent : NULL;
+    (*view)->read_sparse = parent->read_sparse ? sparse_in_parent : NULL;
     return IBC_OK;
 }
 
@@ -179,6 +188,13 @@ static ibc_status read_joined(ibc_source *view, int64_t first, int64_t count, vo
                      (char *)out + (size_t)before_seam * row_bytes);
 }
 
+static ibc_status read_joined_sparse(ibc_source *view, int64_t row, ibc_sparse_row *out)
+{
+    ibc_source *const *sides = ((const junction *)view->state)->sides;
+    return row < sides[0]->rows ? sides[0]->read_sparse(sides[0], row, out)
+                                : sides[1]->read_sparse(sides[1], row - sides[0]->rows, out);
+}
+
 static ibc_status label_sides(ibc_source *view, const ibc_source *first, const ibc_source *second,
                               int rank, int ranks)
 {
@@ -223,6 +239,8 @@ ibc_status ibc_view_join(ibc_source *first, ibc_source *second, int rank, int ra
     made->rows += second->rows;
     made->chunk_rows = ibc_max(first->chunk_rows, second->chunk_rows);
     made->read = read_joined;
+    if (first->read_sparse && second->read_sparse && !joined->widened)
+        made->read_sparse = read_joined_sparse;
     if (made->shard_starts)
         made->shard_starts[ranks] = made->rows;
     ibc_status status = label_sides(made, first, second, rank, ranks);

@@ -66,15 +66,33 @@ static int64_t shard_start(int64_t count, int64_t rank)
     return ranks == 3 && rank == 1 ? 0 : count * rank * rank / (ranks * ranks);
 }
 
+/* Each value is given in two parts, and the columns run backwards. */
+static ibc_status create_sparse(int64_t first, int64_t end, ibc_rows **rows)
+{
+    static int16_t parts[IBC_COUNT_OF(values) * 2 * FEATURES];
+    static int32_t columns[IBC_COUNT_OF(parts)];
+    static int64_t starts[IBC_COUNT_OF(values) + 1];
+    for (int64_t row = 0, at = 0; row < IBC_COUNT_OF(values); starts[++row] = at)
+        for (int i = 2 * FEATURES - 1; i >= 0; i--, at++) {
+            columns[at] = i % FEATURES;
+            parts[at] = (int16_t)(i < FEATURES ? values[row][i] - 3 : 3);
+        }
+    return ibc_rows_create_sparse(parts, columns, starts + first, IBC_INT16, end - first, FEATURES,
+                                  rows);
+}
+
+static bool are_sparse;
+
 static ibc_rows *own_part(int64_t offset, int64_t count, int64_t *first, int64_t *end)
 {
     *first = offset + shard_start(count, ibc_context_rank(world));
     *end = offset + shard_start(count, ibc_context_rank(world) + 1);
     ibc_rows *rows = NULL;
     assert_int_equal(
-        offset > 0 ? ibc_rows_create_reader(read_rows, values[*first], IBC_INT16, *end - *first,
-                                            FEATURES, &rows)
-                   : ibc_rows_create(values[*first], IBC_INT16, *end - *first, FEATURES, &rows),
+        are_sparse   ? create_sparse(*first, *end, &rows)
+        : offset > 0 ? ibc_rows_create_reader(read_rows, values[*first], IBC_INT16, *end - *first,
+                                              FEATURES, &rows)
+                     : ibc_rows_create(values[*first], IBC_INT16, *end - *first, FEATURES, &rows),
         IBC_OK);
     return rows;
 }
@@ -118,6 +136,13 @@ static void the_graph_is_that_of_brute_force(void **state)
     assert_int_equal(find_and_check(false, ROWS, "auto"), IBC_ERROR_INPUT);
 }
 
+static void sparse_rows_give_the_same_graph(void **state)
+{
+    are_sparse = true;
+    the_graph_is_that_of_brute_force(state);
+    are_sparse = false;
+}
+
 static void stop_in_phase(void *wanted, const char *phase, double fraction_done)
 {
     if (strcmp(phase, wanted) == 0 && fraction_done < 1)
@@ -150,6 +175,7 @@ int main(int argc, char **argv)
     make_data();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_graph_is_that_of_brute_force),
+        cmocka_unit_test(sparse_rows_give_the_same_graph),
         cmocka_unit_test(one_ranks_request_stops_all_until_it_is_cleared),
     };
     if (cmocka_run_group_tests(tests, NULL, NULL) != 0)

@@ -1,6 +1,7 @@
 """ibc.neighbors against brute force."""
 
 import pickle
+import warnings
 
 import ibc
 import numpy as np
@@ -79,6 +80,44 @@ def test_sparse_rows_give_the_bits_of_their_dense_twin(metric, width):
         ibc.neighbors(x[:99], 4, queries=x[99:], metric=metric),
         ibc.neighbors(dense[:99], 4, queries=dense[99:], metric=metric, search="direct"),
     )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_sparse_matrix_is_measured_as_its_dense_twin(seed):
+    random = np.random.default_rng(seed)
+    kind = ["f8", "f4", "i8", "u1", "i2", "i8"][seed % 6]
+    width, largest = int(random.integers(20, 900)), 2**40 if seed == 11 else 90
+    values = random.uniform(-largest * (kind != "u1"), largest, (120, width))
+    dense = (values * (random.random(values.shape) < [0.02, 0.3][seed % 5 == 0])).astype(kind)
+    dense[:, random.integers(width)] = 1
+    dense[9] = dense[4]
+    labels = np.arange(120) % 5
+    options = {"metric": "cosine"} if seed % 4 == 1 else {"center": True}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        found = ibc.measure(sparse.csr_matrix(dense), labels, **options)
+        expected = ibc.measure(
+            dense, labels, search="direct" if kind[0] == "f" else "auto", **options
+        )
+    for key in ("radius", "margin", "dimension", "distinct_rows", "knn_error"):
+        assert found[key] == expected[key], key
+
+
+def test_a_sparse_matrix_that_would_be_terabytes_if_dense():
+    random = np.random.default_rng(0)
+    narrow = sparse.random(20000, 300, 0.02, "csr", random_state=0)
+    places = np.sort(random.choice(10**7, 300, replace=False))
+    wide = sparse.csr_matrix((narrow.data, places[narrow.indices], narrow.indptr), (20000, 10**7))
+    distances = ibc.neighbors(wide, 3)[0]
+    expected = np.sort(cdist(narrow[:50].toarray(), narrow.toarray()))[:, 1:4]
+    np.testing.assert_allclose(distances[:50], expected, rtol=1e-12)
+
+
+def test_a_damaged_sparse_matrix_is_refused():
+    x = sparse.csr_matrix(np.eye(9))
+    x.indices[4] = 9
+    with pytest.raises(ibc.Error, match=r"row 4 of the sparse matrix .* outside 0 to 8"):
+        ibc.neighbors(x, 2)
 
 
 def test_cosine_distance(blobs):

@@ -1,8 +1,8 @@
 #include "input/array/array.h"
 
+#include "base/convert.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "input/array/convert.h"
 #include "input/array/decode.h"
 
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #ifndef IBC_INPUT_ARRAY_ARRAY_H
 #define IBC_INPUT_ARRAY_ARRAY_H
 
+#include "base/sparse_row.h"
 #include "base/status.h"
-#include "input/array/sparse_row.h"
 #include "input/limits.h"
 #include "source/source.h"
 

@@ -3,7 +3,7 @@
 #ifndef IBC_INPUT_ARRAY_ENTRY_SORTER_H
 #define IBC_INPUT_ARRAY_ENTRY_SORTER_H
 
-#include "input/array/sparse_row.h"
+#include "base/sparse_row.h"
 
 typedef struct ibc_entry_sorter ibc_entry_sorter;
 

@@ -3,10 +3,10 @@
  * row's targets. */
 #include "input/array/episodes.h"
 
+#include "base/convert.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/numbers.h"
-#include "input/array/convert.h"
 #include "input/array/names.h"
 #include "input/array/selection.h"
 

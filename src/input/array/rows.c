@@ -1,10 +1,10 @@
 /* Chosen arrays, as a stream of rows. */
 #include "input/array/selection.h"
 
+#include "base/convert.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "input/array/convert.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -21,6 +21,12 @@ static ibc_status read_values(ibc_source *source, int64_t first, int64_t count, 
     return self->values->read(self->values, self->first + first, count, out);
 }
 
+static ibc_status read_sparse(ibc_source *source, int64_t row, ibc_sparse_row *out)
+{
+    arrays *self = source->state;
+    return self->values->read_sparse(self->values, self->first + row, out);
+}
+
 static ibc_status read_name(ibc_source *source, int64_t row, char **name)
 {
     arrays *self = source->state;
@@ -60,6 +66,10 @@ static ibc_status make_source(ibc_array **values, const char *name, int64_t firs
                             .read = read_values,
                             .release = release_arrays,
                             .state = self};
+    ibc_element element = self->values->element;
+    if (self->values->read_sparse &&
+        (!ibc_element_is_integer(element) || ibc_element_bytes(element) <= 2))
+        (*source)->read_sparse = read_sparse;
     memcpy((*source)->row_shape, layout.row_shape, sizeof layout.row_shape);
     return (*source)->name ? IBC_OK : IBC_ERROR_MEMORY;
 }

@@ -1,7 +1,7 @@
 #include "input/array/sparse.h"
 
+#include "base/convert.h"
 #include "base/numbers.h"
-#include "input/array/convert.h"
 #include "input/array/entry_sorter.h"
 
 #include <inttypes.h>

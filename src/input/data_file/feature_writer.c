@@ -1,10 +1,10 @@
 #include "input/data_file/feature_writer.h"
 
+#include "base/convert.h"
 #include "base/exact_sum.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/temporary.h"
-#include "input/array/convert.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "input/image/resize.h"
 
+#include "base/convert.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "input/array/convert.h"
 #include "input/limits.h"
 
 #include <inttypes.h>

@@ -2,9 +2,9 @@
  * as "mass" or "island=Biscoe", by which a joined table or a test table follows the first. */
 #include "input/table/steps.h"
 
+#include "base/convert.h"
 #include "base/memory.h"
 #include "base/warning.h"
-#include "input/array/convert.h"
 #include "input/array/dictionary.h"
 
 #include <inttypes.h>

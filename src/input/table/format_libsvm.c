@@ -2,8 +2,8 @@
  * One pass finds the range of the indices, and a second gives the rows. */
 #include "input/format.h"
 
+#include "base/convert.h"
 #include "base/numbers.h"
-#include "input/array/convert.h"
 #include "input/array/decode.h"
 #include "input/table/csv.h"
 

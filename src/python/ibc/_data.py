@@ -20,7 +20,6 @@ from ._library import Handle, Reader, encode, lib
 
 _READING_TOPICS = ("Input", "Tables", "Images")
 _ALSO_IN_MEMORY = ("scale", "temp_dir", "max_unpacked")
-_SUMS = 8
 _PIECE_BYTES = 1 << 26  # of rows that go to rank 0 at once
 
 
@@ -85,29 +84,35 @@ def _match_columns(first: Data, second: Data) -> None:
         second.features = type(frame)(values).set_axis(frame.columns, axis=1)
 
 
+def _create_sparse(matrix: Any, rows: Handle) -> None:
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    dtype = _arrays.element_of(matrix.dtype)
+    parts = (
+        np.ascontiguousarray(matrix.data, dtype),
+        np.ascontiguousarray(matrix.indices, np.int32),
+        np.ascontiguousarray(matrix.indptr, np.int64),
+    )
+    pointers = map(rows.pointer, parts)
+    lib.ibc_rows_create_sparse(*pointers, ELEMENTS.index(dtype), *matrix.shape, rows.out)
+
+
 def _create_rows(call: Call, numbers: Any) -> Handle:
-    """Rows in the library's own layout are borrowed. It reads any others a piece at a time."""
+    """Rows in the library's own layouts are borrowed. It reads any others a piece at a time."""
     rows, dtype = Handle(lib.ibc_rows_free), _arrays.element_of(numbers.dtype)
     size = (ELEMENTS.index(dtype), numbers.shape[0], _arrays.width_of(numbers))
-    sparse = _arrays.is_sparse(numbers)
-    if sparse and not numbers.has_canonical_format:
-        numbers = numbers.copy()
-        numbers.sum_duplicates()
-    laid_out = not sparse and numbers.flags.c_contiguous and numbers.flags.aligned
 
     def read(first: int, count: int, address: int) -> None:
         out: Any = (ctypes.c_char * (count * size[2] * dtype.itemsize)).from_address(address)
         values = np.frombuffer(out, dtype).reshape(count, *numbers.shape[1:])
-        if not sparse:
-            values[...] = numbers[first : first + count]
-            return
-        ends = numbers.indptr[first : first + count + 1]
-        held = slice(ends[0], ends[-1])
-        values.fill(0)
-        lines = np.repeat(np.arange(count), np.diff(ends))
-        values[lines, numbers.indices[held]] = numbers.data[held]
+        values[...] = numbers[first : first + count]
 
-    if laid_out and numbers.dtype in (dtype, np.bool_):
+    if _arrays.is_sparse(numbers):
+        _create_sparse(numbers, rows)
+    elif (
+        numbers.flags.c_contiguous and numbers.flags.aligned and numbers.dtype in (dtype, np.bool_)
+    ):
         lib.ibc_rows_create(rows.pointer(numbers), *size, rows.out)
     else:
         rows.borrowed.append(Reader(call.callback(read)))
@@ -260,9 +265,6 @@ def open_all(call: Call, command: str, sets: list[Data], keywords: dict[str, Any
             del keywords["row_axis"]
         if command == "neighbors" and not needs_reader:
             _take_as_given(call, sets)
-    if command == "neighbors" and not needs_reader:
-        _drop_empty_columns(call, sets, 4 if keywords.get("metric") == "cosine" else _SUMS)
-    if is_frame(first.features):
         _set_roles(call, command, first, keywords)
     for data in sets:
         if needs_reader and not is_frame(data.features):
@@ -286,33 +288,3 @@ def _take_as_given(call: Call, sets: list[Data]) -> None:
     if all(call.gather(alike)):
         for data in sets:
             data.features = _arrays.as_numbers(data.features, data.name)
-
-
-def _drop_empty_columns(call: Call, sets: list[Data], lanes: int) -> None:
-    """Collective. Sparse matrices lose most of the columns that are zero in all of them.
-
-    A distance adds its terms to eight sums in turn, and the last few apart; a row's length has
-    `lanes` sums. Each column keeps its sums and its order in them, so no bit changes. A matrix that
-    will be refused keeps its columns' numbers.
-    """
-    matrices = [data.features for data in sets]
-    widths = [
-        matrix.shape[1] if _arrays.is_sparse(matrix) and np.isfinite(matrix.data).all() else 0
-        for matrix in matrices
-    ]
-    width, *others = {width for widths in call.gather(widths) for width in widths}
-    if others or width < _SUMS:
-        return
-    whole = width - width % _SUMS
-    own = np.unique(np.concatenate([[0], *(matrix.indices for matrix in matrices)]))
-    used = np.unique(np.concatenate([*call.gather(own), np.arange(whole, width)]))
-    places = used % _SUMS
-    for lane in range(lanes):
-        chosen = (used < whole) & (used % lanes == lane)
-        steps = (np.diff(used[chosen], prepend=lane - lanes) - 1) % _SUMS + 1
-        places[chosen] = lane - lanes + np.cumsum(steps)
-    kept = (places[used < whole].max() // _SUMS + 1) * _SUMS
-    places[used >= whole] += kept
-    for data, matrix in zip(sets, matrices):
-        parts = (matrix.data, places[np.searchsorted(used, matrix.indices)], matrix.indptr)
-        data.features = type(matrix)(parts, (matrix.shape[0], kept + width - whole))

@@ -68,6 +68,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ibc_report_discard": (None, _P),
     "ibc_rows_create": (_STATUS, _P, c_int, c_int64, c_int64, _P),
     "ibc_rows_create_reader": (_STATUS, Reader, _P, c_int, c_int64, c_int64, _P),
+    "ibc_rows_create_sparse": (_STATUS, _P, _P, _P, c_int, c_int64, c_int64, _P),
     "ibc_rows_create_files": (_STATUS, _P, c_int, _P),
     "ibc_rows_create_columns": (_STATUS, c_int64, _P),
     "ibc_rows_add_lists": (_STATUS, _P, c_char_p, _P, c_int, c_int64),

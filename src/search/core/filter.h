@@ -4,6 +4,7 @@
 #define IBC_SEARCH_CORE_FILTER_H
 
 #include "base/record.h"
+#include "base/sparse_row.h"
 #include "search/core/worker.h"
 
 typedef struct ibc_choice ibc_choice; /* see plan/choice.h */
@@ -18,7 +19,9 @@ typedef enum { IBC_FIT_NOTHING, IBC_FIT_CENTER, IBC_FIT_BASIS } ibc_fit;
 
 /* A row to be encoded. */
 typedef struct {
-    const uint8_t *values;    /* as stored */
+    const uint8_t *values; /* as stored */
+    /* A filter with arrays for each nonzero may get these in place of the values. */
+    const ibc_sparse_row *nonzero;
     const float *coordinates; /* on the design's axes, if it has any */
     double squares;           /* with those, the squared length of the whole centred row */
 } ibc_row_to_encode;

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "base/status.h"
+#include "dataset/shard.h"
+#include "dataset/sparse_rows.h"
 #include "search/core/filter.h"
 #include "search/core/order.h"
 #include "search/core/projection.h"
@@ -120,6 +122,13 @@ static void encode_points(void *user, int64_t first, int count, const uint8_t *f
     }
 }
 
+static ibc_status encode_sparse(void *user, int64_t at, const ibc_packed_row *row)
+{
+    const job *j = user;
+    j->plan->filter->encode(j->plan, &(ibc_row_to_encode){.nonzero = &row->nonzero}, j->block, at);
+    return IBC_OK;
+}
+
 static ibc_status encode_all(job *j)
 {
     int step = j->projections ? j->projections->capacity : IBC_LEAF_ROWS;
@@ -132,6 +141,9 @@ static ibc_status encode_all(job *j)
     int64_t *rows = scratch_of(j);
     for (int64_t at = 0; at < j->count; at++)
         rows[at] = ibc_block_row(j->block, at);
+    const ibc_shard *shard = j->fetcher->points->shard;
+    if (j->block->runs && shard->reads_sparse && shard->conversion.unit == 1)
+        return ibc_visit_sparse(j->fetcher->points, rows, j->count, encode_sparse, j);
     return ibc_fetch_each(j->fetcher, &(ibc_fetch_list){rows, j->count, step, encode_points, j},
                           j->threads);
 }

@@ -18,12 +18,14 @@ static const double LOOKUP_CYCLES = 20, PRODUCT_CYCLES = 3, MERGE_CYCLES = 8;
 
 typedef struct {
     double value;
-    int column;
+    int32_t feature, column;
 } posting;
 
-/* Room for every column's postings, by feature, and then where each feature's start. */
+/* Room for every column's postings, by slot, and then where each slot's start. */
 typedef struct {
     double squares[IBC_BUCKET_ROWS];
+    uint64_t slots;
+    int64_t *starts;
     posting postings[];
 } space;
 
@@ -61,8 +63,7 @@ static void forecast(ibc_choice *choice)
                          .row_need = IBC_NEEDS_NO_ROWS};
     choice->listing_cost = ibc_cost_of_listing(choice, false, 2 * nonzeros * MERGE_CYCLES);
     ibc_choice_offer(choice, design, NULL,
-                     1 + nonzeros * LOOKUP_CYCLES / IBC_BUCKET_ROWS + shared * PRODUCT_CYCLES +
-                         ibc_cost_per_pair(choice, (double)storage->row_bytes / 2));
+                     1 + nonzeros * LOOKUP_CYCLES / IBC_BUCKET_ROWS + shared * PRODUCT_CYCLES);
 }
 
 static void declare_arrays(const ibc_plan *plan, ibc_block_array *arrays)
@@ -92,8 +93,10 @@ static void encode(const ibc_plan *plan, const ibc_row_to_encode *row, ibc_block
                    int64_t position)
 {
     const ibc_storage *storage = &plan->storage;
-    ibc_item_run run = {0};
-    for (int64_t f = 0; (f = next_nonzero(storage, row->values, f)) < storage->features; f++)
+    const ibc_sparse_row *given = row->nonzero;
+    ibc_item_run run = {.count = given ? given->count : 0};
+    for (int64_t f = 0; !given && (f = next_nonzero(storage, row->values, f)) < storage->features;
+         f++)
         run.count++;
     run.first = __atomic_fetch_add(&block->header->nonzeros, run.count, __ATOMIC_RELAXED);
     /* Only a caller's array that has changed since the first pass could overflow the room. */
@@ -103,8 +106,9 @@ static void encode(const ibc_plan *plan, const ibc_row_to_encode *row, ibc_block
     double *values = ibc_block_item(block, VALUES, run.first), squares = 0;
     int32_t *features = ibc_block_item(block, FEATURES, run.first);
     for (int64_t i = 0, f = 0; i < run.count; i++, f++) {
-        features[i] = (int32_t)(f = next_nonzero(storage, row->values, f));
-        values[i] = ibc_stored_value(storage, row->values, f);
+        features[i] =
+            (int32_t)(f = given ? given->columns[i] : next_nonzero(storage, row->values, f));
+        values[i] = given ? given->values[i] : ibc_stored_value(storage, row->values, f);
         squares += values[i] * values[i];
     }
     *(double *)ibc_block_item(block, SQUARES, position) = squares;
@@ -132,37 +136,49 @@ static double exact_distance(const ibc_plan *plan, sparse_row a, sparse_row b)
     return sum;
 }
 
-static int64_t *starts_of(const ibc_plan *plan, space *s)
+static int64_t most_postings(const ibc_plan *plan)
 {
-    return (int64_t *)(s->postings + ibc_most_nonzeros(plan->storage.lengths, IBC_BUCKET_ROWS));
+    return ibc_most_nonzeros(plan->storage.lengths, IBC_BUCKET_ROWS);
+}
+
+/* Features share slots, so that their number costs nothing. */
+static uint64_t count_slots(const ibc_plan *plan)
+{
+    return (uint64_t)ibc_min(2 * plan->storage.features, 4 * most_postings(plan) + 1);
+}
+
+static uint64_t slot_of(const space *s, int32_t feature)
+{
+    const uint32_t golden_section = 0x9E3779B9;
+    return (uint32_t)feature * golden_section * s->slots >> 32;
 }
 
 static int64_t space_bytes(const ibc_plan *plan)
 {
-    return (int64_t)sizeof(space) +
-           ibc_most_nonzeros(plan->storage.lengths, IBC_BUCKET_ROWS) * (int64_t)sizeof(posting) +
-           (plan->storage.features + 1) * (int64_t)sizeof(int64_t);
+    return (int64_t)sizeof(space) + most_postings(plan) * (int64_t)sizeof(posting) +
+           (int64_t)((count_slots(plan) + 1) * sizeof(int64_t));
 }
 
 static void take_columns(ibc_worker *worker)
 {
-    const ibc_plan *plan = worker->plan;
     const ibc_side *side = &worker->columns;
     space *s = worker->space;
-    int64_t *starts = starts_of(plan, s);
-    memset(starts, 0, (size_t)(plan->storage.features + 1) * sizeof *starts);
+    int64_t *starts = s->starts = (int64_t *)(s->postings + most_postings(worker->plan));
+    s->slots = count_slots(worker->plan);
+    memset(starts, 0, (s->slots + 1) * sizeof *starts);
     for (int column = 0; column < side->count; column++) {
         sparse_row row = row_of(side, column);
         for (int64_t i = 0; i < row.count; i++)
-            starts[row.features[i]]++;
+            starts[slot_of(s, row.features[i])]++;
     }
-    for (int64_t f = 0; f < plan->storage.features; f++)
-        starts[f + 1] += starts[f];
+    for (uint64_t slot = 0; slot < s->slots; slot++)
+        starts[slot + 1] += starts[slot];
     for (int column = side->count - 1; column >= 0; column--) {
         sparse_row row = row_of(side, column);
         s->squares[column] = row.squares;
         for (int64_t i = 0; i < row.count; i++)
-            s->postings[--starts[row.features[i]]] = (posting){row.values[i], column};
+            s->postings[--starts[slot_of(s, row.features[i])]] =
+                (posting){row.values[i], row.features[i], column};
     }
 }
 
@@ -171,12 +187,13 @@ static void search_row(ibc_worker *worker, int index)
     const ibc_plan *plan = worker->plan;
     const ibc_side *columns = &worker->columns;
     sparse_row row = row_of(&worker->rows, index);
-    space *s = worker->space;
-    const int64_t *starts = starts_of(plan, s);
+    const space *s = worker->space;
     double products[IBC_BUCKET_ROWS] = {0};
-    for (int64_t i = 0; i < row.count; i++)
-        for (int64_t at = starts[row.features[i]]; at < starts[row.features[i] + 1]; at++)
-            products[s->postings[at].column] += row.values[i] * s->postings[at].value;
+    for (int64_t i = 0; i < row.count; i++) {
+        const int64_t *start = s->starts + slot_of(s, row.features[i]);
+        for (const posting *at = s->postings + start[0]; at < s->postings + start[1]; at++)
+            products[at->column] += at->feature == row.features[i] ? row.values[i] * at->value : 0;
+    }
 
     double share = 1 - (double)(plan->storage.features + 4) * 0x1p-50;
     double scale = plan->design.gain * plan->design.gain;

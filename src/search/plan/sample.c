@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { USUAL_ROWS = 3072, MOST_ROWS = 16384, LEAST_ROWS = 64 };
+enum { USUAL_ROWS = 3072, MOST_ROWS = 16384, LEAST_ROWS = 64, LEAST_SPARSE_ROWS = 2 };
 enum { MOST_BYTES = 96 << 20, SPARSE_BYTES = 16 << 20 };
 
 /* More rows give a better basis, and repay that where there are many to search. */
@@ -22,7 +22,7 @@ int64_t ibc_plan_sample_rows(const ibc_points *points)
     int64_t fitting = ibc_min(most, points->execution.memory_bytes / 4) / storage->row_bytes;
     int64_t wanted = ibc_max(ibc_min(points->distinct_rows / 4, USUAL_ROWS),
                              ibc_min(points->distinct_rows / 12, MOST_ROWS));
-    return ibc_max(LEAST_ROWS, ibc_min(fitting, wanted));
+    return ibc_max(storage->lengths ? LEAST_SPARSE_ROWS : LEAST_ROWS, ibc_min(fitting, wanted));
 }
 
 static int64_t count_own_rows(const ibc_points *points)

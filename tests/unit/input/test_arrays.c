@@ -1,8 +1,8 @@
 /* Seeded properties of the array views and of buffered input, against plain indexing. */
+#include "base/convert.h"
 #include "base/numbers.h"
 #include "base/random.h"
 #include "input/array/array.h"
-#include "input/array/convert.h"
 #include "input/array/dictionary.h"
 #include "input/stream.h"
 

@@ -1,4 +1,4 @@
-#include "input/array/sparse_row.h"
+#include "base/sparse_row.h"
 
 #include "base/memory.h"
 

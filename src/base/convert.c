@@ -1,4 +1,4 @@
-#include "input/array/convert.h"
+#include "base/convert.h"
 
 #include "base/numbers.h"
 

@@ -1,6 +1,6 @@
 /* One sparse row, in memory that grows to fit. All Local. */
-#ifndef IBC_INPUT_ARRAY_SPARSE_ROW_H
-#define IBC_INPUT_ARRAY_SPARSE_ROW_H
+#ifndef IBC_BASE_SPARSE_ROW_H
+#define IBC_BASE_SPARSE_ROW_H
 
 #include "base/status.h"
 

@@ -1,6 +1,6 @@
 /* Moving values to a wider type. */
-#ifndef IBC_INPUT_ARRAY_CONVERT_H
-#define IBC_INPUT_ARRAY_CONVERT_H
+#ifndef IBC_BASE_CONVERT_H
+#define IBC_BASE_CONVERT_H
 
 #include "base/element.h"
 
