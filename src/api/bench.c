@@ -4,11 +4,11 @@
 #include "base/sort.h"
 #include "base/status.h"
 #include "kernel/blas.h"
+#include "kernel/pace.h"
 #include "load/execution.h"
 #include "parallel/context.h"
 #include "parallel/reduce.h"
 #include "search/graph.h"
-#include "search/plan/pace.h"
 
 #include <ibc/bench.h>
 #include <math.h>
@@ -51,7 +51,7 @@ static ibc_status time_once(bench *b, ibc_points *points, const ibc_scanner *sca
     b->columns[PEAK][b->count] = fmax(b->columns[PEAK][b->count], peak / 1e9);
     ibc_graph *graph = NULL;
     *seconds = -ibc_clock_seconds();
-    IBC_TRY(ibc_graph_search(points, &(ibc_request){.k = NEIGHBORS}, &graph));
+    IBC_TRY(ibc_graph_search(points, &(ibc_goal){.k = NEIGHBORS}, &graph));
     *seconds += ibc_clock_seconds();
     ibc_graph_free(graph);
     ibc_reduce_reals(b->team, seconds, 1, IBC_GREATEST);

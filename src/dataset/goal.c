@@ -1,8 +1,22 @@
 #include "dataset/goal.h"
 
 #include "base/sort.h"
+#include "dataset/shard.h"
 
 #include <stddef.h>
+
+ibc_goal ibc_goal_for(const ibc_points *points, ibc_goal goal)
+{
+    const ibc_categories *labels = &points->source->labels;
+    if (!(labels->codes && labels->count > 1) && !goal.targets)
+        goal.closest_pairs = 0;
+    goal.class_margins &= labels->codes != NULL;
+    goal.radius /= points->shard->conversion.unit;
+    goal.classes = labels->count;
+    goal.memberships = points->shard->memberships;
+    goal.membership_count = points->shard->membership_count;
+    return goal;
+}
 
 int64_t ibc_place_among(const int64_t *rows, int64_t count, int64_t row)
 {

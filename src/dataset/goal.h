@@ -3,6 +3,7 @@
 #define IBC_DATASET_GOAL_H
 
 #include "dataset/label.h"
+#include "dataset/points.h"
 #include "dataset/targets.h"
 
 #include <stdbool.h>
@@ -13,24 +14,46 @@ typedef struct {
     int64_t point, row, label;
 } ibc_membership;
 
+enum { IBC_CLASS_MARGINS_MAX_CLASSES = 4096 };
+
+/* What to find. One pass serves all of it; the three after the anchors need labels. Where k is 0,
+ * the anchors are the points that seek another class. */
 typedef struct {
-    int k;
-    int closest_pairs;
-    int other_class;
-    bool class_margins;
-    int32_t classes;
+    int k;                  /* neighbours of each point, below distinct_rows; may be 0 */
+    const uint8_t *anchors; /* NULL, or a flag for each own row: only those get neighbours */
+    int closest_pairs;      /* how many of the closest pairs of points with different labels */
+    int other_class;        /* how many of each point's nearest points with another label */
+    bool class_margins;     /* the least distance between each two classes */
+
+    /* Those three may pass over the pairs that have no anchor in them. This needs k. */
+    bool only_with_anchors;
+    /* If not 0, only so many of the least distances to another class need be right. The others
+     * may be too large, or missing. */
     int64_t lowest_others;
+    const ibc_targets *targets; /* NULL, or what stands in for labels in the closest pairs */
+
+    /* If not 0, no point seeks another class beyond this distance. With `all_pairs`, which goes
+     * with nothing else, every pair of points with different labels is found that lies within it.
+     */
+    double radius;
     bool all_pairs;
-    double squared_radius; /* as in ibc_request, in the units of the lists' squares */
-    const ibc_targets *targets;
-    const int64_t *long_rows; /* as in ibc_request */
+
+    /* A few thousand points at most that get `long_k` neighbours as well, whether anchors or not.
+     * They ascend, and are the same on every rank. This needs 0 < k < long_k < distinct_rows. */
+    const int64_t *long_rows;
     int64_t long_count;
     int long_k;
 
-    /* For the points with several labels alone, by (point, row). */
+    /* ibc_goal_for sets these. The memberships are those of the points with several labels, by
+     * (point, row). */
+    int32_t classes;
     const ibc_membership *memberships;
     int64_t membership_count;
 } ibc_goal;
+
+/* Local. The goal as a search of these points needs it: with their labels, without what those
+ * cannot give, and with its radius in the unit of their stored rows. */
+ibc_goal ibc_goal_for(const ibc_points *points, ibc_goal goal);
 
 /* A row's list holds its neighbours, then its nearest points of another class. */
 static inline int ibc_goal_list_length(const ibc_goal *goal)

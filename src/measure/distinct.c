@@ -23,29 +23,28 @@ enum { ANCHORS_FOR_A_NEAR_DUPLICATE = 20 };
 static ibc_status search(const ibc_measure_settings *settings, bool only_anchors,
                          ibc_graph_part part, ibc_measurement *m)
 {
-    ibc_request request = ibc_measure_request(settings, m->data.source);
+    ibc_goal goal = ibc_measure_goal(settings, m->data.source);
     ibc_targets targets = {0};
     uint8_t *anchors = NULL;
     ibc_status status = IBC_OK;
     if (settings->margin.by_targets && part == IBC_GRAPH_MARGINS) {
         status = ibc_targets_read(m->points, m->data.targets, settings->margin.tolerance, &targets);
-        request.targets = &targets;
+        goal.targets = &targets;
         m->tolerance = targets.tolerance;
     }
     if (status == IBC_OK && m->joined.count == 0)
         status =
-            ibc_measure_claim_checkpoint(m->points, request.targets, settings->checkpoint_identity);
-    if (status == IBC_OK && only_anchors && !m->graph && request.k > 0)
+            ibc_measure_claim_checkpoint(m->points, goal.targets, settings->checkpoint_identity);
+    if (status == IBC_OK && only_anchors && !m->graph && goal.k > 0)
         status = ibc_draw_anchors(m->points, &settings->dimension, &anchors);
-    request.anchors = anchors;
+    goal.anchors = anchors;
     int64_t judged[2 * IBC_JUDGED_SAMPLE];
     if (status == IBC_OK && settings->knn_error &&
         (m->data.source->labels.codes || m->data.targets))
-        status = ibc_ask_for_voters(m->points, settings->values.seed, judged, &request);
+        status = ibc_ask_for_voters(m->points, settings->values.seed, judged, &goal);
     if (status == IBC_OK)
-        status = m->graph
-                     ? ibc_mend_graph(m->points, &request, part, m->joined.count, &m->graph)
-                     : ibc_measure_search(m->points, request, ibc_wanted_k(settings), &m->graph);
+        status = m->graph ? ibc_mend_graph(m->points, &goal, part, m->joined.count, &m->graph)
+                          : ibc_measure_search(m->points, goal, ibc_wanted_k(settings), &m->graph);
     ibc_targets_release(&targets);
     free(anchors);
     return status;

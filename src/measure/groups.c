@@ -117,7 +117,7 @@ static ibc_status measure_group(const ibc_team *team, const whole_set *whole, ib
     if (status == IBC_OK)
         status = ibc_draw_anchors(points, wanted, &anchors);
     if (status == IBC_OK)
-        status = ibc_measure_search(points, (ibc_request){.k = k, .anchors = anchors}, k, &graph);
+        status = ibc_measure_search(points, (ibc_goal){.k = k, .anchors = anchors}, k, &graph);
     free(anchors);
     for (int i = 0; status == IBC_OK && i < wanted->k_count; i++) {
         ibc_dimension found;

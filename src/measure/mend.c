@@ -41,8 +41,7 @@ static void note_lost_neighbor(void *user, int64_t own, const void *gaps)
     m->losses[own] = any_gap(gaps, m->before->k);
 }
 
-static ibc_status list_lost_long_rows(const mending *m, const ibc_request *whole,
-                                      ibc_request *request)
+static ibc_status list_lost_long_rows(const mending *m, const ibc_goal *whole, ibc_goal *goal)
 {
     const ibc_graph *before = m->before;
     int64_t length = before->long_k, count = 0;
@@ -54,13 +53,12 @@ static ibc_status list_lost_long_rows(const mending *m, const ibc_request *whole
         if (old < 0 || any_gap(m->gaps + old * length, length))
             m->long_rows[count++] = whole->long_rows[i];
     }
-    request->long_rows = m->long_rows;
-    request->long_count = count;
+    goal->long_rows = m->long_rows;
+    goal->long_count = count;
     return IBC_OK;
 }
 
-static ibc_status keep_long_lists(const ibc_graph *before, const ibc_request *whole,
-                                  ibc_graph *after)
+static ibc_status keep_long_lists(const ibc_graph *before, const ibc_goal *whole, ibc_graph *after)
 {
     size_t bytes = (size_t)whole->long_k * sizeof(ibc_neighbor);
     int64_t *rows = ibc_allocate(whole->long_count, sizeof *rows);
@@ -88,7 +86,7 @@ static void swap_margins(ibc_graph *a, ibc_graph *b)
 }
 
 /* If the lists have become shorter, every one has lost a neighbour. */
-static ibc_status keep_the_rest(const mending *m, const ibc_request *whole, ibc_graph *after)
+static ibc_status keep_the_rest(const mending *m, const ibc_goal *whole, ibc_graph *after)
 {
     const ibc_points *points = m->points;
     size_t bytes = (size_t)after->k * sizeof *after->neighbors;
@@ -104,14 +102,14 @@ static ibc_status keep_the_rest(const mending *m, const ibc_request *whole, ibc_
     return ibc_copy_to_repeats(points, after->neighbors, (int64_t)bytes);
 }
 
-static ibc_status mend_lists(mending *m, const ibc_request *whole, ibc_graph **after)
+static ibc_status mend_lists(mending *m, const ibc_goal *whole, ibc_graph **after)
 {
-    ibc_request request = {.k = whole->k, .anchors = m->losses, .long_k = whole->long_k};
+    ibc_goal goal = {.k = whole->k, .anchors = m->losses, .long_k = whole->long_k};
     IBC_TRY(ibc_visit_lists(m->points, m->before,
                             &(ibc_list_pass){m->before->k, NULL, m->points->repeat_gaps,
                                              sizeof(int64_t), note_lost_neighbor, m}));
-    IBC_TRY(list_lost_long_rows(m, whole, &request));
-    IBC_TRY(ibc_measure_search(m->points, request, 0, after));
+    IBC_TRY(list_lost_long_rows(m, whole, &goal));
+    IBC_TRY(ibc_measure_search(m->points, goal, 0, after));
     return keep_the_rest(m, whole, *after);
 }
 
@@ -135,40 +133,40 @@ static ibc_status check_others(const mending *m, int64_t needed, bool *are_right
     return IBC_OK;
 }
 
-static ibc_status check_margins(const mending *m, const ibc_request *request, int64_t joined,
+static ibc_status check_margins(const mending *m, const ibc_goal *goal, int64_t joined,
                                 bool *are_right)
 {
     const ibc_graph *graph = m->before;
     *are_right = false;
-    if (request->targets || request->class_margins || m->points->conflicting_points > 0 ||
-        (request->other_class && (request->lowest_others == 0 || joined > IBC_SPARE_OTHERS)))
+    if (goal->targets || goal->class_margins || m->points->conflicting_points > 0 ||
+        (goal->other_class && (goal->lowest_others == 0 || joined > IBC_SPARE_OTHERS)))
         return IBC_OK;
     for (int64_t i = 0; i < 2 * graph->pair_count; i++)
         m->rows[i] = graph->pairs[i / 2].rows[i % 2];
     IBC_TRY(look_up_gaps(m, 2 * graph->pair_count));
     *are_right = !any_gap(m->gaps, 2 * graph->pair_count);
-    return *are_right && request->other_class
-               ? check_others(m, request->lowest_others - IBC_SPARE_OTHERS, are_right)
+    return *are_right && goal->other_class
+               ? check_others(m, goal->lowest_others - IBC_SPARE_OTHERS, are_right)
                : IBC_OK;
 }
 
-static ibc_status mend_margins(const mending *m, const ibc_request *whole, int64_t joined)
+static ibc_status mend_margins(const mending *m, const ibc_goal *whole, int64_t joined)
 {
     bool are_right;
     IBC_TRY(check_margins(m, whole, joined, &are_right));
-    ibc_request request = *whole;
-    request.k = request.long_k = 0;
-    request.long_count = 0;
+    ibc_goal goal = *whole;
+    goal.k = goal.long_k = 0;
+    goal.long_count = 0;
     ibc_graph *found = NULL;
     if (!are_right)
-        IBC_TRY(ibc_measure_search(m->points, request, 0, &found));
+        IBC_TRY(ibc_measure_search(m->points, goal, 0, &found));
     if (found)
         swap_margins(m->before, found);
     ibc_graph_free(found);
     return IBC_OK;
 }
 
-ibc_status ibc_mend_graph(ibc_points *points, const ibc_request *request, ibc_graph_part part,
+ibc_status ibc_mend_graph(ibc_points *points, const ibc_goal *goal, ibc_graph_part part,
                           int64_t joined, ibc_graph **graph)
 {
     ibc_graph *before = *graph;
@@ -182,12 +180,12 @@ ibc_status ibc_mend_graph(ibc_points *points, const ibc_request *request, ibc_gr
                  .losses = ibc_allocate(points->own_rows, sizeof *m.losses),
                  .rows = ibc_allocate(room, sizeof *m.rows),
                  .gaps = ibc_allocate(room, sizeof *m.gaps),
-                 .long_rows = ibc_allocate(request->long_count, sizeof *m.long_rows)};
+                 .long_rows = ibc_allocate(goal->long_count, sizeof *m.long_rows)};
     ibc_status status =
         ibc_agree(&quiet, m.losses && m.rows && m.gaps && m.long_rows ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
-        status = part == IBC_GRAPH_LISTS ? mend_lists(&m, request, graph)
-                                         : mend_margins(&m, request, joined);
+        status =
+            part == IBC_GRAPH_LISTS ? mend_lists(&m, goal, graph) : mend_margins(&m, goal, joined);
     free(m.losses);
     free(m.rows);
     free(m.gaps);

@@ -184,15 +184,15 @@ static ibc_status make_lists(const finder *f, ibc_nearest_rows *nearest)
 }
 
 ibc_status ibc_ask_for_voters(const ibc_points *points, uint64_t seed, int64_t *room,
-                              ibc_request *request)
+                              ibc_goal *goal)
 {
     if (points->source->rows <= IBC_MOST_JUDGED_WHOLE || points->distinct_rows <= IBC_VOTERS ||
-        request->k == 0 || request->k >= IBC_VOTERS)
+        goal->k == 0 || goal->k >= IBC_VOTERS)
         return IBC_OK;
     IBC_TRY(draw_judged(points, seed, IBC_JUDGED_SAMPLE, room + IBC_JUDGED_SAMPLE, room));
-    request->long_rows = room;
-    request->long_count = sort_distinct(room, IBC_JUDGED_SAMPLE);
-    request->long_k = IBC_VOTERS;
+    goal->long_rows = room;
+    goal->long_count = sort_distinct(room, IBC_JUDGED_SAMPLE);
+    goal->long_k = IBC_VOTERS;
     return IBC_OK;
 }
 

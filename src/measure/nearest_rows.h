@@ -19,7 +19,7 @@ typedef struct {
 /* Collective. Has a search find the voters of a sample's points along with its own lists, which
  * spares a further search. `room` is for twice IBC_JUDGED_SAMPLE. */
 ibc_status ibc_ask_for_voters(const ibc_points *points, uint64_t seed, int64_t *room,
-                              ibc_request *request);
+                              ibc_goal *goal);
 
 /* Collective. `graph` may be NULL. The caller frees the lists, even on failure. */
 ibc_status ibc_find_nearest_rows(ibc_points *points, const ibc_graph *graph, uint64_t seed,

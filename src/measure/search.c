@@ -43,29 +43,29 @@ static int list_length(const ibc_measure_settings *settings, const ibc_source *s
     return k;
 }
 
-ibc_request ibc_measure_request(const ibc_measure_settings *settings, const ibc_source *source)
+ibc_goal ibc_measure_goal(const ibc_measure_settings *settings, const ibc_source *source)
 {
     const ibc_margin_settings *margin = &settings->margin;
-    ibc_request request = {.k = list_length(settings, source), .closest_pairs = margin->by_targets};
+    ibc_goal goal = {.k = list_length(settings, source), .closest_pairs = margin->by_targets};
     if (!source->labels.codes)
-        return request;
+        return goal;
     int for_margin = settings->evidence.wanted ? PAIRS_FOR_LABEL_ERRORS : 1;
-    request.closest_pairs = (int)ibc_max(settings->evidence.closest_pairs,
-                                         margin->method == IBC_MARGIN_EXACT ? for_margin : 0);
+    goal.closest_pairs = (int)ibc_max(settings->evidence.closest_pairs,
+                                      margin->method == IBC_MARGIN_EXACT ? for_margin : 0);
     bool quantiles = margin->robust || margin->method == IBC_MARGIN_QUANTILE;
-    request.other_class = quantiles || settings->evidence.audit;
+    goal.other_class = quantiles || settings->evidence.audit;
     if (quantiles && !settings->evidence.audit)
-        request.lowest_others =
+        goal.lowest_others =
             ibc_quantile_depth(source->rows, fmax(margin->quantile, IBC_ROBUST_QUANTILE)) +
             (ibc_joins_near_duplicates(settings) ? IBC_SPARE_OTHERS : 0);
-    request.class_margins =
+    goal.class_margins =
         settings->evidence.audit && source->labels.count <= IBC_CLASS_MARGINS_MAX_CLASSES;
-    return request;
+    return goal;
 }
 
-static bool asks_nothing(const ibc_request *request)
+static bool asks_nothing(const ibc_goal *goal)
 {
-    return request->k == 0 && request->closest_pairs == 0 && !request->other_class;
+    return goal->k == 0 && goal->closest_pairs == 0 && !goal->other_class;
 }
 
 static ibc_status check_enough(const ibc_source *source, int64_t distinct_rows, int k)
@@ -78,16 +78,15 @@ static ibc_status check_enough(const ibc_source *source, int64_t distinct_rows, 
                     distinct_rows > 2 ? "use a smaller -k" : "there is too little to measure");
 }
 
-ibc_status ibc_measure_search(ibc_points *points, ibc_request request, int least_k,
-                              ibc_graph **graph)
+ibc_status ibc_measure_search(ibc_points *points, ibc_goal goal, int least_k, ibc_graph **graph)
 {
     const ibc_source *source = points->source;
     IBC_TRY(check_enough(source, points->distinct_rows, least_k));
     if (source->labels.codes && points->distinct_rows < 2)
         return IBC_FAIL(IBC_ERROR_INPUT, "%s: all the rows are equal, so there is no margin",
                         source->name);
-    request.k = (int)ibc_min(request.k, points->distinct_rows - 1);
-    return asks_nothing(&request) ? IBC_OK : ibc_graph_search(points, &request, graph);
+    goal.k = (int)ibc_min(goal.k, points->distinct_rows - 1);
+    return asks_nothing(&goal) ? IBC_OK : ibc_graph_search(points, &goal, graph);
 }
 
 /* An own row's list of at least this length, or NULL if the graph has none. */
@@ -107,16 +106,16 @@ static ibc_status search_further(const ibc_points *points, const uint8_t *flags,
     ibc_team quiet = ibc_quiet_team(points->team);
     ibc_points same = *points;
     same.team = &quiet;
-    ibc_request request = {.k = lists->length, .anchors = flags};
+    ibc_goal goal = {.k = lists->length, .anchors = flags};
     int64_t *rows = NULL;
     if (lists->length > 1 && ibc_reduce_integer(&quiet, lists->count, IBC_SUM) <= MOST_LONG_LISTS) {
         IBC_TRY(ibc_team_gather_items(&quiet, lists->rows, lists->count, sizeof *rows,
-                                      (void **)&rows, &request.long_count));
-        request.k = 1;
-        request.long_k = lists->length;
-        request.long_rows = rows;
+                                      (void **)&rows, &goal.long_count));
+        goal.k = 1;
+        goal.long_k = lists->length;
+        goal.long_rows = rows;
     }
-    ibc_status status = ibc_graph_search(&same, &request, graph);
+    ibc_status status = ibc_graph_search(&same, &goal, graph);
     free(rows);
     return status;
 }
@@ -158,14 +157,14 @@ void ibc_long_lists_free(ibc_long_lists *lists)
 ibc_status ibc_measure_forecast(const ibc_team *team, ibc_source *source, const ibc_source *test,
                                 const ibc_measure_settings *settings, ibc_record *plan)
 {
-    ibc_request request = ibc_measure_request(settings, source);
-    if (asks_nothing(&request)) {
+    ibc_goal goal = ibc_measure_goal(settings, source);
+    if (asks_nothing(&goal)) {
         ibc_record_set_text(plan, "search", "none");
         return IBC_OK;
     }
     IBC_TRY(check_enough(source, source->rows, ibc_wanted_k(settings)));
     ibc_record_set_integer(plan, "k", ibc_wanted_k(settings));
-    request.k = (int)ibc_min(request.k, source->rows - 1);
+    goal.k = (int)ibc_min(goal.k, source->rows - 1);
     ibc_planned_job job = {settings->plan_ranks,
                            .link_bytes_per_second = settings->plan_link_bytes};
     if (test) {
@@ -177,7 +176,7 @@ ibc_status ibc_measure_forecast(const ibc_team *team, ibc_source *source, const 
         job.transport_pairs = used[0] * used[1];
         ibc_record_set_integer(plan, "test_rows", test->rows);
     }
-    return ibc_graph_forecast(team, source, &settings->execution, &request, job, plan);
+    return ibc_graph_forecast(team, source, &settings->execution, &goal, job, plan);
 }
 
 ibc_status ibc_measure_claim_checkpoint(const ibc_points *points, const ibc_targets *targets,

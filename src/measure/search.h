@@ -8,13 +8,12 @@
 /* Local. Whether the options alone, without a caller's table, give each list IBC_VOTERS entries. */
 bool ibc_has_all_voters(const ibc_measure_settings *settings, const ibc_source *source);
 
-/* Local. The request has no anchors or targets yet, and its k may be more than the points allow. */
-ibc_request ibc_measure_request(const ibc_measure_settings *settings, const ibc_source *source);
+/* Local. The goal has no anchors or targets yet, and its k may be more than the points allow. */
+ibc_goal ibc_measure_goal(const ibc_measure_settings *settings, const ibc_source *source);
 
 /* Refuses points that are too few for `least_k` neighbours, and searches for as many of the
- * request's as there are. *graph is NULL if the request asks for nothing. */
-ibc_status ibc_measure_search(ibc_points *points, ibc_request request, int least_k,
-                              ibc_graph **graph);
+ * goal's as there are. *graph is NULL if the goal asks for nothing. */
+ibc_status ibc_measure_search(ibc_points *points, ibc_goal goal, int least_k, ibc_graph **graph);
 
 /* The neighbours of a few of this rank's points, further than the graph need go. */
 typedef struct {

@@ -43,7 +43,7 @@ static ibc_status find_for_rows(const ibc_neighbor_job *job, ibc_neighbor_lists 
     found->count = points->own_rows;
     ibc_status status = claim_checkpoint(job, points);
     if (status == IBC_OK)
-        status = ibc_graph_search(points, &(ibc_request){.k = job->k}, &found->graph);
+        status = ibc_graph_search(points, &(ibc_goal){.k = job->k}, &found->graph);
     ibc_points_free(points);
     if (status == IBC_OK)
         found->lists = found->graph->neighbors;

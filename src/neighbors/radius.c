@@ -99,9 +99,9 @@ static ibc_status record_edges(const ibc_query_search *search, edge *edges, int6
 static ibc_status find(const ibc_neighbor_job *job, ibc_query_search *search, double radius,
                        ibc_record *record)
 {
-    ibc_request request = {.radius = job->is_cosine ? sqrt(2 * radius) : radius / job->rows->scale,
-                           .all_pairs = true};
-    IBC_TRY(ibc_graph_search(search->points, &request, &search->graph));
+    ibc_goal goal = {.radius = job->is_cosine ? sqrt(2 * radius) : radius / job->rows->scale,
+                     .all_pairs = true};
+    IBC_TRY(ibc_graph_search(search->points, &goal, &search->graph));
     edge *edges = ibc_allocate(2 * search->graph->pair_count, sizeof *edges);
     void *own = NULL;
     int64_t count = edges ? list_edges(job, search, radius, edges) : 0;

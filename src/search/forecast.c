@@ -6,10 +6,10 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "dataset/shard.h"
+#include "frame/sample.h"
 #include "kernel/blas.h"
+#include "kernel/pace.h"
 #include "parallel/reduce.h"
-#include "search/plan/pace.h"
-#include "search/plan/sample.h"
 #include "search/planning.h"
 #include "search/ranks/run.h"
 #include "source/transform.h"
@@ -95,19 +95,15 @@ static ibc_status time_reading(forecast *f)
 }
 
 /* Threads beyond this rank's cores are taken to have cores of their own in the real job. */
-static ibc_status time_scanning(forecast *f)
+static void time_scanning(forecast *f)
 {
     const ibc_scanner *scanner = f->plan.kernel->bytes;
     int threads = f->points->execution.threads;
     int timed = (int)ibc_max(1, ibc_min(threads, f->team->cores));
     double rate = 0;
-    for (int trial = 0; trial < 4; trial++) { /* the best, since other work only slows it */
-        double found = 0;
-        IBC_TRY(ibc_pace_scan(scanner, timed, 0.015, &found));
-        rate = fmax(rate, found);
-    }
+    for (int trial = 0; trial < 4; trial++) /* the best, since other work only slows it */
+        rate = fmax(rate, ibc_pace_scan(scanner, timed, 0.015));
     f->cycles_per_second = rate / scanner->products_per_cycle * threads / timed;
-    return IBC_OK;
 }
 
 static double count_sent_bytes(const forecast *f, double sends)
@@ -129,8 +125,8 @@ static double count_sent_bytes(const forecast *f, double sends)
 static double count_other_bytes(const forecast *f)
 {
     int64_t bytes = f->plan.storage.row_bytes;
-    return (double)(ibc_plan_sample_rows(f->points) * bytes) +
-           4 * log2(f->size.ranks) * (double)ibc_plan_basis_bytes(&f->plan) +
+    return (double)(ibc_sample_rows(f->points) * bytes) +
+           4 * log2(f->size.ranks) * (double)ibc_frame_basis_bytes(&f->plan.frame) +
            (double)f->size.shard_rows * (ROW_TRAFFIC_BYTES + (double)(f->layout.cells ? bytes : 0));
 }
 
@@ -140,7 +136,7 @@ static double search_seconds(const forecast *f, double others, double sent_bytes
 {
     double shard_rows = (double)f->size.shard_rows;
     double doublings = log2(f->size.ranks), reading = shard_rows * f->read_row_seconds;
-    double cycles = others * shard_rows * f->plan.design.cycles_per_pair;
+    double cycles = others * shard_rows * f->plan.cycles_per_pair;
     if (f->plan.filter->screens)
         cycles *= 1 + SCREEN_LOSS * doublings;
     cycles += ROW_CYCLES * shard_rows * f->points->execution.threads;
@@ -183,17 +179,17 @@ static void describe(const forecast *f, ibc_record *plan)
     ibc_record_set_real(plan, "estimated_seconds", estimate_seconds(f, sent, passes.reads));
 }
 
-static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc_request request)
+static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc_goal goal)
 {
     const ibc_team *team = f->team;
     IBC_TRY(ibc_agree(team, open_sample(f)));
     IBC_TRY(ibc_points_read(team, f->view, execution, &f->points));
-    f->goal = ibc_goal_of(f->points, &request);
+    f->goal = ibc_goal_for(f->points, goal);
     double start = ibc_clock_seconds();
-    IBC_TRY(ibc_plan_together(f->points, request.k, f->source->rows, f->source->rows, &f->plan));
+    IBC_TRY(ibc_plan_together(f->points, goal.k, f->source->rows, f->source->rows, &f->plan));
     f->plan_seconds = ibc_clock_seconds() - start;
     ibc_reduce_reals(team, &f->plan_seconds, 1, IBC_GREATEST);
-    f->goal.class_margins = request.class_margins;
+    f->goal.class_margins = goal.class_margins;
     f->goal.classes = f->source->labels.count;
     f->size = ibc_job_of(f->points, &f->plan, &f->goal);
     f->size.points = f->source->rows;
@@ -201,22 +197,22 @@ static ibc_status make_forecast(forecast *f, const ibc_execution *execution, ibc
     f->size.shard_points = f->size.shard_rows = ibc_divide_up(f->size.points, f->size.ranks);
     f->size.can_fetch = ibc_can_fetch(f->source, f->size.ranks);
     IBC_TRY(ibc_lay_out_together(team, &f->size, &f->layout));
-    ibc_status status = team->rank == 0 ? time_reading(f) : IBC_OK;
-    IBC_TRY(ibc_agree(team, status == IBC_OK ? time_scanning(f) : status));
+    IBC_TRY(ibc_agree(team, team->rank == 0 ? time_reading(f) : IBC_OK));
+    time_scanning(f);
     ibc_team_broadcast(team, &f->read_row_seconds, sizeof f->read_row_seconds, 0);
     ibc_reduce_reals(team, &f->cycles_per_second, 1, IBC_LEAST);
     return IBC_OK;
 }
 
 ibc_status ibc_graph_forecast(const ibc_team *team, ibc_source *source,
-                              const ibc_execution *execution, const ibc_request *request,
+                              const ibc_execution *execution, const ibc_goal *goal,
                               ibc_planned_job job, ibc_record *plan)
 {
     ibc_team quiet = *team;
     quiet.progress = NULL;
     forecast f = {.team = &quiet, .source = source, .job = job};
     int blas_threads = ibc_blas_set_threads(1);
-    ibc_status status = make_forecast(&f, execution, *request);
+    ibc_status status = make_forecast(&f, execution, *goal);
     ibc_blas_set_threads(blas_threads);
     if (status == IBC_OK) {
         describe(&f, plan);

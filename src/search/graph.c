@@ -147,12 +147,12 @@ static ibc_status fill_graph(search *s, const ibc_run_report *report, int64_t by
 }
 
 /* Moved points keep the order that a snapshot gave them. Otherwise space is divided afresh. */
-static ibc_status share_out_points(search *s, const uint8_t *anchors)
+static ibc_status share_out_points(search *s)
 {
     if (s->layout.value_slots < s->layout.blocks)
         ibc_shard_let_go(s->points->shard);
     if (s->layout.cells == 0) {
-        s->partition = ibc_partition_keep(s->points, anchors);
+        s->partition = ibc_partition_keep(s->points, s->goal.anchors);
         return IBC_OK;
     }
     int64_t *rows = NULL;
@@ -160,7 +160,7 @@ static ibc_status share_out_points(search *s, const uint8_t *anchors)
         ibc_divide_points(s->points, &s->plan, &s->layout, s->snapshots.found_sections,
                           s->snapshots.found.header.sections, &rows);
     if (status == IBC_OK)
-        return ibc_partition_move(s->points, anchors, rows, &s->partition);
+        return ibc_partition_move(s->points, s->goal.anchors, rows, &s->partition);
     free(rows);
     return status;
 }
@@ -180,13 +180,13 @@ static ibc_status start_lists(search *s)
 }
 
 /* A point that is no anchor, but has a long list, has filled its short one on the way. */
-static ibc_status give_rows_their_lists(search *s, const uint8_t *anchors)
+static ibc_status give_rows_their_lists(search *s)
 {
     int64_t bytes = ibc_goal_list_length(&s->goal) * (int64_t)sizeof *s->lists;
     IBC_TRY(ibc_partition_bring_home(&s->partition, (void **)&s->lists, bytes));
-    for (int64_t i = 0; anchors && i < s->goal.long_count; i++) {
+    for (int64_t i = 0; s->goal.anchors && i < s->goal.long_count; i++) {
         int64_t own = s->goal.long_rows[i] - s->points->first_row;
-        if (own >= 0 && own < s->points->own_rows && !anchors[own])
+        if (own >= 0 && own < s->points->own_rows && !s->goal.anchors[own])
             ibc_lists_clear(s->lists + own * ibc_goal_list_length(&s->goal), s->goal.k);
     }
     return ibc_copy_to_repeats(s->points, s->lists, bytes);
@@ -194,20 +194,20 @@ static ibc_status give_rows_their_lists(search *s, const uint8_t *anchors)
 
 /* Where only anchors seek anything, fewer pairs share the cost of encoding a row. They are searched
  * a whole bucket at a time. */
-static int64_t count_partners(const search *s, const uint8_t *anchors)
+static int64_t count_partners(const search *s)
 {
     const ibc_goal *goal = &s->goal;
     int64_t count = 0;
-    if (!anchors || goal->closest_pairs || goal->class_margins ||
+    if (!s->goal.anchors || goal->closest_pairs || goal->class_margins ||
         (goal->other_class && goal->k > 0))
         return s->points->distinct_rows;
     for (int64_t own = 0; own < s->points->own_rows; own++)
-        count += anchors[own] != 0;
+        count += s->goal.anchors[own] != 0;
     count = ibc_reduce_integer(s->team, count, IBC_SUM) + goal->long_count;
     return ibc_min(s->points->distinct_rows, 2 * ibc_max(count, IBC_BUCKET_ROWS));
 }
 
-static ibc_status run(search *s, const uint8_t *anchors, ibc_graph *graph)
+static ibc_status run(search *s, ibc_graph *graph)
 {
     const ibc_team *team = s->team;
     ibc_run_report report = {0};
@@ -215,18 +215,18 @@ static ibc_status run(search *s, const uint8_t *anchors, ibc_graph *graph)
     int sought = s->goal.k > 0 || s->goal.other_class < 2 ? s->goal.k : s->goal.other_class;
     if (s->goal.all_pairs)
         sought = USUAL_PAIRS_A_POINT;
-    IBC_TRY(ibc_plan_together(s->points, sought, s->points->distinct_rows,
-                              count_partners(s, anchors), &s->plan));
+    IBC_TRY(ibc_plan_together(s->points, sought, s->points->distinct_rows, count_partners(s),
+                              &s->plan));
     ibc_job job = ibc_job_of(s->points, &s->plan, &s->goal);
     IBC_TRY(ibc_lay_out_together(team, &job, &s->layout));
-    IBC_TRY(ibc_snapshots_open(s->points, &s->goal, anchors, &s->snapshots));
-    IBC_TRY(share_out_points(s, anchors));
+    IBC_TRY(ibc_snapshots_open(s->points, &s->goal, &s->snapshots));
+    IBC_TRY(share_out_points(s));
     IBC_TRY(ibc_partition_add_targets(&s->partition, s->goal.targets));
     IBC_TRY(start_lists(s));
     IBC_TRY(
         ibc_run_search(&s->partition, &s->layout, &s->nearest, s->lists, &s->snapshots, &report));
     IBC_TRY(ibc_share_closest(team, &s->nearest));
-    IBC_TRY(give_rows_their_lists(s, anchors));
+    IBC_TRY(give_rows_their_lists(s));
     graph->own_settled = report.tally.settled;
     ibc_reduce_integers(team, (int64_t *)&report.tally, sizeof report.tally / sizeof(int64_t),
                         IBC_SUM);
@@ -234,14 +234,14 @@ static ibc_status run(search *s, const uint8_t *anchors, ibc_graph *graph)
     return ibc_agree(team, fill_graph(s, &report, sent, graph));
 }
 
-ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_graph **graph)
+ibc_status ibc_graph_search(ibc_points *points, const ibc_goal *goal, ibc_graph **graph)
 {
-    search s = {points->team, points, .goal = ibc_goal_of(points, request)};
+    search s = {points->team, points, .goal = ibc_goal_for(points, *goal)};
     ibc_graph *made = ibc_allocate(1, sizeof *made);
     int blas_threads = ibc_blas_set_threads(1);
     ibc_status status = ibc_agree(s.team, made ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
-        status = run(&s, request->anchors, made);
+        status = run(&s, made);
     ibc_blas_set_threads(blas_threads);
     ibc_snapshots_release(&s.snapshots);
     ibc_partition_release(&s.partition);

@@ -2,8 +2,8 @@
 #ifndef IBC_SEARCH_GRAPH_H
 #define IBC_SEARCH_GRAPH_H
 
+#include "dataset/goal.h"
 #include "dataset/points.h"
-#include "search/request.h"
 
 typedef struct {
     double distance;
@@ -40,7 +40,7 @@ typedef struct {
 } ibc_graph;
 
 /* Collective. IBC_STOPPED if it was asked to stop and has saved a checkpoint. */
-ibc_status ibc_graph_search(ibc_points *points, const ibc_request *request, ibc_graph **graph);
+ibc_status ibc_graph_search(ibc_points *points, const ibc_goal *goal, ibc_graph **graph);
 
 /* Local. A point's long list, or NULL if it has none. */
 const ibc_neighbor *ibc_graph_long_list(const ibc_graph *graph, int64_t row);
@@ -59,7 +59,7 @@ typedef struct {
 /* Collective. Adds to `plan` how the search would run in that job, and its time as estimated from a
  * sample. Reads only that sample. */
 ibc_status ibc_graph_forecast(const ibc_team *team, ibc_source *source,
-                              const ibc_execution *execution, const ibc_request *request,
+                              const ibc_execution *execution, const ibc_goal *goal,
                               ibc_planned_job job, ibc_record *plan);
 
 #endif

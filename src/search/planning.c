@@ -4,33 +4,12 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "dataset/shard.h"
+#include "frame/sample.h"
 #include "kernel/blas.h"
 #include "parallel/reduce.h"
 #include "parallel/transfer.h"
 #include "search/filters/table.h"
-#include "search/plan/sample.h"
 #include "search/ranks/run.h"
-
-ibc_goal ibc_goal_of(const ibc_points *points, const ibc_request *request)
-{
-    const ibc_categories *labels = &points->source->labels;
-    bool crosses = (labels->codes && labels->count > 1) || request->targets;
-    double radius = request->radius / points->shard->conversion.unit;
-    return (ibc_goal){.k = request->k,
-                      .all_pairs = request->all_pairs,
-                      .squared_radius = radius * radius,
-                      .closest_pairs = crosses ? request->closest_pairs : 0,
-                      .other_class = request->other_class,
-                      .class_margins = labels->codes && request->class_margins,
-                      .lowest_others = request->lowest_others,
-                      .targets = request->targets,
-                      .long_rows = request->long_rows,
-                      .long_count = request->long_count,
-                      .long_k = request->long_k,
-                      .classes = labels->count,
-                      .memberships = points->shard->memberships,
-                      .membership_count = points->shard->membership_count};
-}
 
 bool ibc_can_fetch(const ibc_source *source, int ranks)
 {
@@ -50,28 +29,6 @@ static void allow_for_streaming(const ibc_points *points, ibc_workload *workload
         (budget / 8 * 7 / shard_rows - (workload->k + 1) * (int64_t)sizeof(ibc_list_entry)) / 2;
 }
 
-static ibc_status choose_plan(const ibc_points *points, int k, int64_t point_count,
-                              int64_t partners, ibc_plan *plan)
-{
-    const ibc_team *team = points->team;
-    const ibc_execution *execution = &points->execution;
-    ibc_plan_sample taken;
-    ibc_status status = ibc_plan_sample_gather(points, &taken);
-    if (status == IBC_OK) {
-        ibc_workload workload = {.allowed = ibc_filters_allowed(team, execution, &plan->storage),
-                                 .queues_pairs = execution->queues_pairs,
-                                 .points = point_count,
-                                 .partners = partners,
-                                 .k = k,
-                                 .basis_bytes = execution->memory_bytes / 8,
-                                 .sample = taken.sample};
-        allow_for_streaming(points, &workload);
-        status = ibc_plan_choose(plan, &workload);
-    }
-    ibc_plan_sample_release(&taken);
-    return status;
-}
-
 static void warn_of_slow_blas(const ibc_team *team, const ibc_plan *plan)
 {
     static bool warned;
@@ -88,11 +45,24 @@ ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_coun
                              ibc_plan *plan)
 {
     const ibc_team *team = points->team;
-    plan->storage = points->shard->conversion.storage;
-    plan->kernel = ibc_execution_kernel(&points->execution);
-    IBC_TRY(choose_plan(points, k, point_count, partners, plan));
-    warn_of_slow_blas(team, plan);
-    return IBC_OK;
+    const ibc_execution *execution = &points->execution;
+    const ibc_storage *storage = &points->shard->conversion.storage;
+    ibc_workload workload = {.storage = storage,
+                             .kernel = ibc_execution_kernel(execution),
+                             .allowed = ibc_filters_allowed(team, execution, storage),
+                             .queues_pairs = execution->queues_pairs,
+                             .points = point_count,
+                             .partners = partners,
+                             .k = k,
+                             .basis_bytes = execution->memory_bytes / 8};
+    allow_for_streaming(points, &workload);
+    ibc_status status = ibc_sample_gather(points, &workload.sample);
+    if (status == IBC_OK)
+        status = ibc_plan_choose(plan, &workload);
+    ibc_sample_release(&workload.sample);
+    if (status == IBC_OK)
+        warn_of_slow_blas(team, plan);
+    return status;
 }
 
 ibc_job ibc_job_of(const ibc_points *points, const ibc_plan *plan, const ibc_goal *goal)

@@ -1,14 +1,10 @@
-/* What the ranks decide together before a search: its goal, its plan and its layout. */
+/* What the ranks decide together before a search: its plan and its layout. */
 #ifndef IBC_SEARCH_PLANNING_H
 #define IBC_SEARCH_PLANNING_H
 
 #include "dataset/points.h"
 #include "search/plan/planner.h"
 #include "search/ranks/layout.h"
-#include "search/request.h"
-
-/* Local. Borrows from both arguments. */
-ibc_goal ibc_goal_of(const ibc_points *points, const ibc_request *request);
 
 /* Local. Whether every rank can read any single row, and cheaply. */
 bool ibc_can_fetch(const ibc_source *source, int ranks);

@@ -31,8 +31,8 @@ ibc_status ibc_query_search_run(ibc_query_search *search, int k)
     ibc_status status = ibc_agree(points->team, is_query ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK) {
         memset(is_query + seam, 1, (size_t)search->count);
-        ibc_request request = {.other_class = k, .anchors = is_query};
-        status = ibc_graph_search(points, &request, &search->graph);
+        ibc_goal goal = {.other_class = k, .anchors = is_query};
+        status = ibc_graph_search(points, &goal, &search->graph);
     }
     free(is_query);
     IBC_TRY(status);

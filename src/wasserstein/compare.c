@@ -29,7 +29,7 @@ void ibc_transport_settings_read(const ibc_options *options, ibc_transport_setti
 static ibc_status find_mean_nearest(ibc_points *points, ibc_comparison *found)
 {
     ibc_graph *graph = NULL;
-    IBC_TRY(ibc_graph_search(points, &(ibc_request){.other_class = 1}, &graph));
+    IBC_TRY(ibc_graph_search(points, &(ibc_goal){.other_class = 1}, &graph));
     ibc_exact_sum sums[2] = {{{0}}};
     for (int64_t i = 0; i < points->own_rows; i++) {
         int64_t row = points->first_row + i;

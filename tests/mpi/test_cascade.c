@@ -24,7 +24,7 @@ typedef struct {
 
 /* A search that ends must give the graph of a brute force. */
 static outcome search(const ibc_team *team, ibc_source *source, ibc_execution execution,
-                      ibc_request request)
+                      ibc_goal goal)
 {
     ibc_points *points = NULL;
     ibc_graph *graph = NULL;
@@ -32,15 +32,15 @@ static outcome search(const ibc_team *team, ibc_source *source, ibc_execution ex
     execution.queues_pairs = true;
     execution.threads = team->size == 2 ? 2 : 1;
     assert_int_equal(ibc_points_read(team, source, &execution, &points), IBC_OK);
-    request.k = (int)ibc_min(request.k, points->distinct_rows - 1);
+    goal.k = (int)ibc_min(goal.k, points->distinct_rows - 1);
     int64_t long_rows[MOST_LONG_LISTS];
-    if (request.closest_pairs > 0)
-        request_long_lists(points, long_rows, &request);
-    ibc_request own = request;
-    own.anchors = request.anchors ? request.anchors + points->first_row : NULL;
+    if (goal.closest_pairs > 0)
+        ask_for_long_lists(points, long_rows, &goal);
+    ibc_goal own = goal;
+    own.anchors = goal.anchors ? goal.anchors + points->first_row : NULL;
     outcome found = {.status = ibc_graph_search(points, &own, &graph)};
     if (graph) {
-        const char *difference = brute_force_check(points, &request, graph);
+        const char *difference = brute_force_check(points, &goal, graph);
         found = (outcome){
             ibc_agree(team, difference ? IBC_FAIL(IBC_ERROR_INPUT, "%s", difference) : IBC_OK),
             ibc_record_integer(graph->notes, "hubs", -1),
@@ -70,11 +70,11 @@ static void hubs_change_no_graph(void **state)
             (data_kind)kind, (kind + world.size) % 2 ? IBC_UINT8 : IBC_FLOAT32, ROWS, 81, 4, 3});
         uint8_t anchors[ROWS];
         choose_anchors(&random, 3, anchors);
-        ibc_request request = {.k = (int)ibc_random_below(&random, 4) * 3, .closest_pairs = 9};
-        request.anchors = ibc_random_below(&random, 3) == 0 ? anchors : NULL;
-        request.other_class = (int)ibc_random_below(&random, 2);
-        request.class_margins = ibc_random_below(&random, 2);
-        with_hubs += search(&world, source, (ibc_execution){0}, request).hubs > 0;
+        ibc_goal goal = {.k = (int)ibc_random_below(&random, 4) * 3, .closest_pairs = 9};
+        goal.anchors = ibc_random_below(&random, 3) == 0 ? anchors : NULL;
+        goal.other_class = (int)ibc_random_below(&random, 2);
+        goal.class_margins = ibc_random_below(&random, 2);
+        with_hubs += search(&world, source, (ibc_execution){0}, goal).hubs > 0;
         ibc_source_close(source);
     }
     assert_true(with_hubs >= DATA_KINDS - 1);
@@ -91,7 +91,7 @@ static void only_the_rows_of_surviving_pairs_are_sent(void **state)
     ibc_random random = ibc_random_start(0, "few", 0);
     choose_anchors(&random, 100, anchors);
     outcome found =
-        search(&world, source, (ibc_execution){0}, (ibc_request){.k = 1, .anchors = anchors});
+        search(&world, source, (ibc_execution){0}, (ibc_goal){.k = 1, .anchors = anchors});
     assert_in_range(found.bytes_sent, 1, sizeof(double) * ROWS * FEATURES * (world.size / 2) / 2);
     ibc_source_close(source);
 }
@@ -101,8 +101,8 @@ static void a_rank_may_have_hubs_and_no_anchor(void **state)
     (void)state;
     ibc_source *source = data_make(&(data_recipe){DATA_PICTURES, IBC_UINT8, ROWS, 81, 3, 7});
     uint8_t anchors[ROWS] = {1};
-    ibc_request request = {.k = 3, .anchors = anchors};
-    assert_true(search(&world, source, (ibc_execution){0}, request).hubs > 0);
+    ibc_goal goal = {.k = 3, .anchors = anchors};
+    assert_true(search(&world, source, (ibc_execution){0}, goal).hubs > 0);
     ibc_source_close(source);
 }
 
@@ -113,8 +113,8 @@ static void a_packet_with_too_many_pairs_is_searched_with_its_rows(void **state)
     ibc_source *source =
         data_make(&(data_recipe){DATA_SORTED_CLASSES, IBC_FLOAT32, ROWS, 40, world.size, 5});
     ibc_execution execution = {.block_rows = ROWS / world.size / 2};
-    assert_int_equal(
-        search(&world, source, execution, (ibc_request){.k = 1, .other_class = 1}).hubs, 0);
+    assert_int_equal(search(&world, source, execution, (ibc_goal){.k = 1, .other_class = 1}).hubs,
+                     0);
     ibc_source_close(source);
 }
 
@@ -125,7 +125,7 @@ static void a_search_with_hubs_resumes_without_them(void **state)
     (void)state;
     int64_t rows = 2LL * IBC_BUCKET_ROWS * world.size;
     ibc_source *source = data_make(&(data_recipe){DATA_PICTURES, IBC_UINT8, rows, 64, 3, 6});
-    ibc_request request = {.k = 5, .closest_pairs = 9, .other_class = 1};
+    ibc_goal goal = {.k = 5, .closest_pairs = 9, .other_class = 1};
     ibc_execution execution = {.checkpoint_directory = "saved", .checkpoint_seconds = 1000};
     ibc_checkpoint_clear(&world, "saved");
     assert_int_equal(ibc_checkpoint_claim(&world, "saved", "", ibc_record_create()), IBC_OK);
@@ -133,9 +133,9 @@ static void a_search_with_hubs_resumes_without_them(void **state)
     ibc_team stopping = world;
     stopping.stop = &stop;
     for (int bucket = 0; bucket < 2; bucket++)
-        assert_int_equal(search(&stopping, source, execution, request).status, IBC_STOPPED);
+        assert_int_equal(search(&stopping, source, execution, goal).status, IBC_STOPPED);
     execution.block_rows = IBC_BUCKET_ROWS;
-    outcome resumed = search(&world, source, execution, request);
+    outcome resumed = search(&world, source, execution, goal);
     assert_int_equal(resumed.hubs, 0);
     assert_true(resumed.resumed_share > 0 && resumed.resumed_share < 1);
     ibc_checkpoint_clear(&world, "saved");

@@ -26,7 +26,7 @@ static int64_t pairs_given_to_this_rank(ibc_source *source, int64_t block_rows)
     ibc_points *points = NULL;
     ibc_graph *graph = NULL;
     assert_int_equal(ibc_points_read(&world, source, &execution, &points), IBC_OK);
-    assert_int_equal(ibc_graph_search(points, &(ibc_request){.k = 1}, &graph), IBC_OK);
+    assert_int_equal(ibc_graph_search(points, &(ibc_goal){.k = 1}, &graph), IBC_OK);
     int64_t settled = graph->own_settled;
     ibc_graph_free(graph);
     ibc_points_free(points);
@@ -49,7 +49,7 @@ static void each_pair_is_computed_once_and_the_work_is_even(void **state)
 static void the_closest_pair_of_one_rank_shortens_every_rank_s_reach(void **state)
 {
     (void)state;
-    ibc_plan plan = {.design.gain = 1};
+    ibc_plan plan = {.frame.gain = 1};
     ibc_goal goal = {.closest_pairs = 1};
     for (int finder = 0; finder < world.size; finder++) {
         ibc_nearest nearest = {0};
@@ -63,7 +63,7 @@ static void the_closest_pair_of_one_rank_shortens_every_rank_s_reach(void **stat
     }
 }
 
-static const ibc_request EVERYTHING = {
+static const ibc_goal EVERYTHING = {
     .k = 4, .closest_pairs = 12, .other_class = 1, .class_margins = true};
 
 /* Runs on the first `ranks` ranks, whose last is asked to stop from the start if `stops`. */
@@ -77,14 +77,14 @@ static ibc_status attempt(ibc_source *source, const ibc_execution *execution, in
     ibc_graph *graph = NULL;
     ibc_status status =
         world.rank < ranks ? ibc_points_read(&team, source, execution, &points) : IBC_OK;
-    ibc_request request = EVERYTHING;
+    ibc_goal goal = EVERYTHING;
     int64_t long_rows[MOST_LONG_LISTS];
     if (points) {
-        request_long_lists(points, long_rows, &request);
-        status = ibc_graph_search(points, &request, &graph);
+        ask_for_long_lists(points, long_rows, &goal);
+        status = ibc_graph_search(points, &goal, &graph);
     }
     if (graph) {
-        const char *difference = brute_force_check(points, &request, graph);
+        const char *difference = brute_force_check(points, &goal, graph);
         status = difference ? IBC_FAIL(IBC_ERROR_INPUT, "%s", difference) : IBC_OK;
         *resumed_share = ibc_record_real(graph->notes, "resumed_share", 0);
     }

@@ -95,7 +95,7 @@ static bool same_graph(const ibc_points *points, const ibc_graph *a, const ibc_g
 }
 
 /* The first graph is checked by brute force and kept; the others must then equal it. */
-static ibc_status try_way(ibc_source *source, const ibc_execution *way, ibc_request request,
+static ibc_status try_way(ibc_source *source, const ibc_execution *way, ibc_goal goal,
                           ibc_graph **first)
 {
     ibc_points *points = NULL;
@@ -108,17 +108,17 @@ static ibc_status try_way(ibc_source *source, const ibc_execution *way, ibc_requ
         ibc_points_free(points);
         return IBC_OK;
     }
-    request.k = (int)ibc_min(request.k, points->distinct_rows - 1);
+    goal.k = (int)ibc_min(goal.k, points->distinct_rows - 1);
     int64_t long_rows[MOST_LONG_LISTS];
-    if (request.long_k > 0)
-        request_long_lists(points, long_rows, &request);
-    ibc_request own = request;
-    own.anchors = request.anchors ? request.anchors + points->first_row : NULL;
+    if (goal.long_k > 0)
+        ask_for_long_lists(points, long_rows, &goal);
+    ibc_goal own = goal;
+    own.anchors = goal.anchors ? goal.anchors + points->first_row : NULL;
     ibc_status status = ibc_graph_search(points, &own, &graph);
     if (status == IBC_OK)
         status = check_what_ran(way, graph);
     if (status == IBC_OK && !(*first && same_graph(points, *first, graph))) {
-        const char *difference = brute_force_check(points, &request, graph);
+        const char *difference = brute_force_check(points, &goal, graph);
         if (difference || *first)
             status = IBC_FAIL(IBC_ERROR_INPUT, "%s", difference ? difference : "graphs differ");
     }
@@ -154,8 +154,7 @@ static void alter(ibc_source *source, unsigned how, ibc_random *random)
                          IBC_OK);
 }
 
-static void try_altered(const data_recipe *recipe, unsigned how, ibc_request request,
-                        ibc_random *random)
+static void try_altered(const data_recipe *recipe, unsigned how, ibc_goal goal, ibc_random *random)
 {
     static const int64_t BLOCK_ROWS[] = {0, 0, 0, 70, 257};
     ibc_source *source = data_make(recipe);
@@ -169,11 +168,11 @@ static void try_altered(const data_recipe *recipe, unsigned how, ibc_request req
         ways[i].block_rows = PICK(random, BLOCK_ROWS);
         if (ibc_random_below(random, 5) == 0)
             ways[i].memory_bytes = recipe->rows * (recipe->features * 2 + 400) / team.size + 200000;
-        if (try_way(source, &ways[i], request, &first) != IBC_OK)
+        if (try_way(source, &ways[i], goal, &first) != IBC_OK)
             fail_msg(
                 "seed %llu, kind %d, %s %lld x %lld, k %d, %s %s, blocks of %lld, memory %lld: %s",
                 (unsigned long long)recipe->seed, recipe->kind, ibc_element_name(recipe->element),
-                (long long)recipe->rows, (long long)recipe->features, request.k, ways[i].kernel,
+                (long long)recipe->rows, (long long)recipe->features, goal.k, ways[i].kernel,
                 ways[i].search ? ways[i].search : "auto", (long long)ways[i].block_rows,
                 (long long)ways[i].memory_bytes, ibc_error_message());
     }
@@ -181,9 +180,9 @@ static void try_altered(const data_recipe *recipe, unsigned how, ibc_request req
     ibc_source_close(source);
 }
 
-static void try_every_way(const data_recipe *recipe, ibc_request request, ibc_random *random)
+static void try_every_way(const data_recipe *recipe, ibc_goal goal, ibc_random *random)
 {
-    try_altered(recipe, 0, request, random);
+    try_altered(recipe, 0, goal, random);
 }
 
 static void try_case(uint64_t seed)
@@ -204,13 +203,13 @@ static void try_case(uint64_t seed)
     uint8_t anchors[700];
     for (int64_t row = 0; row < recipe.rows; row++)
         anchors[row] = ibc_random_below(&random, 5) == 0;
-    ibc_request request = {.k = PICK(&random, NEIGHBORS)};
-    request.closest_pairs = PICK(&random, PAIRS);
-    request.anchors = ibc_random_below(&random, 4) == 0 ? anchors : NULL;
-    request.other_class = ibc_random_below(&random, 3) == 0;
-    request.class_margins = ibc_random_below(&random, 3) == 0;
-    request.long_k = (int)ibc_random_below(&random, 2);
-    try_every_way(&recipe, request, &random);
+    ibc_goal goal = {.k = PICK(&random, NEIGHBORS)};
+    goal.closest_pairs = PICK(&random, PAIRS);
+    goal.anchors = ibc_random_below(&random, 4) == 0 ? anchors : NULL;
+    goal.other_class = ibc_random_below(&random, 3) == 0;
+    goal.class_margins = ibc_random_below(&random, 3) == 0;
+    goal.long_k = (int)ibc_random_below(&random, 2);
+    try_every_way(&recipe, goal, &random);
 }
 
 static void random_cases_match_brute_force(void **state)
@@ -234,7 +233,7 @@ static void long_rows_match_brute_force(void **state)
     };
     ibc_random random = ibc_random_start(0, "long", 0);
     for (int i = 0; i < IBC_COUNT_OF(RECIPES); i++)
-        try_every_way(&RECIPES[i], (ibc_request){.k = 3, .closest_pairs = 5}, &random);
+        try_every_way(&RECIPES[i], (ibc_goal){.k = 3, .closest_pairs = 5}, &random);
 }
 
 /* Enough rows for many buckets, several packets and a tree of three levels. */
@@ -245,7 +244,7 @@ static void many_buckets_match_brute_force(void **state)
         skip(); /* each shard would be too small to add anything */
     data_recipe recipe = {DATA_MANIFOLD, team.size % 2 ? IBC_FLOAT32 : IBC_UINT8, 3300, 12, 4, 5};
     ibc_random random = ibc_random_start(0, "many", 0);
-    try_every_way(&recipe, (ibc_request){.k = 2, .closest_pairs = 30}, &random);
+    try_every_way(&recipe, (ibc_goal){.k = 2, .closest_pairs = 30}, &random);
 }
 
 /* Most buckets have no anchor, and so nothing to guess. There may be none at all. */
@@ -259,7 +258,7 @@ static void few_anchors_match_brute_force(void **state)
     way.threads = team.size > 2 ? 1 : 2;
     for (int count = 0; count < 2; count++, anchors[700] = 1) {
         ibc_graph *graph = NULL;
-        if (try_way(source, &way, (ibc_request){.k = 3, .anchors = anchors}, &graph) != IBC_OK)
+        if (try_way(source, &way, (ibc_goal){.k = 3, .anchors = anchors}, &graph) != IBC_OK)
             fail_msg("%s", ibc_error_message());
         ibc_graph_free(graph);
     }
@@ -280,8 +279,8 @@ static void pictures_match_brute_force(void **state)
         ibc_execution way = {.kernel = ibc_kernel_best()->name,
                              .search = "cascade",
                              .memory_bytes = fits ? 0 : shard_bytes};
-        ibc_request request = {.k = 5, .closest_pairs = 5, .other_class = 1};
-        if (try_way(source, &way, request, &first) != IBC_OK)
+        ibc_goal goal = {.k = 5, .closest_pairs = 5, .other_class = 1};
+        if (try_way(source, &way, goal, &first) != IBC_OK)
             fail_msg("%s", ibc_error_message());
     }
     assert_string_equal(ibc_record_text(first->notes, "basis"), "cosines");
@@ -304,7 +303,7 @@ static void crowds_match_brute_force(void **state)
     };
     ibc_random random = ibc_random_start(0, "crowds", 0);
     for (int i = 0; i < IBC_COUNT_OF(RECIPES); i++)
-        try_every_way(&RECIPES[i], (ibc_request){.k = 4, .closest_pairs = 9, .other_class = i % 2},
+        try_every_way(&RECIPES[i], (ibc_goal){.k = 4, .closest_pairs = 9, .other_class = i % 2},
                       &random);
 }
 
@@ -316,11 +315,11 @@ static void postponed_pairs_match_brute_force(void **state)
     if (team.size > 2)
         skip();
     static const data_kind KINDS[] = {DATA_NOISE, DATA_GRID, DATA_NOISE};
-    static const ibc_request REQUESTS[] = {
+    static const ibc_goal GOALS[] = {
         {.k = 17, .closest_pairs = 9}, {.k = 3, .long_k = 1}, {.other_class = 9}};
     ibc_random random = ibc_random_start(0, "postponed", 0);
     for (int i = 0; i < IBC_COUNT_OF(KINDS); i++)
-        try_every_way(&(data_recipe){KINDS[i], IBC_FLOAT32, 900, 69, 2, 13}, REQUESTS[i], &random);
+        try_every_way(&(data_recipe){KINDS[i], IBC_FLOAT32, 900, 69, 2, 13}, GOALS[i], &random);
 }
 
 /* Widths that leave a few terms after the running sums, and none. */
@@ -335,8 +334,8 @@ static void sparse_rows_match_brute_force(void **state)
     ibc_random random = ibc_random_start(0, "sparse", 0);
     for (int i = 0; i < IBC_COUNT_OF(RECIPES); i++) {
         filters_run &= ~(1U << find_filter("sparse"));
-        ibc_request request = {.k = 4, .closest_pairs = 9, .other_class = i == 0};
-        try_every_way(&RECIPES[i], request, &random);
+        ibc_goal goal = {.k = 4, .closest_pairs = 9, .other_class = i == 0};
+        try_every_way(&RECIPES[i], goal, &random);
         assert_true(filters_run >> find_filter("sparse") & 1);
     }
 }
@@ -368,7 +367,7 @@ static void narrow_rows_match_brute_force(void **state)
     for (int i = 0; i < IBC_COUNT_OF(CASES); i++) {
         data_recipe recipe = {CASES[i].kind,           CASES[i].element, 150, CASES[i].features, 3,
                               ibc_random_bits(&random)};
-        try_altered(&recipe, CASES[i].how, (ibc_request){.k = 4, .closest_pairs = 6}, &random);
+        try_altered(&recipe, CASES[i].how, (ibc_goal){.k = 4, .closest_pairs = 6}, &random);
     }
     assert_int_equal(narrow_forms_run, 0xff); /* each of four types, to directions or not */
 }

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 import pytest
 
 LOWEST = {"base", "source", "options", "estimate", "kernel"}
-SEARCHING = LOWEST | {"parallel", "dataset", "search"}
+SEARCHING = LOWEST | {"parallel", "dataset", "frame", "search"}
 MEASURING = SEARCHING | {"formula", "storage", "input", "load", "wasserstein"}
 
 MAY_USE = {
@@ -18,7 +18,8 @@ MAY_USE = {
     "kernel": {"base"},
     "parallel": {"base", "kernel"},
     "dataset": {"base", "source", "kernel", "parallel"},
-    "search": {"base", "source", "kernel", "parallel", "dataset", "storage"},
+    "frame": {"base", "kernel", "parallel", "dataset"},
+    "search": {"base", "source", "kernel", "parallel", "dataset", "frame", "storage"},
     "storage": {"base"},
     "input": {"base", "source", "storage"},
     "load": {"base", "source", "options", "parallel", "storage", "input"},

@@ -72,7 +72,7 @@ def mentions_of_filters(text, names):
     """A filter's descriptor, its name as a string, its headers, or a look at its own state."""
     any_name = "|".join(names)
     pattern = rf'ibc_filter_(?:{any_name})\b|"(?:{any_name})"|search/filters/|(?:->|\.)parameters\b'
-    return re.findall(pattern + r"|filter->name|design\.filter|filter ?[=!]=", text)
+    return re.findall(pattern + r"|filter->name|filter ?[=!]=", text)
 
 
 def test_the_code_that_moves_blocks_names_no_filter(root):

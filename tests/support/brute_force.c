@@ -149,36 +149,35 @@ static const char *check_list(const truth *t, int64_t row, const bool *candidate
     return NULL;
 }
 
-static const char *check_row(truth *t, const ibc_request *request, const ibc_graph *graph,
-                             int64_t row, int64_t own, bool *candidates)
+static const char *check_row(truth *t, const ibc_goal *goal, const ibc_graph *graph, int64_t row,
+                             int64_t own, bool *candidates)
 {
     const int32_t *labels = t->source->labels.codes;
     int64_t point = t->point_of[row];
-    bool is_anchor = !request->anchors || request->anchors[point], is_mixed = false;
+    bool is_anchor = !goal->anchors || goal->anchors[point], is_mixed = false;
     for (int64_t other = 0; other < t->rows; other++) {
         t->line[other] = measure(t, row, other);
         candidates[other] = is_anchor && t->point_of[other] == other && other != point;
         is_mixed |= t->point_of[other] == point && labels[other] != labels[row];
     }
-    const char *found =
-        check_list(t, row, candidates, graph->neighbors + own * graph->k, request->k);
+    const char *found = check_list(t, row, candidates, graph->neighbors + own * graph->k, goal->k);
     const ibc_neighbor *long_list = ibc_graph_long_list(graph, row);
-    for (int64_t i = 0; !found && i < request->long_count; i++) {
-        if (request->long_rows[i] != row)
+    for (int64_t i = 0; !found && i < goal->long_count; i++) {
+        if (goal->long_rows[i] != row)
             continue;
         for (int64_t other = 0; other < t->rows; other++)
             candidates[other] = t->point_of[other] == other && other != point;
         found =
-            long_list ? check_list(t, row, candidates, long_list, request->long_k) : "no long list";
+            long_list ? check_list(t, row, candidates, long_list, goal->long_k) : "no long list";
     }
-    if (found || !request->other_class)
+    if (found || !goal->other_class)
         return found;
     memset(candidates, 0, (size_t)t->rows * sizeof *candidates);
-    for (int64_t other = 0; other < t->rows && (is_anchor || request->k > 0); other++)
+    for (int64_t other = 0; other < t->rows && (is_anchor || goal->k > 0); other++)
         if (t->point_of[other] != point && (is_mixed || labels[other] != labels[row]))
             candidates[t->point_of[other]] = true;
-    return check_list(t, row, candidates, graph->other_class + own * request->other_class,
-                      request->other_class);
+    return check_list(t, row, candidates, graph->other_class + own * goal->other_class,
+                      goal->other_class);
 }
 
 static bool same_points(const truth *t, const row_pair *a, const row_pair *b)
@@ -222,11 +221,11 @@ static const char *compare_margins(const truth *t, const ibc_graph *graph, const
     return NULL;
 }
 
-static const char *check_margins(const truth *t, const ibc_request *request, const ibc_graph *graph)
+static const char *check_margins(const truth *t, const ibc_goal *goal, const ibc_graph *graph)
 {
     const int32_t *labels = t->source->labels.codes;
     int32_t classes = t->source->labels.count;
-    row_pair *pairs = must_allocate(request->closest_pairs, sizeof *pairs);
+    row_pair *pairs = must_allocate(goal->closest_pairs, sizeof *pairs);
     square *margins = must_allocate((int64_t)classes * classes, sizeof *margins);
     int count = 0;
     for (int64_t a = 0; a < t->rows; a++)
@@ -234,12 +233,12 @@ static const char *check_margins(const truth *t, const ibc_request *request, con
             if (labels[a] == labels[b] || t->point_of[a] == t->point_of[b])
                 continue;
             square distance = measure(t, a, b), *margin = &margins[labels[a] * classes + labels[b]];
-            keep_pair(t, (row_pair){distance, {a, b}}, pairs, &count, request->closest_pairs);
+            keep_pair(t, (row_pair){distance, {a, b}}, pairs, &count, goal->closest_pairs);
             if (is_zero(*margin) || compare_squares(distance, *margin) < 0)
                 *margin = margins[labels[b] * classes + labels[a]] = distance;
         }
     const char *found =
-        compare_margins(t, graph, pairs, count, request->class_margins ? margins : NULL);
+        compare_margins(t, graph, pairs, count, goal->class_margins ? margins : NULL);
     free(pairs);
     free(margins);
     return found;
@@ -268,22 +267,22 @@ static const char *check_points(truth *t, const ibc_points *points)
     return NULL;
 }
 
-void request_long_lists(const ibc_points *points, int64_t *room, ibc_request *request)
+void ask_for_long_lists(const ibc_points *points, int64_t *room, ibc_goal *goal)
 {
     int64_t rows[MOST_LONG_LISTS], count = 0;
     for (; count < MOST_LONG_LISTS && 7 * count < points->source->rows; count++)
         rows[count] = 7 * count;
     if (ibc_look_up_points(points, rows, count, room) != IBC_OK)
         abort();
-    request->long_k = (int)ibc_min(request->k + 9, points->distinct_rows - 1);
-    request->long_rows = room;
-    request->long_count = 0;
-    for (int64_t i = 0; request->k > 0 && request->k < request->long_k && i < count; i++)
+    goal->long_k = (int)ibc_min(goal->k + 9, points->distinct_rows - 1);
+    goal->long_rows = room;
+    goal->long_count = 0;
+    for (int64_t i = 0; goal->k > 0 && goal->k < goal->long_k && i < count; i++)
         if (room[i] == rows[i])
-            room[request->long_count++] = rows[i];
+            room[goal->long_count++] = rows[i];
 }
 
-const char *brute_force_check(const ibc_points *points, const ibc_request *request,
+const char *brute_force_check(const ibc_points *points, const ibc_goal *goal,
                               const ibc_graph *graph)
 {
     truth t = {.source = points->source, .rows = points->source->rows};
@@ -293,9 +292,9 @@ const char *brute_force_check(const ibc_points *points, const ibc_request *reque
     bool *candidates = must_allocate(t.rows, sizeof *candidates);
     const char *found = check_points(&t, points);
     for (int64_t own = 0; !found && own < points->own_rows; own++)
-        found = check_row(&t, request, graph, points->first_row + own, own, candidates);
+        found = check_row(&t, goal, graph, points->first_row + own, own, candidates);
     if (!found && points->team->rank == points->team->size - 1)
-        found = check_margins(&t, request, graph);
+        found = check_margins(&t, goal, graph);
     free(candidates);
     free(t.reals);
     free(t.wholes);

@@ -39,10 +39,10 @@ ibc_source *data_make(const data_recipe *recipe);
 enum { MOST_LONG_LISTS = 60 };
 
 /* Collective. Asks for long lists for some of the points. */
-void request_long_lists(const ibc_points *points, int64_t *room, ibc_request *request);
+void ask_for_long_lists(const ibc_points *points, int64_t *room, ibc_goal *goal);
 
 /* NULL if the graph is the one that direct differences give; otherwise the first difference. */
-const char *brute_force_check(const ibc_points *points, const ibc_request *request,
+const char *brute_force_check(const ibc_points *points, const ibc_goal *goal,
                               const ibc_graph *graph);
 
 #endif

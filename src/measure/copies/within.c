@@ -104,12 +104,12 @@ static ibc_status search_crowd(crowd *c)
     ibc_source *view = NULL;
     ibc_points *crowded = NULL;
     ibc_graph *graph = NULL;
-    ibc_request request = {.other_class = 1, .radius = c->distance / points->source->scale};
+    ibc_goal goal = {.other_class = 1, .radius = c->distance / points->source->scale};
     ibc_status status = ibc_agree(&quiet, open_crowd(c, &view));
     if (status == IBC_OK)
         status = ibc_points_read(&quiet, view, &points->execution, &crowded);
     if (status == IBC_OK)
-        status = ibc_graph_search(crowded, &request, &graph);
+        status = ibc_graph_search(crowded, &goal, &graph);
     if (status == IBC_OK)
         status = link_found(c, crowded, graph->other_class);
     ibc_graph_free(graph);

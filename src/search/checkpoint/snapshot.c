@@ -74,15 +74,15 @@ static void judge(ibc_snapshots *snapshots)
 }
 
 ibc_status ibc_snapshots_open(const ibc_points *points, const ibc_goal *goal,
-                              const uint8_t *anchors, ibc_snapshots *snapshots)
+                              ibc_snapshots *snapshots)
 {
     *snapshots = (ibc_snapshots){points, .name = {points->execution.checkpoint_directory,
                                                   points->digest, points->distinct_rows, 0, goal}};
     if (!snapshots->name.directory)
         return IBC_OK;
     ibc_run_hash hash = {0};
-    if (anchors)
-        IBC_TRY(ibc_hash_across_ranks(points->team, anchors, points->own_rows, 0, &hash));
+    if (goal->anchors)
+        IBC_TRY(ibc_hash_across_ranks(points->team, goal->anchors, points->own_rows, 0, &hash));
     snapshots->name.anchors_hash = hash.of_64_bits;
     ibc_status status = ibc_snapshot_index_read(&snapshots->name, &snapshots->found);
     if (status == IBC_OK && snapshots->found.file.data)

@@ -30,7 +30,7 @@ typedef struct {
 
 /* Collective. Reads any sound snapshot of this search. Release `snapshots` even on failure. */
 ibc_status ibc_snapshots_open(const ibc_points *points, const ibc_goal *goal,
-                              const uint8_t *anchors, ibc_snapshots *snapshots);
+                              ibc_snapshots *snapshots);
 
 /* Collective. Takes up what was found, if anything. It then gives the lists of the partition's
  * slots, for the caller to free, and otherwise leaves them NULL. */

@@ -20,7 +20,7 @@ static void write_stem(const ibc_snapshot_name *name, char stem[STEM_BYTES])
     uint64_t facts[] = {
         XXH3_64bits(IBC_VERSION_TEXT, sizeof IBC_VERSION_TEXT),
         (uint64_t)goal->lowest_others,
-        XXH3_64bits(&goal->squared_radius, sizeof goal->squared_radius),
+        XXH3_64bits_withSeed(&goal->radius, sizeof goal->radius, goal->only_with_anchors),
         goal->targets
             ? XXH3_64bits_withSeed(&goal->targets->tolerance, sizeof(double), goal->targets->digest)
             : 0,

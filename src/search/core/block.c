@@ -27,7 +27,7 @@ _Static_assert((int)END == (int)IBC_BLOCK_ARRAYS, "every array is counted");
 ibc_block_format ibc_block_format_of(const ibc_plan *plan, const ibc_goal *goal,
                                      ibc_row_policy policy)
 {
-    bool fetches = !policy.are_held && plan->design.row_need == IBC_NEEDS_ROWS_LATER;
+    bool fetches = !policy.are_held && plan->row_need == IBC_NEEDS_ROWS_LATER;
     ibc_block_format format = {
         plan, goal,
         .arrays = {[OFFSETS].item_bytes = sizeof(int32_t),
@@ -149,7 +149,7 @@ static float *first_coordinate(const ibc_block *block, int array, int64_t positi
 static void copy_coordinates(ibc_block *packet, int64_t at, const ibc_block *block, int array,
                              const int32_t *positions, int64_t count)
 {
-    int64_t axes = block->format->plan->design.axes;
+    int64_t axes = block->format->plan->frame.axes;
     for (int64_t i = 0; count > 0 && at + i < ibc_round_up(at + count, IBC_LEAF_ROWS); i++) {
         const float *from = first_coordinate(block, array, positions[ibc_min(i, count - 1)]);
         float *to = first_coordinate(packet, array, at + i);

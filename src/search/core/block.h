@@ -20,7 +20,7 @@ typedef enum {
     IBC_FOR_EACH_BUCKET,
     IBC_FOR_EACH_NONZERO, /* of sparse rows. A point's items are a run, in no order of the points.
                            */
-    /* The points' coordinates on the design's axes, as floats by [leaf][axis][point]. It can only
+    /* The points' coordinates on the frame's axes, as floats by [leaf][axis][point]. It can only
      * be array 0, and the block fills it itself. A short leaf is filled up with copies of one of
      * its points. */
     IBC_COORDINATES

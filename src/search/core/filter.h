@@ -22,7 +22,7 @@ typedef struct {
     const uint8_t *values; /* as stored */
     /* A filter with arrays for each nonzero may get these in place of the values. */
     const ibc_sparse_row *nonzero;
-    const float *coordinates; /* on the design's axes, if it has any */
+    const float *coordinates; /* on the frame's axes, if it has any */
     double squares;           /* with those, the squared length of the whole centred row */
 } ibc_row_to_encode;
 
@@ -83,7 +83,7 @@ struct ibc_filter {
     /* Roughly how far apart two buckets of a block are, so that near ones can meet first. */
     uint32_t (*separation)(const ibc_plan *plan, const ibc_block *block, int64_t a, int64_t b);
 
-    /* These two are used if the design needs its rows later. The first queues the likeliest
+    /* These two are used if the plan needs its rows later. The first queues the likeliest
      * neighbours of the worker's columns, among the listed buckets of their block and the hubs,
      * which may be NULL. The second is least for the points that are most points' neighbours. */
     void (*guess)(ibc_worker *worker, ibc_block *hubs, const int64_t *buckets, int count);
@@ -98,7 +98,7 @@ static inline bool ibc_plan_bounds_by_rows(const ibc_plan *plan)
 
 static inline bool ibc_plan_guesses(const ibc_plan *plan, const ibc_goal *goal)
 {
-    return plan->filter->guess && plan->design.row_need == IBC_NEEDS_ROWS_LATER &&
+    return plan->filter->guess && plan->row_need == IBC_NEEDS_ROWS_LATER &&
            ibc_goal_list_length(goal) <= IBC_MAX_GUESSES;
 }
 

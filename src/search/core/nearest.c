@@ -33,8 +33,8 @@ ibc_status ibc_nearest_start(ibc_nearest *nearest, const ibc_plan *plan, const i
         !nearest->class_reaches)
         return IBC_ERROR_MEMORY;
     ibc_lists_clear(nearest->long_lists, goal->long_count * goal->long_k);
-    bool has_radius = goal->all_pairs || goal->squared_radius > 0;
-    nearest->other_cap = has_radius ? ibc_reach_of(plan, goal->squared_radius) : INFINITY;
+    bool has_radius = goal->all_pairs || goal->radius > 0;
+    nearest->other_cap = has_radius ? ibc_reach_of(plan, goal->radius * goal->radius) : INFINITY;
     if (goal->lowest_others > 0) {
         nearest->lowest = (ibc_lowest){.wanted = goal->lowest_others,
                                        .counts = ibc_allocate(IBC_LOWEST_BINS, sizeof(int64_t)),
@@ -112,7 +112,7 @@ static pthread_mutex_t *lock_of(ibc_nearest *nearest, ibc_point point)
 static bool is_beyond(const ibc_plan *plan, double squared, const float *reach)
 {
     double limit = ibc_reach_load(reach);
-    return limit < 0 || squared * plan->design.gain * plan->design.gain > limit * limit;
+    return limit < 0 || squared * plan->frame.gain * plan->frame.gain > limit * limit;
 }
 
 /* A packet's points are counted by the rank that owns them. */

@@ -59,7 +59,7 @@ static inline bool ibc_lower_reach(float *reach, float value)
 /* Rounds up, by more than the error of any sum of squares and of the filters' own comparisons. */
 static inline float ibc_reach_of(const ibc_plan *plan, double squared)
 {
-    double reach = sqrt(squared + 0x1p-1000) * plan->design.gain * (1 + 0x1p-16) + 0x1p-50;
+    double reach = sqrt(squared + 0x1p-1000) * plan->frame.gain * (1 + 0x1p-16) + 0x1p-50;
     return reach < 0x1p60 ? (float)reach : INFINITY;
 }
 

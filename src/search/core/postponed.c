@@ -40,7 +40,7 @@ int64_t ibc_postponed_room(const ibc_plan *plan, const ibc_goal *goal, int64_t p
     int64_t ceiling_bytes = count_floats(goal, points) * (int64_t)sizeof(float);
     int64_t room = ibc_min(ibc_min(points * (length + 4) * 2, MOST_PAIRS),
                            (*bytes - ceiling_bytes) / (int64_t)sizeof(ibc_postponed_pair));
-    bool pays = plan->design.row_need == IBC_NEEDS_ROWS_AT_ONCE && ibc_plan_bounds_by_rows(plan) &&
+    bool pays = plan->row_need == IBC_NEEDS_ROWS_AT_ONCE && ibc_plan_bounds_by_rows(plan) &&
                 length > 0 && !ibc_list_batch(length) &&
                 (goal->k > 0 || goal->lowest_others == 0) && room >= points;
     *bytes = pays ? ceiling_bytes + room * (int64_t)sizeof(ibc_postponed_pair) : 0;
@@ -127,7 +127,7 @@ int ibc_postpone(ibc_postponed *postponed, int64_t a, int64_t b, ibc_squared_ran
     ibc_postponed *p = postponed;
     ibc_block *block = p->block;
     const ibc_plan *plan = p->nearest->plan;
-    double least = sqrt(range.least > 0 ? range.least : 0) * plan->design.gain;
+    double least = sqrt(range.least > 0 ? range.least : 0) * plan->frame.gain;
     float most = ibc_reach_of(plan, range.most);
     ibc_postponed_pair pair = {(int32_t)a, (int32_t)b, least < 0x1p60 ? (float)least : 0x1p60F};
     bool has_neighbors = p->nearest->goal->k > 0;

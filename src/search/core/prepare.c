@@ -5,9 +5,9 @@
 #include "base/status.h"
 #include "dataset/shard.h"
 #include "dataset/sparse_rows.h"
+#include "frame/order.h"
+#include "frame/projection.h"
 #include "search/core/filter.h"
-#include "search/core/order.h"
-#include "search/core/projection.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,7 @@ typedef struct {
     const ibc_fetcher *fetcher;
     int threads;
     int64_t count;
-    ibc_projection *projections; /* one a thread, if the design has axes */
+    ibc_projection *projections; /* one a thread, if the plan has axes */
     float *places;               /* the coordinates by which the points are ordered */
     int place_axes;
 } job;
@@ -77,7 +77,7 @@ static uint64_t group_of(const job *j, int64_t slot)
 static void list_points(job *j)
 {
     const ibc_row_set *rows = j->rows;
-    bool by_label = rows->labels && j->plan->design.axes == 0 && j->block->values, ascend = true;
+    bool by_label = rows->labels && j->plan->frame.axes == 0 && j->block->values, ascend = true;
     uint64_t *keys = scratch_of(j);
     for (int64_t slot = 0; slot < rows->count; slot++) {
         if (rows->repeat_gaps && rows->repeat_gaps[slot])
@@ -106,11 +106,11 @@ static void encode_points(void *user, int64_t first, int count, const uint8_t *f
             fetched ? fetched + i * plan->storage.row_bytes : ibc_block_values(j->block, first + i);
     ibc_projection *projection = j->projections ? &j->projections[omp_get_thread_num()] : NULL;
     if (projection)
-        ibc_project_rows(plan, rows, count, projection);
+        ibc_project_rows(&plan->frame, rows, count, projection);
     for (int64_t i = 0, at = first; i < count; i++, at++) {
         ibc_row_to_encode row = {.values = rows[i]};
         if (projection) {
-            row.coordinates = projection->coordinates + i * plan->design.axes;
+            row.coordinates = projection->coordinates + i * plan->frame.axes;
             row.squares = projection->squares[i];
             memcpy(j->places + at * j->place_axes, row.coordinates,
                    (size_t)j->place_axes * sizeof(float));
@@ -188,9 +188,9 @@ static ibc_status order_in_space(const job *j)
 static ibc_status project_and_order(job *j)
 {
     float *kept = coordinates_of(j->block);
-    j->place_axes = kept ? j->plan->design.axes : (int)ibc_min(j->plan->design.axes, ORDER_AXES);
+    j->place_axes = kept ? j->plan->frame.axes : (int)ibc_min(j->plan->frame.axes, ORDER_AXES);
     j->places = kept ? kept : ibc_allocate_bulk(j->count * j->place_axes, sizeof(float));
-    j->projections = ibc_projections_create(j->plan, j->threads);
+    j->projections = ibc_projections_create(&j->plan->frame, j->threads);
     ibc_status status = j->places && j->projections ? encode_all(j) : IBC_ERROR_MEMORY;
     if (status == IBC_OK)
         status = order_in_space(j);
@@ -202,7 +202,7 @@ static ibc_status project_and_order(job *j)
 
 int64_t ibc_block_preparing_bytes(const ibc_block_format *format)
 {
-    bool has_places = format->plan->design.axes > 0 && format->arrays[0].kind != IBC_COORDINATES;
+    bool has_places = format->plan->frame.axes > 0 && format->arrays[0].kind != IBC_COORDINATES;
     return has_places ? ORDER_AXES * sizeof(float) : 0;
 }
 
@@ -252,7 +252,7 @@ ibc_status ibc_block_prepare(ibc_block *block, const ibc_nearest *nearest, const
 {
     job j = {block, nearest, nearest->plan, nearest->goal, rows, fetcher, .threads = threads};
     list_points(&j);
-    if (j.plan->design.axes > 0)
+    if (j.plan->frame.axes > 0)
         IBC_TRY(project_and_order(&j));
     else if (j.plan->filter->encode)
         IBC_TRY(encode_all(&j));

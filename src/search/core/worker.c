@@ -1,8 +1,8 @@
 #include "search/core/worker.h"
 
 #include "base/memory.h"
+#include "frame/projection.h"
 #include "search/core/filter.h"
-#include "search/core/projection.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@ static int64_t space_bytes(const ibc_plan *plan)
 
 int64_t ibc_worker_bytes(const ibc_plan *plan)
 {
-    return space_bytes(plan) + (plan->design.axes > 0 ? ibc_projection_bytes(plan) : 0);
+    return space_bytes(plan) + (plan->frame.axes > 0 ? ibc_projection_bytes(&plan->frame) : 0);
 }
 
 ibc_worker *ibc_workers_create(ibc_nearest *nearest, int threads)
@@ -200,7 +200,7 @@ static void measure(const ibc_worker *worker, survivors *s, bool exactly)
             s->ranges[i] = routines->distance_range(&plan->storage.form, &pair);
     }
     for (int i = 0; i < count; i++) {
-        double reach = s->reaches[i], gain = plan->design.gain;
+        double reach = s->reaches[i], gain = plan->frame.gain;
         double squared = exactly ? s->distances[i].squared : s->ranges[i].least;
         s->pairs[s->count] = s->pairs[i];
         s->reaches[s->count] = s->reaches[i];

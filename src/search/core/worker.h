@@ -36,7 +36,7 @@ typedef struct {
     bool labels_may_differ;
     int32_t *column_classes; /* for class margins */
     int32_t column_class_count;
-    ibc_queue *queue;         /* if the design needs its rows later */
+    ibc_queue *queue;         /* if the plan needs its rows later */
     ibc_postponed *postponed; /* or NULL. With it, no pair may be given twice. */
     void *space;              /* the filter's */
     ibc_tally tally;

@@ -1,8 +1,8 @@
 /* Exact distances between two-valued rows. A column lists the features in which it has the rarer
  * value, and only those are read from the rows' bit slices, 256 rows at a time. */
 #include "base/numbers.h"
+#include "frame/fit.h"
 #include "search/plan/choice.h"
-#include "search/plan/frame.h"
 
 #include <string.h>
 
@@ -24,16 +24,18 @@ static bool serves(const ibc_storage *storage)
 
 static void forecast(ibc_choice *choice)
 {
-    ibc_design design = {.gain = 1.0 / choice->plan->storage.two_value_gap,
-                         .row_need = IBC_NEEDS_NO_ROWS};
-    double set_bits = ibc_frame_fit_background(choice->plan, choice->rows, choice->row_count);
-    ibc_choice_offer(choice, design, NULL, 2.5 + set_bits / 130);
+    ibc_plan plan = *choice->plan;
+    plan.frame.gain = 1.0 / plan.storage.two_value_gap;
+    plan.row_need = IBC_NEEDS_NO_ROWS;
+    double set_bits =
+        ibc_frame_fit_background(&choice->plan->frame, choice->rows, choice->row_count);
+    ibc_choice_offer(choice, &plan, 2.5 + set_bits / 130);
 }
 
 /* Other forecasts may have moved the centre since. */
 static void adopt(ibc_choice *choice)
 {
-    ibc_frame_fit_background(choice->plan, choice->rows, choice->row_count);
+    ibc_frame_fit_background(&choice->plan->frame, choice->rows, choice->row_count);
 }
 
 static void declare_arrays(const ibc_plan *plan, ibc_block_array *arrays)
@@ -61,7 +63,7 @@ static void slice_rows(const ibc_plan *plan, const uint8_t *const *rows, int cou
         int width = (int)ibc_min(RUN, features - first);
         uint8_t background[RUN];
         for (int f = 0; f < width; f++)
-            background[f] = (uint8_t)plan->center[first + f];
+            background[f] = (uint8_t)plan->frame.center[first + f];
         for (int lane = 0; lane < LANES; lane++) {
             uint8_t bits[2][RUN] = {0};
             for (int row = lane; row < count; row += LANES)

@@ -21,7 +21,7 @@ typedef struct {
 static void forecast(ibc_choice *choice)
 {
     const ibc_plan *plan = choice->plan;
-    ibc_choice_offer(choice, plan->design, NULL,
+    ibc_choice_offer(choice, plan,
                      (double)plan->storage.features / ibc_blas_products_per_cycle() + 2 +
                          ibc_trial_share_within_reach(choice->trial) * ibc_cost_of_survivor(plan));
 }
@@ -38,9 +38,8 @@ static void center_run(const ibc_plan *plan, const ibc_side *side, int64_t first
     if (first == 0)
         memset(out->squares, 0, sizeof out->squares);
     for (int i = 0; i < side->count; i++)
-        out->squares[i] += ibc_stored_center(
-            &plan->storage, plan->kernel->routines, ibc_side_values(side, i), plan->center,
-            plan->design.gain, first, width, out->values + (size_t)i * width);
+        out->squares[i] += ibc_frame_center(&plan->frame, ibc_side_values(side, i), first, width,
+                                            out->values + (size_t)i * width);
 }
 
 static void take_columns(ibc_worker *worker)

@@ -12,8 +12,7 @@ static bool serves(const ibc_storage *storage)
 static void forecast(ibc_choice *choice)
 {
     const ibc_plan *plan = choice->plan;
-    ibc_choice_offer(choice, (ibc_design){.gain = 1}, NULL,
-                     ibc_cost_of_scan(plan->kernel->bytes, plan->storage.features));
+    ibc_choice_offer(choice, plan, ibc_cost_of_scan(plan->kernel->bytes, plan->storage.features));
 }
 
 static ibc_code_form form_of(const ibc_plan *plan)

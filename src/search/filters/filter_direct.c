@@ -8,7 +8,7 @@ static bool serves(const ibc_storage *storage)
 
 static void forecast(ibc_choice *choice)
 {
-    ibc_choice_offer(choice, (ibc_design){.gain = 1}, NULL, ibc_cost_of_exact(choice->plan));
+    ibc_choice_offer(choice, choice->plan, ibc_cost_of_exact(choice->plan));
 }
 
 static void settle_every_pair(ibc_worker *worker)

@@ -1,8 +1,8 @@
 /* The scanner on rows that are rounded to bytes. */
-#include "search/core/projection.h"
+#include "frame/fit.h"
+#include "frame/projection.h"
 #include "search/filters/scan.h"
 #include "search/plan/choice.h"
-#include "search/plan/frame.h"
 
 enum { CODES, MOMENTS, SLACKS };
 
@@ -23,14 +23,14 @@ static ibc_code_form form_of(const ibc_plan *plan)
 
 static float encode_trial_row(const ibc_trial *trial, const ibc_plan *plan, int row, uint8_t *codes)
 {
-    return ibc_quantize_row(plan, trial->sample.rows[row], form_of(plan).per_unit, codes);
+    return ibc_quantize_row(&plan->frame, trial->sample.rows[row], form_of(plan).per_unit, codes);
 }
 
 /* Finer steps round less, but clamp more of the extreme values. */
 static void forecast(ibc_choice *choice)
 {
     static const float FINENESS[] = {1, 1.2F, 1.4F, 1.7F};
-    double extreme = ibc_frame_extreme(choice->plan, choice->rows, choice->row_count, 0.98);
+    double extreme = ibc_frame_extreme(&choice->plan->frame, choice->rows, choice->row_count, 0.98);
     float per_unit = (float)(INT8_MAX / (1.05 * fmin(fmax(extreme, 0x1p-12), 0x1p12)));
     parameters own;
     ibc_plan candidate = *choice->plan;
@@ -45,7 +45,7 @@ static void forecast(ibc_choice *choice)
         if (settling >= least)
             break;
         least = settling;
-        ibc_choice_offer(choice, candidate.design, &own, scanning + settling);
+        ibc_choice_offer(choice, &candidate, scanning + settling);
     }
 }
 
@@ -62,7 +62,7 @@ static void encode(const ibc_plan *plan, const ibc_row_to_encode *row, ibc_block
     uint8_t *codes = ibc_block_item(block, CODES, position);
     float *slacks = block->arrays[SLACKS];
     ibc_moments *moments = block->arrays[MOMENTS];
-    slacks[position] = ibc_quantize_row(plan, row->values, form_of(plan).per_unit, codes);
+    slacks[position] = ibc_quantize_row(&plan->frame, row->values, form_of(plan).per_unit, codes);
     moments[position] = ibc_moments_of(plan, codes, plan->storage.features);
 }
 

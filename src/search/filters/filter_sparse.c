@@ -59,10 +59,11 @@ static void forecast(ibc_choice *choice)
         nonzeros += (double)users / rows;
         shared += (double)users * (users - 1) / (double)ibc_max(1, (int64_t)rows * (rows - 1));
     }
-    ibc_design design = {.gain = largest > 0x1p-400 ? ldexp(1, -ilogb(largest)) : 1,
-                         .row_need = IBC_NEEDS_NO_ROWS};
+    ibc_plan plan = *choice->plan;
+    plan.frame.gain = largest > 0x1p-400 ? ldexp(1, -ilogb(largest)) : 1;
+    plan.row_need = IBC_NEEDS_NO_ROWS;
     choice->listing_cost = ibc_cost_of_listing(choice, false, 2 * nonzeros * MERGE_CYCLES);
-    ibc_choice_offer(choice, design, NULL,
+    ibc_choice_offer(choice, &plan,
                      1 + nonzeros * LOOKUP_CYCLES / IBC_BUCKET_ROWS + shared * PRODUCT_CYCLES);
 }
 
@@ -196,7 +197,7 @@ static void search_row(ibc_worker *worker, int index)
     }
 
     double share = 1 - (double)(plan->storage.features + 4) * 0x1p-50;
-    double scale = plan->design.gain * plan->design.gain;
+    double scale = plan->frame.gain * plan->frame.gain;
     int end = ibc_worker_column_end(worker, index);
     worker->tally.scanned += end;
     for (int column = 0; column < end; column++) {

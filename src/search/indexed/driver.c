@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "base/stop.h"
-#include "search/indexed/sizing.h"
 #include "search/indexed/tree.h"
 #include "search/ranks/run.h"
 

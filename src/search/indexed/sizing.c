@@ -1,7 +1,5 @@
 /* Every point is looked up in every block's tree that it can reach. So each rank gets one region of
  * space if the points can move, and blocks are as large as memory allows. */
-#include "search/indexed/sizing.h"
-
 #include "search/indexed/tree.h"
 
 /* Streaming holds the block that has the tree, a visitor, and the next block as it is read. */

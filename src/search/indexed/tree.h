@@ -2,8 +2,9 @@
 #ifndef IBC_SEARCH_INDEXED_TREE_H
 #define IBC_SEARCH_INDEXED_TREE_H
 
+#include "frame/projection.h"
 #include "search/core/filter.h"
-#include "search/core/projection.h"
+#include "search/ranks/layout.h"
 
 enum { IBC_TREE_MAX_AXES = 32, IBC_TREE_MAX_LEVELS = 10 };
 
@@ -42,13 +43,13 @@ static inline const float *ibc_leaf_coordinates(const ibc_block *block, int64_t 
  * values blurs no other. */
 static inline float ibc_column_error(const ibc_plan *plan, float coordinate)
 {
-    return plan->design.keeps_columns ? fabsf(coordinate) * 0x1p-21F + 0x1p-100F : 0;
+    return plan->frame.keeps_columns ? fabsf(coordinate) * 0x1p-21F + 0x1p-100F : 0;
 }
 
 /* The slack of all a point's coordinates together, for each unit of its centred length. */
 static inline double ibc_tree_error(const ibc_plan *plan)
 {
-    return plan->design.keeps_columns ? 0 : ibc_projection_error(plan, plan->design.axes);
+    return plan->frame.keeps_columns ? 0 : ibc_projection_error(&plan->frame, plan->frame.axes);
 }
 
 /* A filter's bound_bucket. */
@@ -62,6 +63,9 @@ static inline int ibc_tree_count_inside(const ibc_tree *tree, int level, int64_t
         return (int)ibc_min(IBC_LEAF_ROWS, tree->block->header->count - child * IBC_LEAF_ROWS);
     return (int)ibc_min(IBC_BUCKET_LEAVES, tree->children[level - 1] - child * IBC_BUCKET_LEAVES);
 }
+
+/* The indexed driver's layout, in sizing.c. */
+ibc_layout ibc_indexed_lay_out(const ibc_job *job);
 
 /* Finds in the tree all that the points of one bucket seek. */
 void ibc_tree_search(const void *index, ibc_worker *worker, ibc_block *block, int64_t bucket);

@@ -10,7 +10,7 @@ static int64_t most_nodes(int64_t points)
 int64_t ibc_tree_bytes(const ibc_plan *plan, int64_t capacity)
 {
     return HEAD_BYTES + most_nodes(capacity) * FAN *
-                            (int64_t)(sizeof(float) * 2 * plan->design.axes + sizeof(int32_t));
+                            (int64_t)(sizeof(float) * 2 * plan->frame.axes + sizeof(int32_t));
 }
 
 /* Widens `ends` to hold `count` values, or the boxes whose ends those are. */
@@ -35,7 +35,7 @@ static void allow_for_rounding(const ibc_plan *plan, float *ends)
 void ibc_tree_bound_bucket(const ibc_plan *plan, const ibc_block *block, int64_t first, int count,
                            ibc_bounds *bounds)
 {
-    bounds->axes = plan->design.axes;
+    bounds->axes = plan->frame.axes;
     for (int64_t axis = 0; axis < bounds->axes; axis++) {
         float *ends = bounds->ends[axis];
         ends[0] = INFINITY;
@@ -49,7 +49,7 @@ void ibc_tree_bound_bucket(const ibc_plan *plan, const ibc_block *block, int64_t
     }
     double longest = 0;
     for (int64_t at = first; at < first + count; at++)
-        longest = fmax(longest, ibc_centered_length(plan, ibc_block_values(block, at)));
+        longest = fmax(longest, ibc_centered_length(&plan->frame, ibc_block_values(block, at)));
     bounds->slack = (float)(longest * ibc_tree_error(plan));
 }
 
@@ -79,7 +79,7 @@ static void bound_child(ibc_tree *tree, int level, int64_t child)
 void ibc_tree_build(const ibc_plan *plan, ibc_block *block, void *index)
 {
     ibc_tree *tree = index;
-    *tree = (ibc_tree){.block = block, .axes = plan->design.axes};
+    *tree = (ibc_tree){.block = block, .axes = plan->frame.axes};
     tree->boxes = (float *)((char *)index + HEAD_BYTES);
     tree->labels =
         (int32_t *)(tree->boxes + most_nodes(block->header->count) * tree->axes * 2 * FAN);

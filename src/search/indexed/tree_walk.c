@@ -168,7 +168,7 @@ static void take_leaf(walk *p)
     const ibc_nearest *nearest = p->worker->nearest;
     double error = ibc_tree_error(plan);
     p->label_bound = 0;
-    p->are_boxes = plan->design.keeps_columns;
+    p->are_boxes = plan->frame.keeps_columns;
     p->stretch = (float)(1 + 0x1p-20 + 2 * error);
     for (int axis = 0; axis < p->tree->axes; axis++) {
         float *box = p->box[axis];
@@ -187,7 +187,7 @@ static void take_leaf(walk *p)
         p->own_limits[member] = p->limits[member] = IBC_NO_REACH;
     for (int member = 0; member < p->count; member++) {
         const uint8_t *values = ibc_block_values(p->block, p->first + member);
-        p->slacks[member] = (float)(error * ibc_centered_length(plan, values));
+        p->slacks[member] = (float)(error * ibc_centered_length(&plan->frame, values));
         p->class_reaches[member] =
             nearest->goal->class_margins
                 ? ibc_class_reach(nearest, (ibc_point){p->block, p->first + member}, NULL, 0)

@@ -1,20 +1,22 @@
 #include "search/plan/choice.h"
 
+#include "search/filters/table.h"
+
 #include <string.h>
 
 static const double SCAN_OVERHEAD = 0.25, INSERTION_CYCLES = 250;
 static const double CENTERING_AXES = 25; /* centring a row costs as much as these would */
 
-void ibc_choice_offer(ibc_choice *choice, ibc_design design, const void *parameters, double cost)
+void ibc_choice_offer(ibc_choice *choice, const ibc_plan *plan, double cost)
 {
-    design.filter = choice->plan->design.filter;
-    design.cycles_per_pair = cost + choice->listing_cost;
-    if (design.cycles_per_pair < choice->best.cycles_per_pair) {
-        choice->best = design;
-        choice->best_search_cost = cost;
-        if (parameters)
-            memcpy(choice->plan->parameters, parameters, choice->filter->parameter_bytes);
-    }
+    if (!(cost + choice->listing_cost < choice->best.cycles_per_pair))
+        return;
+    choice->best = *plan;
+    choice->best.cycles_per_pair = cost + choice->listing_cost;
+    choice->best_filter = choice->filter;
+    choice->best_search_cost = cost;
+    memmove(choice->plan->parameters, plan->parameters,
+            ibc_filter_at(choice->filter)->parameter_bytes);
 }
 
 /* Narrow rows are bounded in float32 first, so a feature costs about what one of float32 does. */
@@ -62,8 +64,8 @@ double ibc_cost_of_cosines(const ibc_choice *choice, int axes)
 
 double ibc_cost_of_encoding(const ibc_choice *choice, int axes, int64_t row_bytes)
 {
-    double once = choice->plan->design.image.lines ? ibc_cost_of_cosines(choice, axes)
-                                                   : ibc_cost_of_projection(choice, axes);
+    double once = choice->plan->frame.image.lines ? ibc_cost_of_cosines(choice, axes)
+                                                  : ibc_cost_of_projection(choice, axes);
     return once * (row_bytes > choice->workload->spare_row_bytes ? choice->workload->passes : 1);
 }
 

@@ -8,22 +8,22 @@
 #include "search/plan/trial.h"
 
 struct ibc_choice {
-    ibc_plan *plan; /* fitted as far as the filter needs; it keeps the best design's parameters */
+    ibc_plan *plan; /* fitted as far as the filter needs; it keeps the best one's parameters */
     const ibc_workload *workload;
     const uint8_t **rows; /* those that the basis is fitted to, then the trial's */
     int row_count;
     ibc_sample fit;
     ibc_trial *trial;
 
-    const ibc_filter *filter; /* whose turn it is */
-    double listing_cost;      /* of keeping its lists */
-    ibc_design best;
+    int filter;          /* whose turn it is, by its place in the table */
+    double listing_cost; /* of keeping its lists */
+    ibc_plan best;       /* of which only the plain values count */
+    int best_filter;
     double best_search_cost; /* without its listing */
 };
 
-/* Keeps a design of the filter whose turn it is, and its parameters, if it is the cheapest so far.
- */
-void ibc_choice_offer(ibc_choice *choice, ibc_design design, const void *parameters, double cost);
+/* Keeps a plan of the filter whose turn it is, if it is the cheapest so far. */
+void ibc_choice_offer(ibc_choice *choice, const ibc_plan *plan, double cost);
 
 /* The length of a row of bytes that takes as long to settle. */
 int64_t ibc_settling_bytes(const ibc_storage *storage);

@@ -4,12 +4,13 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "frame/fit.h"
 #include "search/filters/table.h"
 #include "search/plan/choice.h"
-#include "search/plan/frame.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SHORT_ROW_AXES = 192, SHORT_ROW_BYTES = 1500, LEAST_IMAGE_FEATURES = 256 };
 enum { LEAST_TRIAL_ROWS = 96, TRIAL_VALUES = 5 << 20 };
@@ -31,13 +32,13 @@ static int decided(const ibc_choice *choice, int value)
     return value;
 }
 
-/* Collective. Gives every rank the design and the centre of rank 0. */
-static void share_design(const ibc_choice *choice)
+/* Collective. Gives every rank the shape and the centre of rank 0's frame. */
+static void share_frame(const ibc_choice *choice)
 {
-    ibc_plan *plan = choice->plan;
-    ibc_team_broadcast(team_of(choice), &plan->design, sizeof plan->design, 0);
-    ibc_team_broadcast(team_of(choice), plan->center,
-                       plan->storage.features * (int64_t)sizeof *plan->center, 0);
+    ibc_frame *frame = &choice->plan->frame;
+    ibc_team_broadcast(team_of(choice), frame, IBC_FRAME_SHAPE_BYTES, 0);
+    ibc_team_broadcast(team_of(choice), frame->center,
+                       frame->storage->features * (int64_t)sizeof *frame->center, 0);
 }
 
 static bool takes_part(const ibc_choice *choice, int index, ibc_fit fitted, bool is_unusual)
@@ -57,16 +58,14 @@ static bool is_basis_wanted(const ibc_choice *choice, bool is_unusual)
 
 static void take_forecasts(ibc_choice *choice, ibc_fit fitted)
 {
-    ibc_design *design = &choice->plan->design;
-    bool is_unusual = fitted == IBC_FIT_BASIS && design->image.lines;
+    bool is_unusual = fitted == IBC_FIT_BASIS && choice->plan->frame.image.lines;
     for (int i = 0; decides(choice) && ibc_filter_at(i); i++) {
         if (!takes_part(choice, i, fitted, is_unusual))
             continue;
-        design->filter = i;
-        choice->filter = ibc_filter_at(i);
+        choice->filter = i;
         choice->listing_cost =
-            ibc_cost_of_listing(choice, choice->filter->screens, ibc_cost_of_exact(choice->plan));
-        choice->filter->forecast(choice);
+            ibc_cost_of_listing(choice, ibc_filter_at(i)->screens, ibc_cost_of_exact(choice->plan));
+        ibc_filter_at(i)->forecast(choice);
     }
 }
 
@@ -108,7 +107,7 @@ static int count_axes(const ibc_choice *choice)
 /* Beside cosines, fitted axes could save only a part of the search. */
 static bool basis_may_pay(const ibc_choice *choice)
 {
-    double saving = choice->best_search_cost / (choice->best.image.lines ? 2.5 : 1);
+    double saving = choice->best_search_cost / (choice->best.frame.image.lines ? 2.5 : 1);
     int axes = count_axes(choice);
     return is_basis_wanted(choice, false) &&
            saving > 2 * cost_of_fitting(choice, axes) +
@@ -128,8 +127,8 @@ static bool cosines_may_pay(const ibc_choice *choice)
 static ibc_status weigh_basis(ibc_choice *choice)
 {
     ibc_plan *plan = choice->plan;
-    share_design(choice);
-    ibc_team_broadcast(team_of(choice), plan->basis, ibc_plan_basis_bytes(plan), 0);
+    share_frame(choice);
+    ibc_team_broadcast(team_of(choice), plan->frame.basis, ibc_frame_basis_bytes(&plan->frame), 0);
     IBC_TRY(ibc_trial_project(choice->trial, plan));
     take_forecasts(choice, IBC_FIT_BASIS);
     return IBC_OK;
@@ -140,24 +139,24 @@ static ibc_status weigh_cosines(ibc_choice *choice)
 {
     ibc_plan *plan = choice->plan;
     if (decides(choice))
-        plan->design.image = ibc_frame_find_image(plan, choice->rows, choice->row_count);
-    ibc_team_broadcast(team_of(choice), &plan->design.image, sizeof plan->design.image, 0);
-    if (!plan->design.image.lines)
+        plan->frame.image = ibc_frame_find_image(&plan->frame, choice->rows, choice->row_count);
+    ibc_team_broadcast(team_of(choice), &plan->frame.image, sizeof plan->frame.image, 0);
+    if (!plan->frame.image.lines)
         return IBC_OK;
     int axes =
         (int)ibc_min(ibc_max(ibc_settling_bytes(&plan->storage) / 2, IBC_USUAL_AXES), IBC_MAX_AXES);
-    IBC_TRY(ibc_frame_fit_order(plan, &choice->fit, axes));
+    IBC_TRY(ibc_frame_fit_order(&plan->frame, &choice->fit, axes));
     IBC_TRY(weigh_basis(choice));
-    plan->design.image = (ibc_image_layout){0};
-    plan->design.axes = 0;
+    plan->frame.image = (ibc_image_layout){0};
+    plan->frame.axes = 0;
     return IBC_OK;
 }
 
 /* Where the usual basis leaves much to be settled, doubling it about halves that. */
 static int count_deep_axes(const ibc_choice *choice)
 {
-    int axes = choice->plan->design.axes;
-    if (axes != IBC_USUAL_AXES || choice->best.image.lines || !is_basis_wanted(choice, true))
+    int axes = choice->plan->frame.axes;
+    if (axes != IBC_USUAL_AXES || choice->best.frame.image.lines || !is_basis_wanted(choice, true))
         return 0;
     int64_t most =
         ibc_min(ibc_min(IBC_MAX_FITTED_AXES, most_axes(choice)),
@@ -178,14 +177,15 @@ static int count_deep_axes(const ibc_choice *choice)
 
 static ibc_status weigh_fitted_bases(ibc_choice *choice)
 {
-    IBC_TRY(ibc_frame_fit_basis(choice->plan, &choice->fit, decided(choice, count_axes(choice))));
+    IBC_TRY(ibc_frame_fit_basis(&choice->plan->frame, &choice->fit,
+                                decided(choice, count_axes(choice))));
     IBC_TRY(weigh_basis(choice));
     int axes = decided(choice, count_deep_axes(choice));
     if (axes <= 0)
         return IBC_OK;
-    if (ibc_filter_at(choice->best.filter)->screens) /* its basis is about to go */
+    if (ibc_filter_at(choice->best_filter)->screens) /* its basis is about to go */
         choice->best.cycles_per_pair = choice->best_search_cost = INFINITY;
-    IBC_TRY(ibc_frame_fit_basis(choice->plan, &choice->fit, axes));
+    IBC_TRY(ibc_frame_fit_basis(&choice->plan->frame, &choice->fit, axes));
     return weigh_basis(choice);
 }
 
@@ -197,13 +197,13 @@ static ibc_status weigh_filters(ibc_choice *choice)
                             !cosines_may_pay(choice)))
         return IBC_OK;
     if (decides(choice))
-        ibc_frame_fit_center(plan, choice->rows, choice->row_count);
-    share_design(choice);
+        ibc_frame_fit_center(&plan->frame, choice->rows, choice->row_count);
+    share_frame(choice);
     IBC_TRY(ibc_trial_measure(choice->trial, plan, choice->workload));
     if (decided(choice, cosines_may_pay(choice)))
         IBC_TRY(weigh_cosines(choice));
     if (choice->best_search_cost > ibc_cost_of_scan(plan->kernel->bytes, plan->storage.features) ||
-        !choice->best.image.lines)
+        !choice->best.frame.image.lines)
         take_forecasts(choice, IBC_FIT_CENTER);
     return decided(choice, basis_may_pay(choice)) ? weigh_fitted_bases(choice) : IBC_OK;
 }
@@ -227,19 +227,23 @@ static ibc_sample split_sample(ibc_choice *choice)
                                choice->rows,
                                (int)ibc_max(fit_place, 1),
                                all->own_first - first,
-                               all->own_end - end};
-    return (ibc_sample){all->team, all->threads, choice->rows + fit_place, held, first, end};
+                               .own_end = all->own_end - end};
+    return (ibc_sample){all->team, all->threads, choice->rows + fit_place,
+                        held,      first,        .own_end = end};
 }
 
 /* Every rank has had the last basis that was fitted, of which a screen takes the leading axes. */
 static void adopt_best(ibc_choice *choice)
 {
     ibc_plan *plan = choice->plan;
-    plan->design = choice->best;
-    if (decides(choice) && ibc_filter_at(plan->design.filter)->adopt)
-        ibc_filter_at(plan->design.filter)->adopt(choice);
-    share_design(choice);
-    plan->filter = ibc_filter_at(plan->design.filter);
+    ibc_team_broadcast(team_of(choice), &choice->best, sizeof choice->best, 0);
+    memcpy(&plan->frame, &choice->best.frame, IBC_FRAME_SHAPE_BYTES);
+    plan->filter = ibc_filter_at(decided(choice, choice->best_filter));
+    plan->row_need = choice->best.row_need;
+    plan->cycles_per_pair = choice->best.cycles_per_pair;
+    if (decides(choice) && plan->filter->adopt)
+        plan->filter->adopt(choice);
+    share_frame(choice);
     ibc_team_broadcast(team_of(choice), plan->parameters, (int64_t)plan->filter->parameter_bytes,
                        0);
 }
@@ -254,16 +258,18 @@ static size_t most_parameter_bytes(void)
 
 ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_workload *workload)
 {
+    *plan = (ibc_plan){*workload->storage, workload->kernel,
+                       .frame = {1, .storage = workload->storage, workload->kernel->routines}};
     ibc_choice choice = {.plan = plan, .workload = workload, .row_count = workload->sample.count};
     choice.best.cycles_per_pair = choice.best_search_cost = INFINITY;
     choice.rows = ibc_allocate(choice.row_count, sizeof *choice.rows);
     if (choice.rows)
         choice.trial = ibc_trial_create(&plan->storage, split_sample(&choice), workload->points);
-    plan->center = ibc_allocate(plan->storage.features, sizeof *plan->center);
+    plan->frame.center = ibc_allocate(plan->storage.features, sizeof *plan->frame.center);
     plan->parameters = ibc_allocate(1, most_parameter_bytes());
-    ibc_status status =
-        ibc_agree(team_of(&choice),
-                  choice.trial && plan->center && plan->parameters ? IBC_OK : IBC_ERROR_MEMORY);
+    ibc_status status = ibc_agree(
+        team_of(&choice),
+        choice.trial && plan->frame.center && plan->parameters ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK)
         status = weigh_filters(&choice);
     if (status == IBC_OK)
@@ -276,9 +282,9 @@ ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_workload *workload)
 void ibc_plan_release(ibc_plan *plan)
 {
     free(plan->parameters);
-    free(plan->center);
-    free(plan->basis);
-    free(plan->order);
+    free(plan->frame.center);
+    free(plan->frame.basis);
+    free(plan->frame.order);
     *plan = (ibc_plan){0};
 }
 
@@ -290,7 +296,7 @@ void ibc_plan_describe(const ibc_plan *plan, ibc_record *notes)
     ibc_record_set_text(notes, "search", filter->screens ? "screened" : "full");
     ibc_record_set_text(notes, "filter", filter->name);
     if (filter->screens)
-        ibc_record_set_integer(notes, "axes", plan->design.axes);
+        ibc_record_set_integer(notes, "axes", plan->frame.axes);
     if (filter->describe)
         filter->describe(plan, notes);
 }

@@ -3,23 +3,16 @@
 #define IBC_SEARCH_PLAN_PLANNER_H
 
 #include "base/record.h"
-#include "parallel/team.h"
+#include "frame/sample.h"
 #include "search/core/plan.h"
 
 /* The most axes of a first fit. More are fitted only where these leave much to be settled. */
 enum { IBC_USUAL_AXES = 256 };
 
-/* Stored rows for the ranks to work on together. Rank 0 has them all, and each other rank only its
- * own: a run that follows those of the lower ranks. */
-typedef struct {
-    const ibc_team *team;
-    int threads;
-    const uint8_t *const *rows;
-    int count, own_first, own_end;
-} ibc_sample;
-
 /* What a plan is chosen for. */
 typedef struct {
+    const ibc_storage *storage; /* which must outlive the plan */
+    const ibc_kernel *kernel;
     unsigned allowed;  /* from ibc_filters_allowed */
     bool queues_pairs; /* as in ibc_execution */
     int64_t points;
@@ -34,8 +27,8 @@ typedef struct {
     ibc_sample sample; /* distinct rows from all over the data; at least one */
 } ibc_workload;
 
-/* Collective. Fills in a plan whose storage and kernel are set. The ranks share the work on the
- * sample's rows. Rank 0 makes every decision, as other ranks may have other kernels and memory. */
+/* Collective. The ranks share the work on the sample's rows. Rank 0 makes every decision, as other
+ * ranks may have other kernels and memory. Release the plan even on failure. */
 ibc_status ibc_plan_choose(ibc_plan *plan, const ibc_workload *workload);
 
 void ibc_plan_release(ibc_plan *plan);

@@ -4,8 +4,8 @@
 #include "base/numbers.h"
 #include "base/quantile.h"
 #include "base/status.h"
+#include "frame/projection.h"
 #include "parallel/gather.h"
-#include "search/core/projection.h"
 
 #include <math.h>
 #include <omp.h>
@@ -91,7 +91,7 @@ static ibc_status measure_distances(ibc_trial *trial, const ibc_plan *plan, uint
             ibc_list_entry entry =
                 ibc_stored_distance(&plan->storage, plan->kernel->routines, &pair);
             found[row * count + query] =
-                (float)fmin(sqrt(entry.squared) * plan->design.gain, 0x1p60);
+                (float)fmin(sqrt(entry.squared) * plan->frame.gain, 0x1p60);
         }
     IBC_TRY(ibc_team_collect(sample->team, found, own, count * (int64_t)sizeof *found));
     for (int row = 0; sample->team->rank == 0 && row < trial->count; row++)
@@ -158,12 +158,12 @@ ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan)
 {
     const ibc_sample *sample = &trial->sample;
     const ibc_team *team = sample->team;
-    size_t axes = (size_t)(trial->axes = plan->design.axes);
+    size_t axes = (size_t)(trial->axes = plan->frame.axes);
     int threads = (int)ibc_min(sample->threads, 8), own = sample->own_end - sample->own_first;
     free(trial->coordinates);
     trial->coordinates =
         ibc_allocate_bulk(team->rank == 0 ? trial->count : own, axes * sizeof(float));
-    ibc_projection *projections = ibc_projections_create(plan, threads);
+    ibc_projection *projections = ibc_projections_create(&plan->frame, threads);
     ibc_status status =
         ibc_agree(team, trial->coordinates && projections ? IBC_OK : IBC_ERROR_MEMORY);
     int step = status == IBC_OK ? (int)ibc_min(projections->capacity, IBC_PROJECT_ROWS / 2) : 1;
@@ -171,7 +171,7 @@ ibc_status ibc_trial_project(ibc_trial *trial, const ibc_plan *plan)
     for (int first = 0; first < (status == IBC_OK ? own : 0); first += step) {
         ibc_projection *projection = &projections[omp_get_thread_num()];
         int count = (int)ibc_min(step, own - first);
-        ibc_project_rows(plan, sample->rows + sample->own_first + first, count, projection);
+        ibc_project_rows(&plan->frame, sample->rows + sample->own_first + first, count, projection);
         memcpy(trial->coordinates + first * axes, projection->coordinates,
                count * axes * sizeof(float));
         memcpy(trial->squares + first, projection->squares, (size_t)count * sizeof(double));

@@ -8,11 +8,11 @@
 #include "base/status.h"
 #include "dataset/partition.h"
 #include "dataset/shard.h"
+#include "frame/projection.h"
 #include "parallel/cells.h"
 #include "parallel/ordered.h"
 #include "parallel/reduce.h"
 #include "search/core/filter.h"
-#include "search/core/projection.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -31,10 +31,10 @@ typedef struct {
     int64_t *starts, *before; /* for each cell, and one more */
 } division;
 
-static ibc_status place_points(const division *d, ibc_plan leading)
+static ibc_status place_points(const division *d, ibc_frame leading)
 {
     const ibc_points *points = d->points;
-    int64_t axes = leading.design.axes;
+    int64_t axes = leading.axes;
     ibc_projection *projections = ibc_projections_create(&leading, points->execution.threads);
     if (!projections)
         return IBC_ERROR_MEMORY;
@@ -46,7 +46,7 @@ static ibc_status place_points(const division *d, ibc_plan leading)
         int count = (int)ibc_min(step, d->count - first);
         for (int i = 0; i < count; i++)
             rows[i] = points->shard->resident +
-                      (d->rows[first + i] - points->first_row) * leading.storage.row_bytes;
+                      (d->rows[first + i] - points->first_row) * leading.storage->row_bytes;
         ibc_project_rows(&leading, rows, count, projection);
         memcpy(d->coordinates + first * axes, projection->coordinates,
                (size_t)(count * axes) * sizeof *d->coordinates);
@@ -91,10 +91,10 @@ static void give_positions(const division *d)
         d->positions[i] = d->before[place_of(d, d->cells[i])]++;
 }
 
-static ibc_status find_cells(const division *d, const ibc_plan *leading)
+static ibc_status find_cells(const division *d, const ibc_frame *leading)
 {
     const ibc_team *team = d->points->team;
-    int axes = leading->design.axes;
+    int axes = leading->axes;
     for (int64_t i = 0; d->order && i < d->count; i++)
         d->cells[i] = d->order[d->rows[i] - d->points->first_row];
     if (d->order)
@@ -105,7 +105,7 @@ static ibc_status find_cells(const division *d, const ibc_plan *leading)
     return ibc_cut_into_cells(team, &placed, d->starts, d->cell_count, d->cells);
 }
 
-static ibc_status divide(division *d, const ibc_plan *leading, int64_t *rows)
+static ibc_status divide(division *d, const ibc_frame *leading, int64_t *rows)
 {
     const ibc_points *points = d->points;
     const ibc_team *team = points->team;
@@ -129,9 +129,8 @@ ibc_status ibc_divide_points(const ibc_points *points, const ibc_plan *plan,
                              int64_t **rows)
 {
     const ibc_team *team = points->team;
-    ibc_plan leading = *plan;
-    leading.design.axes =
-        plan->filter->bound_bucket ? (int)ibc_min(plan->design.axes, MOST_AXES) : 0;
+    ibc_frame leading = plan->frame;
+    leading.axes = plan->filter->bound_bucket ? (int)ibc_min(plan->frame.axes, MOST_AXES) : 0;
     int64_t most = points->own_rows, cell_count = order ? order_count : layout->cells * team->size;
     division d = {.points = points,
                   .order = order,
@@ -139,8 +138,7 @@ ibc_status ibc_divide_points(const ibc_points *points, const ibc_plan *plan,
                   .cell_count = cell_count,
                   .rows = ibc_allocate_bulk(most, sizeof *d.rows),
                   .positions = ibc_allocate_bulk(most, sizeof *d.positions),
-                  .coordinates =
-                      ibc_allocate(most * ibc_max(leading.design.axes, 1), sizeof(float)),
+                  .coordinates = ibc_allocate(most * ibc_max(leading.axes, 1), sizeof(float)),
                   .cells = ibc_allocate_bulk(most, sizeof *d.cells),
                   .starts = ibc_allocate(ibc_max(cell_count, team->size) + 1, sizeof *d.starts),
                   .before = ibc_allocate(cell_count + 1, sizeof *d.before)};

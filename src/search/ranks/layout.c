@@ -55,8 +55,8 @@ static int64_t fixed_bytes(const ibc_job *job, bool moves)
 {
     const ibc_plan *plan = job->plan;
     const ibc_goal *goal = job->goal;
-    int64_t scratch = job->threads * ibc_worker_bytes(plan) + ibc_plan_basis_bytes(plan) +
-                      plan->storage.features * (int64_t)sizeof *plan->center;
+    int64_t scratch = job->threads * ibc_worker_bytes(plan) + ibc_frame_basis_bytes(&plan->frame) +
+                      plan->storage.features * (int64_t)sizeof *plan->frame.center;
     int64_t target_bytes = ibc_goal_target_width(goal) * (int64_t)sizeof(double);
     int64_t bytes = job->shard_rows * (SHARD_ROW_BYTES + target_bytes) +
                     list_bytes(job, job->shard_rows) +

@@ -35,7 +35,8 @@ typedef struct {
 } ibc_passes;
 
 struct ibc_driver {
-    ibc_layout (*lay_out)(const ibc_job *job);                       /* Local */
+    /* Local. The layout may take more than the budget, if nothing smaller will do. */
+    ibc_layout (*lay_out)(const ibc_job *job);
     ibc_passes (*count_passes)(const ibc_layout *layout, int ranks); /* Local, for forecasts */
     /* Collective. Offers every pair that matters, unless a snapshot has it as done. It marks the
      * sections that it finishes, and pauses when ibc_run_should_pause says so. */

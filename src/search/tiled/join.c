@@ -39,7 +39,7 @@ typedef struct {
     int64_t first_task, next_task, task_count;
     bool may_pause;
     ibc_postponed *postponed; /* for each thread, or NULL */
-    ibc_queue queue;          /* unused unless the design needs its rows later */
+    ibc_queue queue;          /* unused unless the plan needs its rows later */
 } join;
 
 ibc_status ibc_joiner_start(ibc_joiner *joiner, ibc_run *run)
@@ -273,7 +273,7 @@ static ibc_status join_buckets(join *j, int64_t *next)
     /* Each task packs its columns anew, so there are only as many as keep the threads even. */
     int64_t tasks = j->run->threads == 1 ? 1 : (int64_t)TASKS_PER_THREAD * j->run->threads;
     j->slices = ibc_min(ibc_divide_up(tasks, count_busy_columns(j)), j->row_buckets);
-    if (j->plan->design.row_need == IBC_NEEDS_ROWS_LATER)
+    if (j->plan->row_need == IBC_NEEDS_ROWS_LATER)
         IBC_TRY(start_queue(j));
     if (j->hubs)
         return run_tiers(j, GUESSING, GUESSING, 0);

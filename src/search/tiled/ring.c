@@ -4,7 +4,6 @@
 #include "parallel/reduce.h"
 #include "search/tiled/hubs.h"
 #include "search/tiled/schedule.h"
-#include "search/tiled/sizing.h"
 
 #include <stdlib.h>
 

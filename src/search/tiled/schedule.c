@@ -11,7 +11,7 @@ ibc_schedule ibc_schedule_of(const ibc_layout *layout, const ibc_plan *plan, int
 {
     double pairs = (double)ibc_max(layout->section_rows, layout->packet_rows) *
                    (double)(ibc_panel_blocks(layout) * layout->block_rows);
-    double step_seconds = pairs * plan->design.cycles_per_pair / (CYCLES_PER_SECOND * threads);
+    double step_seconds = pairs * plan->cycles_per_pair / (CYCLES_PER_SECOND * threads);
     return (ibc_schedule){layout, ranks, (int)fmax(1, fmin(ranks, SECTION_SECONDS / step_seconds)),
                           snapshots};
 }

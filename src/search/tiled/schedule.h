@@ -6,6 +6,9 @@
 
 #include "search/checkpoint/snapshot.h"
 
+/* The tiled driver's layout, in sizing.c. */
+ibc_layout ibc_tiled_lay_out(const ibc_job *job);
+
 typedef struct {
     const ibc_layout *layout;
     int ranks;

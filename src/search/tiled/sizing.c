@@ -1,16 +1,15 @@
-#include "search/tiled/sizing.h"
-
+/* The layout of a tiled search. This alone decides what is held in memory and what travels. */
 #include "search/core/filter.h"
+#include "search/tiled/schedule.h"
 
 enum { ALL_SLOTS = INT32_MAX, NO_SLOTS = 0 };
 
 static ibc_row_policy policy_for(const ibc_plan *plan, bool holds_rows)
 {
-    if (!holds_rows || plan->design.row_need == IBC_NEEDS_NO_ROWS)
+    if (!holds_rows || plan->row_need == IBC_NEEDS_NO_ROWS)
         return (ibc_row_policy){holds_rows, IBC_ROWS_STAY};
-    return (ibc_row_policy){true, plan->design.row_need == IBC_NEEDS_ROWS_LATER
-                                      ? IBC_ROWS_GO_ON_REQUEST
-                                      : IBC_ROWS_GO_WITH_CODES};
+    return (ibc_row_policy){true, plan->row_need == IBC_NEEDS_ROWS_LATER ? IBC_ROWS_GO_ON_REQUEST
+                                                                         : IBC_ROWS_GO_WITH_CODES};
 }
 
 /* A block goes out in several pieces, so that no rank waits for work. Among very many ranks, each
@@ -52,7 +51,7 @@ static bool moving_pays(const ibc_job *job)
 {
     const ibc_plan *plan = job->plan;
     double moving = 1.5 * (double)plan->storage.row_bytes + 3 * (double)plan->storage.features;
-    double searching = plan->design.cycles_per_pair * (double)job->points / 2;
+    double searching = plan->cycles_per_pair * (double)job->points / 2;
     double excess = (double)job->shard_points / (double)ibc_job_share(job, true) - 1;
     return job->ranks > 1 && ((plan->filter->bound_bucket && moving < searching / 20) ||
                               (excess > 0.05 && moving < excess * searching));
@@ -75,8 +74,8 @@ static bool lay_out_codes(const ibc_job *job, ibc_layout *layout)
 {
     enum { LEAST_FETCHED_ROWS = 16, ENCODING_BYTES = 32 << 20 };
     const ibc_plan *plan = job->plan;
-    bool queues = plan->design.row_need == IBC_NEEDS_ROWS_LATER;
-    if (!plan->filter->encode || plan->design.row_need == IBC_NEEDS_ROWS_AT_ONCE ||
+    bool queues = plan->row_need == IBC_NEEDS_ROWS_LATER;
+    if (!plan->filter->encode || plan->row_need == IBC_NEEDS_ROWS_AT_ONCE ||
         (queues && !job->can_fetch))
         return false;
     *layout = lay_out(job, 0, IBC_MAX_BLOCK_ROWS, NO_SLOTS);
@@ -110,7 +109,7 @@ static ibc_layout lay_out_blocks(const ibc_job *job)
     ibc_layout layout = lay_out(job, count_cells(job), IBC_MAX_BLOCK_ROWS, ALL_SLOTS);
     if (moving_pays(job) && layout.memory_bytes <= job->budget_bytes)
         return layout;
-    if (job->plan->design.row_need == IBC_NEEDS_NO_ROWS && lay_out_codes(job, &layout))
+    if (job->plan->row_need == IBC_NEEDS_NO_ROWS && lay_out_codes(job, &layout))
         return layout;
     layout = lay_out(job, 0, IBC_MAX_BLOCK_ROWS, ALL_SLOTS);
     if (layout.memory_bytes <= job->budget_bytes || lay_out_codes(job, &layout))

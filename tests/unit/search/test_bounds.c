@@ -2,7 +2,7 @@
  * test would notice a bound that is too high only where it hid a neighbour. */
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "search/core/projection.h"
+#include "frame/projection.h"
 #include "search/filters/cascade/cascade.h"
 #include "search/filters/table.h"
 #include "support/brute_force.h"
@@ -34,7 +34,7 @@ static long double true_distance(const trial *t, int a, int b)
                           ibc_stored_value(storage, t->rows[b], f);
         squared += gap * gap;
     }
-    return sqrtl(squared) * t->plan.design.gain;
+    return sqrtl(squared) * t->plan.frame.gain;
 }
 
 /* Returns the mean share of the true distance that the bound reaches. */
@@ -62,10 +62,10 @@ static double check_codes(trial *t)
     for (int row = 0; row < ROWS; row++) {
         uint8_t codes[MOST_FEATURES];
         if (cascade)
-            ibc_project_rows(&t->plan, &t->rows[row], 1, t->projection);
+            ibc_project_rows(&t->plan.frame, &t->rows[row], 1, t->projection);
         t->slacks[row] = cascade ? ibc_encode_sketch(&t->plan, t->projection->coordinates,
                                                      t->projection->squares[0], codes)
-                                 : ibc_quantize_row(&t->plan, t->rows[row], per_unit, codes);
+                                 : ibc_quantize_row(&t->plan.frame, t->rows[row], per_unit, codes);
         for (int i = 0; i < depth; i++)
             t->forms[row][i] = codes[i] / (double)per_unit;
     }
@@ -75,8 +75,8 @@ static double check_codes(trial *t)
 static void encode_all(const trial *t, ibc_block *block)
 {
     for (int row = 0; row < ROWS; row++) {
-        ibc_project_rows(&t->plan, &t->rows[row], 1, t->projection);
-        ibc_row_to_encode whole = {t->rows[row], t->projection->coordinates,
+        ibc_project_rows(&t->plan.frame, &t->rows[row], 1, t->projection);
+        ibc_row_to_encode whole = {t->rows[row], NULL, t->projection->coordinates,
                                    t->projection->squares[0]};
         t->plan.filter->encode(&t->plan, &whole, block, row);
     }
@@ -121,31 +121,31 @@ static double check_filter(const data_recipe *recipe, const char *filter)
         abort();
     int64_t row_bytes = recipe->features * (int64_t)ibc_element_bytes(recipe->element);
     ibc_stored_type type = recipe->element == IBC_UINT8 ? IBC_STORED_BYTES : IBC_STORED_FLOATS;
-    t->plan = (ibc_plan){
-        .storage = {type, recipe->features, row_bytes,
-                    .form = {type == IBC_STORED_BYTES ? IBC_HELD_BYTES : IBC_HELD_FLOAT32,
-                             .features = recipe->features}},
-        .kernel = ibc_kernel_best()};
+    ibc_storage storage = {type, recipe->features, row_bytes,
+                           .form = {type == IBC_STORED_BYTES ? IBC_HELD_BYTES : IBC_HELD_FLOAT32,
+                                    .features = recipe->features}};
     for (int row = 0; row < ROWS; row++)
         t->rows[row] = (const uint8_t *)source->state + row * row_bytes;
     /* Half of the rows are new to the plan. */
     ibc_workload workload = {
+        .storage = &storage,
+        .kernel = ibc_kernel_best(),
         .allowed = ibc_filters_allowed(NULL, &(ibc_execution){.kernel = "auto", .search = filter},
-                                       &t->plan.storage),
+                                       &storage),
         .points = recipe->features > MOST_FEATURES ? ROWS : 100000, /* too few to repay a fit */
         .k = 5,
         .basis_bytes = 1 << 30,
         .passes = 1,
-        .sample = {&(ibc_team){.size = 1}, 1, t->rows, ROWS / 2, 0, ROWS / 2}};
+        .sample = {&(ibc_team){.size = 1}, 1, t->rows, ROWS / 2, 0, ROWS / 2, NULL}};
     workload.partners = workload.points;
     assert_int_equal(ibc_plan_choose(&t->plan, &workload), IBC_OK);
     assert_string_equal(t->plan.filter->name, filter);
-    t->projection = ibc_projections_create(&t->plan, 1);
+    t->projection = ibc_projections_create(&t->plan.frame, 1);
     double share = check_codes(t);
     if (t->plan.filter->screens)
         share = check_levels(t);
     if (recipe->features > MOST_FEATURES)
-        assert_true(t->plan.design.image.lines > 0);
+        assert_true(t->plan.frame.image.lines > 0);
     ibc_plan_release(&t->plan);
     ibc_source_close(source);
     free(t->projection);

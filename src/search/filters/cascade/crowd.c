@@ -4,8 +4,8 @@
  * and scale. */
 #include "search/filters/cascade/cascade.h"
 
-#include "search/core/projection.h"
-#include "search/plan/frame.h"
+#include "frame/fit.h"
+#include "frame/projection.h"
 
 #include <string.h>
 
@@ -70,7 +70,7 @@ bool ibc_is_crowd(ibc_worker *worker, const ibc_candidate *pairs, int count)
         return false;
     const ibc_cascade *cascade = worker->plan->parameters;
     ibc_cascade_space *space = worker->space;
-    double exact = ibc_cost_of_exact(worker->plan) + worker->plan->design.axes / 5.0;
+    double exact = ibc_cost_of_exact(worker->plan) + worker->plan->frame.axes / 5.0;
     double limit = 2 * ibc_cost_in_crowd(worker->plan) * IBC_LEAF_ROWS * IBC_BUCKET_ROWS / count;
     if (LEVEL_CYCLES + exact < limit)
         return false;
@@ -94,7 +94,7 @@ bool ibc_is_crowd(ibc_worker *worker, const ibc_candidate *pairs, int count)
 static ibc_plan local_plan(const ibc_worker *worker, crowd *c)
 {
     ibc_plan plan = *worker->plan;
-    plan.center = (double *)(c->scan + ibc_scan_space_bytes(form_of(&plan, 1)));
+    plan.frame.center = (double *)(c->scan + ibc_scan_space_bytes(form_of(&plan, 1)));
     return plan;
 }
 
@@ -114,16 +114,18 @@ static void fit_frame(const ibc_worker *worker, crowd *c, const ibc_plan *local)
     const uint8_t *rows[PROBES];
     for (int i = 0; i < PROBES; i++)
         rows[i] = ibc_side_values(&worker->columns, c->probes[i].column);
-    ibc_frame_center_on_medians(local, rows, PROBES);
+    ibc_frame_center_on_medians(&local->frame, rows, PROBES);
     c->per_unit =
-        (float)(INT8_MAX / (1.5 * fmax(ibc_frame_extreme(local, rows, PROBES, 0.5), 0x1p-50)));
+        (float)(INT8_MAX /
+                (1.5 * fmax(ibc_frame_extreme(&local->frame, rows, PROBES, 0.5), 0x1p-50)));
 }
 
 static ibc_bucket_codes encode_side(const ibc_plan *local, crowd *c, const ibc_side *side,
                                     int which)
 {
     int64_t features = local->storage.features;
-    uint8_t *codes = (uint8_t *)(local->center + features) + features * which * IBC_BUCKET_ROWS;
+    uint8_t *codes =
+        (uint8_t *)(local->frame.center + features) + features * which * IBC_BUCKET_ROWS;
     memset(c->outside[which], 0, sizeof c->outside[which]);
     for (int i = 0; i < side->count; i++) {
         const uint8_t *row = ibc_side_values(side, i);
@@ -131,7 +133,8 @@ static ibc_bucket_codes encode_side(const ibc_plan *local, crowd *c, const ibc_s
             c->moments[which][i] = ibc_moments_of(local, row, features);
             continue;
         }
-        c->slacks[which][i] = ibc_quantize_row(local, row, c->per_unit, codes + i * features);
+        c->slacks[which][i] =
+            ibc_quantize_row(&local->frame, row, c->per_unit, codes + i * features);
         ibc_moments own = c->moments[which][i] =
             ibc_moments_of(local, codes + i * features, features);
         int64_t about_middle = own.squares - 256 * own.sum + features * 128 * 128;
@@ -155,7 +158,7 @@ void ibc_search_crowd(ibc_worker *worker, uint32_t *other_rows, uint32_t *other_
     ibc_plan local = local_plan(worker, c);
     if (!has_frame_for_probes(c)) {
         c->has_frame = true;
-        c->per_unit = (float)(1 / local.design.gain);
+        c->per_unit = (float)(1 / local.frame.gain);
         if (rounds(&local))
             fit_frame(worker, c, &local);
         ibc_scan_take_columns(scan, worker, form_of(&local, c->per_unit),

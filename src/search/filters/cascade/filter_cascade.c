@@ -5,11 +5,11 @@
 static void describe(const ibc_plan *plan, ibc_record *notes)
 {
     const ibc_cascade *cascade = plan->parameters;
-    const ibc_image_layout *image = &plan->design.image;
+    const ibc_image_layout *image = &plan->frame.image;
     ibc_record_set_integer(notes, "sketch_depth", cascade->depth);
     ibc_record_set_text(notes, "basis", image->lines ? "cosines" : "fitted");
     ibc_record_set_text(notes, "settling",
-                        plan->design.row_need == IBC_NEEDS_ROWS_LATER ? "queued" : "at once");
+                        plan->row_need == IBC_NEEDS_ROWS_LATER ? "queued" : "at once");
     if (image->lines)
         ibc_record_set_integers(notes, "image_shape",
                                 image->interleaved
@@ -78,7 +78,7 @@ static bool take_candidates(ibc_worker *worker, ibc_candidate *pairs, int count,
     float *bounds = descent->bounds, slack = ibc_descent_slack(worker);
     for (int i = 0; i < descent->count; i++)
         bounds[i] = ibc_wider(0, sqrtf(bounds[i]) - slack);
-    if (worker->plan->design.row_need == IBC_NEEDS_ROWS_AT_ONCE) {
+    if (worker->plan->row_need == IBC_NEEDS_ROWS_AT_ONCE) {
         ibc_worker_take(worker, pairs, bounds, descent->count);
         return true;
     }

@@ -1,7 +1,7 @@
 /* Choosing a cascade's depths, and whether its pairs are settled at once or guessed and queued. */
 #include "search/filters/cascade/cascade.h"
 
-#include "search/core/projection.h"
+#include "frame/projection.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@ enum { DEPTH_COUNT = IBC_COUNT_OF(DEPTHS) };
 
 static bool is_tried(const ibc_plan *plan, int depth)
 {
-    return depth == 0 || (depth < DEPTH_COUNT && DEPTHS[depth - 1] < plan->design.axes);
+    return depth == 0 || (depth < DEPTH_COUNT && DEPTHS[depth - 1] < plan->frame.axes);
 }
 
 /* Counts a pair at each depth whose bound leaves it within the reach. */
@@ -29,7 +29,7 @@ static void try_pair(const ibc_trial *trial, const ibc_plan *plan, int query, in
     double sum = 0, in_level = 0, left_a = trial->squares[query], left_b = trial->squares[row];
     for (int i = 0, level = 0, axis = 0; is_tried(plan, i); axis = DEPTHS[i++]) {
         float gaps = 0, of_a = 0, of_b = 0;
-        int end = (int)ibc_min(DEPTHS[i], plan->design.axes);
+        int end = (int)ibc_min(DEPTHS[i], plan->frame.axes);
 #pragma omp simd reduction(+ : gaps, of_a, of_b)
         for (int f = axis; f < end; f++) {
             gaps += (a[f] - b[f]) * (a[f] - b[f]);
@@ -71,7 +71,8 @@ static int count_passes(const ibc_trial *trial, const ibc_plan *plan, const doub
 static int count_left(const ibc_trial *trial, const ibc_plan *plan, int query, double share)
 {
     int passed[DEPTH_COUNT] = {0}, own = ibc_trial_query_row(trial, query), deepest = 0;
-    double slack = 2 * ibc_projection_error(plan, plan->design.axes) * sqrt(trial->squares[own]);
+    double slack =
+        2 * ibc_projection_error(&plan->frame, plan->frame.axes) * sqrt(trial->squares[own]);
     for (int row = 0; row < trial->count; row++)
         try_pair(trial, plan, own, row, share * trial->reaches[query] + slack, passed);
     while (is_tried(plan, deepest + 1))
@@ -140,14 +141,14 @@ static double cost_at_depth(const ibc_choice *choice, const ibc_plan *plan, doub
                             double share)
 {
     const ibc_workload *workload = choice->workload;
-    bool queues = plan->design.row_need == IBC_NEEDS_ROWS_LATER, fits = workload->passes <= 1;
-    int64_t row_bytes = plan->design.axes + IBC_HEAD_AXES + GUESSING_SLOTS + OTHER_ROW_BYTES;
+    bool queues = plan->row_need == IBC_NEEDS_ROWS_LATER, fits = workload->passes <= 1;
+    int64_t row_bytes = plan->frame.axes + IBC_HEAD_AXES + GUESSING_SLOTS + OTHER_ROW_BYTES;
     bool fetches =
         !fits && queues && workload->can_fetch && row_bytes <= workload->spare_row_bytes * 3 / 2;
     double exact =
         queues ? ibc_cost_of_exact(plan) * (fetches ? 5 : 2) : ibc_cost_of_survivor(plan);
     return (descending + share * exact) * (fits || fetches ? 1 : 2) +
-           ibc_cost_of_encoding(choice, plan->design.axes, queues ? row_bytes * 2 / 3 : row_bytes);
+           ibc_cost_of_encoding(choice, plan->frame.axes, queues ? row_bytes * 2 / 3 : row_bytes);
 }
 
 /* Gives the plan the depth at which its levels and what they leave cost least, and returns that.
@@ -157,14 +158,14 @@ static double choose_depth(const ibc_choice *choice, ibc_plan *plan, const doubl
 {
     const ibc_cascade *cascade = plan->parameters;
     double least = INFINITY, descending = 0;
-    int most = plan->design.axes, best = most;
+    int most = plan->frame.axes, best = most;
     for (int i = 0, level = 0, start = 0; is_tried(choice->plan, i); i++) {
-        plan->design.axes = (int)ibc_min(DEPTHS[i], most);
+        plan->frame.axes = (int)ibc_min(DEPTHS[i], most);
         double last = level > 1 ? shares[start] * cost_of_level(DEPTHS[i] - DEPTHS[start]) : 0;
         double cost = cost_at_depth(choice, plan, descending + last, shares[i]);
         if (cost < least) {
             least = cost;
-            best = plan->design.axes;
+            best = plan->frame.axes;
         }
         if (DEPTHS[i] == cascade->level_ends[level]) {
             descending += last;
@@ -172,7 +173,7 @@ static double choose_depth(const ibc_choice *choice, ibc_plan *plan, const doubl
             level++;
         }
     }
-    plan->design.axes = best;
+    plan->frame.axes = best;
     return least;
 }
 
@@ -185,17 +186,17 @@ static float encode_trial_row(const ibc_trial *trial, const ibc_plan *plan, int 
 static void offer_sketches(ibc_choice *choice, const ibc_plan *plan, double scans, double settling)
 {
     ibc_cascade *cascade = plan->parameters;
-    int most = plan->design.row_need == IBC_NEEDS_ROWS_LATER ? GUESSING_SLOTS : IBC_MAX_SLOTS;
-    double passing = 16 + fmin(plan->design.axes, IBC_USUAL_AXES) / 18;
+    int most = plan->row_need == IBC_NEEDS_ROWS_LATER ? GUESSING_SLOTS : IBC_MAX_SLOTS;
+    double passing = 16 + fmin(plan->frame.axes, IBC_USUAL_AXES) / 18;
     for (cascade->depth = 16; cascade->depth <= most;) {
         double scanning = ibc_cost_of_scan(plan->kernel->sketches, cascade->depth);
         if (settling + scans * scanning >= choice->best.cycles_per_pair - choice->listing_cost)
             break;
-        ibc_sketch_lay_out(choice->trial, plan->design.axes, cascade);
+        ibc_sketch_lay_out(choice->trial, plan->frame.axes, cascade);
         double sifting = passing * ibc_trial_share_of_codes(choice->trial, plan, cascade->depth,
                                                             cascade->per_unit, encode_trial_row);
-        ibc_choice_offer(choice, plan->design, cascade, settling + scans * (scanning + sifting));
-        if (cascade->sketch_axes == plan->design.axes)
+        ibc_choice_offer(choice, plan, settling + scans * (scanning + sifting));
+        if (cascade->sketch_axes == plan->frame.axes)
             break;
         cascade->depth += cascade->depth < 64 ? 16 : cascade->depth < 256 ? 32 : 64;
     }
@@ -207,15 +208,15 @@ static void offer(ibc_choice *choice, ibc_row_need row_need)
     ibc_plan plan = *choice->plan;
     ibc_cascade cascade = {.is_narrow = plan.kernel->sketches != plan.kernel->bytes};
     plan.parameters = &cascade;
-    plan.design.row_need = row_need;
-    ibc_levels_lay_out(choice->trial, plan.design.axes, &cascade);
+    plan.row_need = row_need;
+    ibc_levels_lay_out(choice->trial, plan.frame.axes, &cascade);
     bool holds_rows = !queues || choice->workload->passes <= 1 || !choice->workload->can_fetch;
     double shares[DEPTH_COUNT];
     double crowds =
         holds_rows && ibc_can_search_crowds(&plan) ? set_crowds_aside(choice->trial, &plan) : 0;
     (queues ? find_shares_after_guesses : find_shares_at_once)(choice, &plan, shares);
     double settling = crowds + choose_depth(choice, &plan, shares);
-    ibc_levels_lay_out(choice->trial, plan.design.axes, &cascade);
+    ibc_levels_lay_out(choice->trial, plan.frame.axes, &cascade);
     double buckets = (double)choice->workload->points / IBC_BUCKET_ROWS;
     double scans = 1 + (queues ? 2 * fmin(1, ibc_guessed_buckets(buckets) / buckets) : 0);
     double guessing = ibc_cost_per_pair(choice, queues * GUESS_CYCLES *
@@ -227,7 +228,7 @@ static void offer(ibc_choice *choice, ibc_row_need row_need)
 /* Cosines are tried only on long rows, for which a queue always pays. */
 void ibc_cascade_forecast(ibc_choice *choice)
 {
-    if (!choice->plan->design.image.lines && !choice->workload->queues_pairs)
+    if (!choice->plan->frame.image.lines && !choice->workload->queues_pairs)
         offer(choice, IBC_NEEDS_ROWS_AT_ONCE);
     offer(choice, IBC_NEEDS_ROWS_LATER);
 }

@@ -1,7 +1,7 @@
 /* Levels: a row's coordinates, cut into ever longer runs, and the length that each leaves out. */
 #include "search/filters/cascade/cascade.h"
 
-#include "search/core/projection.h"
+#include "frame/projection.h"
 
 #include <string.h>
 
@@ -77,12 +77,12 @@ float ibc_encode_levels(const ibc_plan *plan, const ibc_row_to_encode *row, ibc_
 {
     const ibc_cascade *cascade = plan->parameters;
     ibc_range *residuals = ibc_block_item(block, IBC_RESIDUALS, position);
-    double error = ibc_projection_error(plan, plan->design.axes), left = row->squares;
+    double error = ibc_projection_error(&plan->frame, plan->frame.axes), left = row->squares;
     double doubt = row->squares * (error * (2 + error) + 0x1p-20) + 0x1p-100;
     double slack = error * sqrt(row->squares);
     for (int level = 0; level < cascade->levels; level++) {
         int first = level_start(cascade, level), axes = level_axes(cascade, level);
-        int held = plan->design.axes - first;
+        int held = plan->frame.axes - first;
         const float *values = row->coordinates + first;
         float padded[LONGEST_LEVEL];
         if (held < axes) {

@@ -2,7 +2,7 @@
 #include "search/filters/cascade/cascade.h"
 
 #include "base/quantile.h"
-#include "search/core/projection.h"
+#include "frame/projection.h"
 
 #include <string.h>
 
@@ -83,7 +83,7 @@ float ibc_encode_sketch(const ibc_plan *plan, const float *coordinates, double s
     }
     float errors =
         plan->kernel->routines->quantize(values, cascade->per_unit, limits, cascade->depth, codes);
-    double slack = ibc_projection_slack(plan, coordinates, cascade->sketch_axes, squares,
+    double slack = ibc_projection_slack(&plan->frame, coordinates, cascade->sketch_axes, squares,
                                         has_residual ? residual : -1);
     return ibc_code_slack(slack, errors, cascade->depth, cascade->per_unit);
 }

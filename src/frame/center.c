@@ -1,5 +1,5 @@
 /* The centre and scale of a sample. */
-#include "search/plan/frame.h"
+#include "frame/fit.h"
 
 #include "base/numbers.h"
 #include "base/quantile.h"
@@ -20,27 +20,26 @@ static int thin_out(const uint8_t *const *rows, int count, int most, const uint8
     return taken_count;
 }
 
-static int run_at(const ibc_plan *plan, int64_t first)
+static int run_at(const ibc_frame *frame, int64_t first)
 {
-    return (int)ibc_min(RUN, plan->storage.features - first);
+    return (int)ibc_min(RUN, frame->storage->features - first);
 }
 
-static void read_run(const ibc_plan *plan, const uint8_t *row, int64_t first, double *values)
+static void read_run(const ibc_frame *frame, const uint8_t *row, int64_t first, double *values)
 {
-    ibc_stored_values(&plan->storage, plan->kernel->routines, row, first, run_at(plan, first),
-                      values);
+    ibc_stored_values(frame->storage, frame->routines, row, first, run_at(frame, first), values);
 }
 
 /* Sorts a run of features at once, by exchanges that need no branch. */
-void ibc_frame_center_on_medians(const ibc_plan *plan, const uint8_t *const *rows, int count)
+void ibc_frame_center_on_medians(const ibc_frame *frame, const uint8_t *const *rows, int count)
 {
     const uint8_t *few[MEDIAN_ROWS];
     int few_count = thin_out(rows, count, MEDIAN_ROWS, few);
     double values[MEDIAN_ROWS][RUN] = {0};
-    for (int64_t first = 0; first < plan->storage.features; first += RUN) {
-        int width = run_at(plan, first);
+    for (int64_t first = 0; first < frame->storage->features; first += RUN) {
+        int width = run_at(frame, first);
         for (int i = 0; i < few_count; i++) {
-            read_run(plan, few[i], first, values[i]);
+            read_run(frame, few[i], first, values[i]);
             for (int j = i; j > 0; j--)
                 for (int f = 0; f < width; f++) {
                     double a = values[j - 1][f], b = values[j][f];
@@ -48,7 +47,7 @@ void ibc_frame_center_on_medians(const ibc_plan *plan, const uint8_t *const *row
                     values[j][f] = a > b ? a : b;
                 }
         }
-        memcpy(plan->center + first, values[few_count / 2], (size_t)width * sizeof(double));
+        memcpy(frame->center + first, values[few_count / 2], (size_t)width * sizeof(double));
     }
 }
 
@@ -67,21 +66,21 @@ static double spread_out_length(const double *sorted, int count)
 }
 
 /* Each row's distance from the centre. Returns quantiles of those that are not 0, or else 1. */
-static length_quantiles measure_lengths(const ibc_plan *plan, const uint8_t *const *rows, int count,
-                                        double *lengths)
+static length_quantiles measure_lengths(const ibc_frame *frame, const uint8_t *const *rows,
+                                        int count, double *lengths)
 {
     double positive[MEAN_ROWS];
     int positive_count = 0;
     for (int i = 0; i < count; i++) {
         double squares = 0;
-        for (int64_t first = 0; first < plan->storage.features; first += RUN) {
+        for (int64_t first = 0; first < frame->storage->features; first += RUN) {
             double values[RUN];
-            int width = run_at(plan, first);
-            read_run(plan, rows[i], first, values);
+            int width = run_at(frame, first);
+            read_run(frame, rows[i], first, values);
 #pragma omp simd reduction(+ : squares)
             for (int f = 0; f < width; f++)
                 squares +=
-                    (values[f] - plan->center[first + f]) * (values[f] - plan->center[first + f]);
+                    (values[f] - frame->center[first + f]) * (values[f] - frame->center[first + f]);
         }
         lengths[i] = sqrt(squares);
         if (squares > 0)
@@ -95,18 +94,19 @@ static length_quantiles measure_lengths(const ibc_plan *plan, const uint8_t *con
                               ibc_quantile(positive, positive_count, 0.5)};
 }
 
-static void center_on_mean(ibc_plan *plan, const uint8_t *const *rows, int count,
+static void center_on_mean(ibc_frame *frame, const uint8_t *const *rows, int count,
                            const double *lengths, double longest)
 {
-    bool whole = plan->storage.type == IBC_STORED_BYTES || plan->storage.type == IBC_STORED_WIDE;
-    for (int64_t first = 0; first < plan->storage.features; first += RUN) {
-        double values[RUN], shift[RUN] = {0}, *center = plan->center + first;
-        int width = run_at(plan, first), used = 0;
+    bool whole =
+        frame->storage->type == IBC_STORED_BYTES || frame->storage->type == IBC_STORED_WIDE;
+    for (int64_t first = 0; first < frame->storage->features; first += RUN) {
+        double values[RUN], shift[RUN] = {0}, *center = frame->center + first;
+        int width = run_at(frame, first), used = 0;
         for (int i = 0; i < count; i++) {
             if (lengths[i] > longest)
                 continue;
             used++;
-            read_run(plan, rows[i], first, values);
+            read_run(frame, rows[i], first, values);
             for (int f = 0; f < width; f++)
                 shift[f] += values[f] - center[f];
         }
@@ -117,27 +117,26 @@ static void center_on_mean(ibc_plan *plan, const uint8_t *const *rows, int count
     }
 }
 
-static int take_some(const ibc_plan *plan, const uint8_t *const *rows, int count,
+static int take_some(const ibc_frame *frame, const uint8_t *const *rows, int count,
                      const uint8_t **some)
 {
     return thin_out(
         rows, count,
-        (int)ibc_max(LEAST_MEAN_ROWS, ibc_min(MEAN_ROWS, MEAN_VALUES / plan->storage.features)),
+        (int)ibc_max(LEAST_MEAN_ROWS, ibc_min(MEAN_ROWS, MEAN_VALUES / frame->storage->features)),
         some);
 }
 
-double ibc_frame_extreme(const ibc_plan *plan, const uint8_t *const *rows, int count,
+double ibc_frame_extreme(const ibc_frame *frame, const uint8_t *const *rows, int count,
                          double quantile)
 {
     const uint8_t *some[MEAN_ROWS];
     double extremes[MEAN_ROWS];
-    count = take_some(plan, rows, count, some);
+    count = take_some(frame, rows, count, some);
     for (int i = 0; i < count; i++) {
         float values[RUN], extreme = 0;
-        for (int64_t first = 0; first < plan->storage.features; first += RUN) {
-            int width = (int)ibc_min(RUN, plan->storage.features - first);
-            ibc_stored_center(&plan->storage, plan->kernel->routines, some[i], plan->center,
-                              plan->design.gain, first, width, values);
+        for (int64_t first = 0; first < frame->storage->features; first += RUN) {
+            int width = (int)ibc_min(RUN, frame->storage->features - first);
+            ibc_frame_center(frame, some[i], first, width, values);
 #pragma omp simd reduction(max : extreme)
             for (int f = 0; f < width; f++)
                 extreme = fabsf(values[f]) > extreme ? fabsf(values[f]) : extreme;
@@ -147,27 +146,27 @@ double ibc_frame_extreme(const ibc_plan *plan, const uint8_t *const *rows, int c
     return ibc_quantile(extremes, count, quantile);
 }
 
-void ibc_frame_fit_center(ibc_plan *plan, const uint8_t *const *rows, int count)
+void ibc_frame_fit_center(ibc_frame *frame, const uint8_t *const *rows, int count)
 {
     const uint8_t *some[MEAN_ROWS];
     double lengths[MEAN_ROWS];
-    int some_count = take_some(plan, rows, count, some);
-    ibc_frame_center_on_medians(plan, rows, count);
-    length_quantiles found = measure_lengths(plan, some, some_count, lengths);
+    int some_count = take_some(frame, rows, count, some);
+    ibc_frame_center_on_medians(frame, rows, count);
+    length_quantiles found = measure_lengths(frame, some, some_count, lengths);
     /* A tight clump keeps the centre, since rounding grows with the distance from there. The rows
      * outside it must still not be clamped. */
     double inner = found.low < found.median / CLUMP_RADII ? found.low : found.median;
-    center_on_mean(plan, some, some_count, lengths, OUTLIER_RADII * inner);
+    center_on_mean(frame, some, some_count, lengths, OUTLIER_RADII * inner);
     double typical = fmax(found.median, fmin(found.high / CLUMP_RADII, 0x1p30 * found.median));
-    plan->design.gain = ldexp(1, -ilogb(typical));
+    frame->gain = ldexp(1, -ilogb(typical));
 }
 
-double ibc_frame_fit_background(ibc_plan *plan, const uint8_t *const *rows, int count)
+double ibc_frame_fit_background(ibc_frame *frame, const uint8_t *const *rows, int count)
 {
     const uint8_t *some[MEAN_ROWS];
     int some_count = thin_out(rows, count, MEAN_ROWS / 4, some);
     double set_bits = 0;
-    for (int64_t f = 0; f < plan->storage.features; f++) {
+    for (int64_t f = 0; f < frame->storage->features; f++) {
         int others = 0;
         uint8_t first = rows[0][f], other = first;
         for (int i = 0; i < some_count; i++)
@@ -175,7 +174,7 @@ double ibc_frame_fit_background(ibc_plan *plan, const uint8_t *const *rows, int 
                 others++;
                 other = some[i][f];
             }
-        plan->center[f] = 2 * others > some_count ? other : first;
+        frame->center[f] = 2 * others > some_count ? other : first;
         set_bits += (double)ibc_min(others, some_count - others) / some_count;
     }
     return set_bits;

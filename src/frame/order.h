@@ -1,6 +1,6 @@
 /* Ordering points so that each leaf, bucket and aligned run of them is compact in space. */
-#ifndef IBC_SEARCH_CORE_ORDER_H
-#define IBC_SEARCH_CORE_ORDER_H
+#ifndef IBC_FRAME_ORDER_H
+#define IBC_FRAME_ORDER_H
 
 #include <stdint.h>
 

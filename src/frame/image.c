@@ -1,12 +1,12 @@
 /* Finding from a sample whether rows are images and how they are laid out, so that flattened ones
  * are served as well as any. A wrong guess costs time, and cannot change a result. */
-#include "search/plan/frame.h"
+#include "frame/fit.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "frame/dct.h"
+#include "frame/projection.h"
 #include "parallel/reduce.h"
-#include "search/core/dct.h"
-#include "search/core/projection.h"
 
 #include <math.h>
 #include <omp.h>
@@ -23,7 +23,7 @@ enum {
 enum { LEAST_ORDER_ROWS = 64, ORDER_VALUES = 2 << 20 };
 
 typedef struct {
-    const ibc_plan *plan;
+    const ibc_frame *frame;
     const uint8_t *const *rows;
     int count;
 } view;
@@ -32,18 +32,16 @@ typedef struct {
  * `period`-th value counts, from `phase` on. */
 static double unlikeness(const view *s, int64_t lag, int period, int phase)
 {
-    const ibc_plan *plan = s->plan;
-    int64_t room = plan->storage.features - lag;
+    const ibc_frame *frame = s->frame;
+    int64_t room = frame->storage->features - lag;
     int count = (int)ibc_min(RUN, room), rows = (int)ibc_min(LOOKED_AT_ROWS, s->count);
     double gaps = 0, sizes = 0;
     for (int64_t i = 0; i < (int64_t)rows * RUNS; i++) {
         const uint8_t *row = s->rows[i / RUNS * s->count / rows];
         int64_t first = (room - count) * (i % RUNS + 1) / (RUNS + 1) / period * period;
         float a[RUN], b[RUN];
-        ibc_stored_center(&plan->storage, plan->kernel->routines, row, plan->center,
-                          plan->design.gain, first, count, a);
-        ibc_stored_center(&plan->storage, plan->kernel->routines, row, plan->center,
-                          plan->design.gain, first + lag, count, b);
+        ibc_frame_center(frame, row, first, count, a);
+        ibc_frame_center(frame, row, first + lag, count, b);
         for (int f = phase; f < count; f += period) {
             gaps += (a[f] - b[f]) * (a[f] - b[f]);
             sizes += a[f] * a[f] + b[f] * b[f];
@@ -55,7 +53,7 @@ static double unlikeness(const view *s, int64_t lag, int period, int phase)
 /* The length of a line: the divisor of the row at which values are most alike; 0 if none are. */
 static int64_t find_line(const view *s)
 {
-    int64_t features = s->plan->storage.features, best = 0;
+    int64_t features = s->frame->storage->features, best = 0;
     double least = 0.5;
     for (int64_t line = LEAST_SIDE;
          line <= ibc_min(features / LEAST_SIDE, (int64_t)IBC_DCT_MAX_CHANNELS * IBC_DCT_MAX_SIDE);
@@ -87,7 +85,7 @@ static bool are_interleaved(const view *s, int channels)
 /* A pixel is more like itself in the next plane than like one half a plane away. */
 static bool are_planes(const view *s, int channels)
 {
-    int64_t plane = s->plan->storage.features / channels;
+    int64_t plane = s->frame->storage->features / channels;
     return unlikeness(s, plane, 1, 0) < 0.5 * unlikeness(s, plane / 2, 1, 0);
 }
 
@@ -97,10 +95,10 @@ static bool is_usable(ibc_image_layout image)
     return shorter >= LEAST_SIDE && longer <= ibc_min(IBC_DCT_MAX_SIDE, MOST_ASPECT * shorter);
 }
 
-ibc_image_layout ibc_frame_find_image(const ibc_plan *plan, const uint8_t *const *rows, int count)
+ibc_image_layout ibc_frame_find_image(const ibc_frame *frame, const uint8_t *const *rows, int count)
 {
-    view s = {plan, rows, count};
-    int line = (int)find_line(&s), lines = line ? (int)(plan->storage.features / line) : 0;
+    view s = {frame, rows, count};
+    int line = (int)find_line(&s), lines = line ? (int)(frame->storage->features / line) : 0;
     for (int channels = 3; line && channels <= IBC_DCT_MAX_CHANNELS; channels++) {
         ibc_image_layout interleaved = {lines, line / channels, channels, true};
         ibc_image_layout planar = {lines / channels, line, channels, false};
@@ -138,27 +136,27 @@ static void add_energies(ibc_dct *dct, const uint8_t *row, int size, float *ener
     pthread_mutex_unlock(lock);
 }
 
-static void order_axes(ibc_plan *plan, const float *energies, int size, ranked *ranks)
+static void order_axes(ibc_frame *frame, const float *energies, int size, ranked *ranks)
 {
     for (int i = 0; i < size; i++)
         ranks[i] = (ranked){energies[i], i};
     qsort(ranks, (size_t)size, sizeof *ranks, compare_ranked);
-    for (int axis = 0; axis < plan->design.axes; axis++)
-        plan->order[axis] = (uint16_t)ranks[axis].coefficient;
+    for (int axis = 0; axis < frame->axes; axis++)
+        frame->order[axis] = (uint16_t)ranks[axis].coefficient;
 }
 
-ibc_status ibc_frame_fit_order(ibc_plan *plan, const ibc_sample *sample, int axes)
+ibc_status ibc_frame_fit_order(ibc_frame *frame, const ibc_sample *sample, int axes)
 {
-    int size = ibc_dct_size(&plan->design.image), count = sample->count;
+    int size = ibc_dct_size(&frame->image), count = sample->count;
     int used =
-        (int)ibc_min(count, ibc_max(LEAST_ORDER_ROWS, ORDER_VALUES / plan->storage.features));
-    plan->design.axes = (int)ibc_min(axes, size);
-    plan->order = ibc_allocate(plan->design.axes, sizeof *plan->order);
+        (int)ibc_min(count, ibc_max(LEAST_ORDER_ROWS, ORDER_VALUES / frame->storage->features));
+    frame->axes = (int)ibc_min(axes, size);
+    frame->order = ibc_allocate(frame->axes, sizeof *frame->order);
     ranked *ranks = ibc_allocate(size, sizeof *ranks);
     float *energies = ibc_allocate(size, sizeof *energies);
-    ibc_projection *projections = ibc_projections_create(plan, sample->threads);
+    ibc_projection *projections = ibc_projections_create(frame, sample->threads);
     ibc_status status = ibc_agree(
-        sample->team, plan->order && ranks && energies && projections ? IBC_OK : IBC_ERROR_MEMORY);
+        sample->team, frame->order && ranks && energies && projections ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK) {
         pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
         int64_t first = ibc_divide_up((int64_t)sample->own_first * used, count);
@@ -169,9 +167,9 @@ ibc_status ibc_frame_fit_order(ibc_plan *plan, const ibc_sample *sample, int axe
                          size, energies, &lock);
         ibc_sum_on_first_rank(sample->team, energies, size);
         if (sample->team->rank == 0)
-            order_axes(plan, energies, size, ranks);
-        ibc_team_broadcast(sample->team, plan->order,
-                           plan->design.axes * (int64_t)sizeof *plan->order, 0);
+            order_axes(frame, energies, size, ranks);
+        ibc_team_broadcast(sample->team, frame->order, frame->axes * (int64_t)sizeof *frame->order,
+                           0);
     }
     free(ranks);
     free(energies);

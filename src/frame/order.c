@@ -1,4 +1,4 @@
-#include "search/core/order.h"
+#include "frame/order.h"
 
 #include "base/numbers.h"
 #include "kernel/routines.h"

@@ -1,10 +1,8 @@
-#include "search/plan/pace.h"
+#include "kernel/pace.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { SPIN_ROUNDS = 100000, DEPTH = 256 };
 
@@ -20,13 +18,11 @@ double ibc_pace_peak(const ibc_scanner *scanner, int threads, double seconds)
     return products / (ibc_clock_seconds() - start);
 }
 
-ibc_status ibc_pace_scan(const ibc_scanner *scanner, int threads, double seconds, double *rate)
+double ibc_pace_scan(const ibc_scanner *scanner, int threads, double seconds)
 {
     static const uint8_t ROW[DEPTH + IBC_OVERREAD_BYTES] = {0};
     static const int32_t ZEROS[IBC_BUCKET_ROWS] = {0};
-    void *columns = ibc_allocate(IBC_BUCKET_LEAVES, ibc_packed_leaf_bytes(scanner, DEPTH));
-    if (!columns)
-        return IBC_ERROR_MEMORY;
+    _Alignas(64) uint8_t columns[IBC_BUCKET_ROWS * DEPTH * 2] = {0};
     const uint8_t *rows[IBC_LEAF_ROWS];
     for (int i = 0; i < IBC_LEAF_ROWS; i++)
         rows[i] = ROW;
@@ -39,7 +35,5 @@ ibc_status ibc_pace_scan(const ibc_scanner *scanner, int threads, double seconds
         scanner->scan(&scan, hits);
         scans++;
     } while (ibc_clock_seconds() - start < seconds);
-    *rate = scans * IBC_LEAF_ROWS * IBC_BUCKET_ROWS * DEPTH / (ibc_clock_seconds() - start);
-    free(columns);
-    return IBC_OK;
+    return scans * IBC_LEAF_ROWS * IBC_BUCKET_ROWS * DEPTH / (ibc_clock_seconds() - start);
 }

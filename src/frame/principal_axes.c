@@ -1,13 +1,13 @@
 /* Principal components: all of them from the covariance matrix, or the leading ones by subspace
  * iteration, which never forms it. Their quality sets the speed alone: the bound needs only that
  * they lengthen nothing. */
-#include "search/plan/frame.h"
+#include "frame/fit.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "frame/projection.h"
 #include "kernel/blas.h"
 #include "parallel/reduce.h"
-#include "search/core/projection.h"
 
 #include <math.h>
 #include <omp.h>
@@ -17,7 +17,7 @@
 enum { ITERATIONS = 2, PANEL_FEATURES = 200 };
 
 typedef struct {
-    ibc_plan *plan;
+    ibc_frame *frame;
     const ibc_sample *sample;
     const uint8_t *const *rows; /* this rank's own */
     int count, axes, threads;
@@ -45,9 +45,9 @@ static void weigh_rows(fit *f)
         const float *values = is_complete(f) ? projection->centered : projection->coordinates;
         memset(projection->squares, 0, sizeof projection->squares);
         if (is_complete(f))
-            ibc_center_rows(f->plan, f->rows + first, count, 0, f->axes, projection);
+            ibc_center_rows(f->frame, f->rows + first, count, 0, f->axes, projection);
         else
-            ibc_project_rows(f->plan, f->rows + first, count, projection);
+            ibc_project_rows(f->frame, f->rows + first, count, projection);
         for (int row = 0; row < count; row++) {
             float weight = (float)(16 / fmax(16, projection->squares[row]));
             for (int axis = 0; axis < f->axes; axis++)
@@ -59,12 +59,12 @@ static void weigh_rows(fit *f)
 /* A complete basis is taken to be the features, and gets only the lower triangle. */
 static void multiply_by_covariance(fit *f)
 {
-    int64_t bytes = ibc_plan_basis_bytes(f->plan);
+    int64_t bytes = ibc_frame_basis_bytes(f->frame);
     if (!is_complete(f))
-        ibc_team_broadcast(f->sample->team, f->plan->basis, bytes, 0);
+        ibc_team_broadcast(f->sample->team, f->frame->basis, bytes, 0);
     weigh_rows(f);
     if (f->count == 0)
-        memset(f->plan->basis, 0, (size_t)bytes);
+        memset(f->frame->basis, 0, (size_t)bytes);
 #pragma omp parallel for schedule(dynamic) num_threads(f->threads)
     for (int64_t feature = 0; feature < f->features; feature += PANEL_FEATURES) {
         ibc_projection *projection = &f->projections[omp_get_thread_num()];
@@ -72,15 +72,15 @@ static void multiply_by_covariance(fit *f)
         int skipped = is_complete(f) ? (int)feature : 0;
         for (int first = 0; first < f->count; first += IBC_PROJECT_ROWS) {
             int count = (int)ibc_min(IBC_PROJECT_ROWS, f->count - first);
-            ibc_center_rows(f->plan, f->rows + first, count, feature, width, projection);
+            ibc_center_rows(f->frame, f->rows + first, count, feature, width, projection);
             ibc_blas_multiply(
                 f->axes - skipped, width, count,
                 (ibc_factor){f->weights + (size_t)first * f->axes + skipped, f->axes, true},
                 (ibc_factor){projection->centered, width, false}, first > 0,
-                f->plan->basis + skipped * f->features + feature, f->features);
+                f->frame->basis + skipped * f->features + feature, f->features);
         }
     }
-    ibc_sum_on_first_rank(f->sample->team, f->plan->basis, f->axes * f->features);
+    ibc_sum_on_first_rank(f->sample->team, f->frame->basis, f->axes * f->features);
 }
 
 static void form_gram(fit *f)
@@ -93,7 +93,7 @@ static void form_gram(fit *f)
         int width = (int)ibc_min(PANEL_FEATURES, f->features - feature);
         for (int axis = 0; axis < f->axes; axis++)
             for (int i = 0; i < width; i++)
-                panel[axis * width + i] = f->plan->basis[axis * f->features + feature + i];
+                panel[axis * width + i] = f->frame->basis[axis * f->features + feature + i];
         ibc_blas_add_gram(f->axes, width, panel, f->grams + cells * omp_get_thread_num());
     }
     for (size_t i = cells; i < cells * f->threads; i++)
@@ -106,7 +106,7 @@ static void mix_axes(fit *f)
     for (int64_t feature = 0; feature < f->features; feature += PANEL_FEATURES) {
         float *panel = f->projections[omp_get_thread_num()].centered;
         int width = (int)ibc_min(PANEL_FEATURES, f->features - feature);
-        float *basis = f->plan->basis + feature;
+        float *basis = f->frame->basis + feature;
         ibc_blas_multiply(f->axes, width, f->axes, (ibc_factor){f->mixing, f->axes, false},
                           (ibc_factor){basis, f->features, false}, false, panel, width);
         for (int axis = 0; axis < f->axes; axis++)
@@ -152,7 +152,7 @@ static bool sort_by_spread(fit *f)
 /* True only on rank 0, and there if the basis is of use. */
 static bool decompose(fit *f)
 {
-    float eigenvalues[IBC_MAX_FITTED_AXES], *basis = f->plan->basis;
+    float eigenvalues[IBC_MAX_FITTED_AXES], *basis = f->frame->basis;
     size_t bytes = (size_t)f->axes * sizeof *basis;
     multiply_by_covariance(f);
     memcpy(f->mixing, basis, f->axes * bytes);
@@ -166,20 +166,19 @@ static bool decompose(fit *f)
 
 static void start_from_features(fit *f)
 {
-    memset(f->plan->basis, 0, (size_t)(f->axes * f->features) * sizeof(float));
+    memset(f->frame->basis, 0, (size_t)(f->axes * f->features) * sizeof(float));
     for (int axis = 0; axis < f->axes; axis++)
-        f->plan->basis[axis * f->features + axis * f->features / f->axes] = 1;
+        f->frame->basis[axis * f->features + axis * f->features / f->axes] = 1;
 }
 
 static void start_from_rows(fit *f)
 {
-    const ibc_plan *plan = f->plan;
+    const ibc_frame *frame = f->frame;
     for (int axis = 0; axis < f->axes; axis++) {
-        float *values = plan->basis + axis * f->features;
+        float *values = frame->basis + axis * f->features;
         double squares =
-            ibc_stored_center(&plan->storage, plan->kernel->routines,
-                              f->sample->rows[(int64_t)axis * f->sample->count / f->axes],
-                              plan->center, plan->design.gain, 0, (int)f->features, values);
+            ibc_frame_center(frame, f->sample->rows[(int64_t)axis * f->sample->count / f->axes], 0,
+                             (int)f->features, values);
         float scale = (float)(1 / sqrt(fmax(squares, 1e-12)));
         for (int64_t i = 0; i < f->features; i++)
             values[i] *= scale;
@@ -216,29 +215,29 @@ static double largest_stretch(fit *f)
     return sqrt(fmax(largest, 1) * (1 + rounding));
 }
 
-ibc_status ibc_frame_fit_basis(ibc_plan *plan, const ibc_sample *sample, int axes)
+ibc_status ibc_frame_fit_basis(ibc_frame *frame, const ibc_sample *sample, int axes)
 {
     int count = sample->own_end - sample->own_first;
-    fit f = {plan, sample, sample->rows + sample->own_first, count, .axes = axes};
+    fit f = {frame, sample, sample->rows + sample->own_first, count, .axes = axes};
     f.threads = (int)ibc_min(sample->threads, 16); /* a sample is too small to keep more busy */
-    f.features = plan->storage.features;
-    plan->design.axes = axes;
-    plan->design.shrink = 1;
-    plan->design.image = (ibc_image_layout){0};
-    free(plan->basis);
-    plan->basis = ibc_allocate(axes * f.features, sizeof(float));
-    f.projections = ibc_projections_create(plan, f.threads);
+    f.features = frame->storage->features;
+    frame->axes = axes;
+    frame->shrink = 1;
+    frame->image = (ibc_image_layout){0};
+    free(frame->basis);
+    frame->basis = ibc_allocate(axes * f.features, sizeof(float));
+    f.projections = ibc_projections_create(frame, f.threads);
     f.weights = ibc_allocate((int64_t)count * axes, sizeof(float));
     f.grams = ibc_allocate((int64_t)f.threads * axes * axes, sizeof(double));
     f.mixing = ibc_allocate((int64_t)axes * axes, sizeof(float));
     f.work = ibc_allocate(ibc_blas_eigen_work_doubles(axes), sizeof(double));
-    bool allocated = plan->basis && f.projections && f.weights && f.grams && f.mixing && f.work;
+    bool allocated = frame->basis && f.projections && f.weights && f.grams && f.mixing && f.work;
     ibc_status status = ibc_agree(sample->team, allocated ? IBC_OK : IBC_ERROR_MEMORY);
     if (status == IBC_OK) {
         double stretch =
             (is_complete(&f) ? decompose(&f) : iterate(&f)) ? largest_stretch(&f) : INFINITY;
         if (stretch < 2)
-            plan->design.shrink = 1 / stretch;
+            frame->shrink = 1 / stretch;
         else
             start_from_features(&f); /* a poor basis, but a sound one */
     }

@@ -1,4 +1,4 @@
-#include "search/plan/sample.h"
+#include "frame/sample.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -15,7 +15,7 @@ enum { USUAL_ROWS = 3072, MOST_ROWS = 16384, LEAST_ROWS = 64, LEAST_SPARSE_ROWS 
 enum { MOST_BYTES = 96 << 20, SPARSE_BYTES = 16 << 20 };
 
 /* More rows give a better basis, and repay that where there are many to search. */
-int64_t ibc_plan_sample_rows(const ibc_points *points)
+int64_t ibc_sample_rows(const ibc_points *points)
 {
     const ibc_storage *storage = &points->shard->conversion.storage;
     int64_t most = storage->lengths && !points->shard->resident ? SPARSE_BYTES : MOST_BYTES;
@@ -27,7 +27,7 @@ int64_t ibc_plan_sample_rows(const ibc_points *points)
 
 static int64_t count_own_rows(const ibc_points *points)
 {
-    int64_t all = ibc_plan_sample_rows(points);
+    int64_t all = ibc_sample_rows(points);
     return ibc_min(points->own_points,
                    ibc_divide_up(all * points->own_points, points->distinct_rows));
 }
@@ -49,44 +49,42 @@ static void pick_rows(const ibc_points *points, int64_t count, int64_t *rows)
 }
 
 /* Rank 0 borrows the rows that it holds, and makes room for all the others. */
-static ibc_status take_own_rows(const ibc_points *points, int64_t borrowed, ibc_plan_sample *taken)
+static ibc_status take_own_rows(const ibc_points *points, int64_t borrowed, ibc_sample *sample)
 {
-    const ibc_sample *sample = &taken->sample;
     int64_t row_bytes = points->shard->conversion.storage.row_bytes;
     int64_t own = sample->own_end - sample->own_first;
     int64_t held = points->team->rank == 0 ? sample->count : own;
     int64_t *rows = ibc_allocate(own, sizeof *rows);
-    taken->rows = (const uint8_t **)ibc_allocate(sample->count, sizeof *taken->rows);
-    taken->copies = ibc_allocate_bulk((held - borrowed) * row_bytes + IBC_OVERREAD_BYTES, 1);
+    sample->rows = (const uint8_t **)ibc_allocate(sample->count, sizeof *sample->rows);
+    sample->copies = ibc_allocate_bulk((held - borrowed) * row_bytes + IBC_OVERREAD_BYTES, 1);
     ibc_status status = IBC_ERROR_MEMORY;
-    if (rows && taken->rows && taken->copies) {
+    if (rows && sample->rows && sample->copies) {
         pick_rows(points, own, rows);
         for (int64_t i = 0; i < held; i++)
-            taken->rows[sample->own_first + i] =
+            sample->rows[sample->own_first + i] =
                 i < borrowed ? points->shard->resident + (rows[i] - points->first_row) * row_bytes
-                             : taken->copies + (i - borrowed) * row_bytes;
-        status = ibc_shard_load_listed(points, rows, own - borrowed, taken->copies);
+                             : sample->copies + (i - borrowed) * row_bytes;
+        status = ibc_shard_load_listed(points, rows, own - borrowed, sample->copies);
     }
     free(rows);
     return status;
 }
 
-ibc_status ibc_plan_sample_gather(const ibc_points *points, ibc_plan_sample *taken)
+ibc_status ibc_sample_gather(const ibc_points *points, ibc_sample *sample)
 {
     const ibc_team *team = points->team;
     int64_t own = count_own_rows(points), all = ibc_reduce_integer(team, own, IBC_SUM), first = own;
     int64_t borrowed = team->rank == 0 && points->shard->resident ? own : 0;
     ibc_count_before(team, &first, 1);
-    *taken = (ibc_plan_sample){.sample = {team, points->execution.threads, NULL, (int)all,
-                                          (int)first, (int)(first + own)}};
-    IBC_TRY(ibc_agree(team, take_own_rows(points, borrowed, taken)));
-    taken->sample.rows = taken->rows;
-    return ibc_team_collect(team, taken->copies, own - borrowed,
+    *sample = (ibc_sample){team,       points->execution.threads,    NULL, (int)all,
+                           (int)first, .own_end = (int)(first + own)};
+    IBC_TRY(ibc_agree(team, take_own_rows(points, borrowed, sample)));
+    return ibc_team_collect(team, sample->copies, own - borrowed,
                             points->shard->conversion.storage.row_bytes);
 }
 
-void ibc_plan_sample_release(ibc_plan_sample *taken)
+void ibc_sample_release(ibc_sample *sample)
 {
-    free((void *)taken->rows);
-    free(taken->copies);
+    free((void *)sample->rows);
+    free(sample->copies);
 }

@@ -1,4 +1,4 @@
-#include "search/core/dct.h"
+#include "frame/dct.h"
 
 #include "base/numbers.h"
 
@@ -16,7 +16,7 @@ typedef struct {
 } side;
 
 struct ibc_dct {
-    const ibc_plan *plan;
+    const ibc_frame *frame;
     int pool, lines, width, stride; /* of the pooled planes */
     side down[PLANE_KINDS], across[PLANE_KINDS];
     float mixing[IBC_DCT_MAX_CHANNELS * IBC_DCT_MAX_CHANNELS];
@@ -93,16 +93,16 @@ static void start_side(side *s, int length, int kept)
     }
 }
 
-int64_t ibc_dct_bytes(const ibc_plan *plan)
+int64_t ibc_dct_bytes(const ibc_frame *frame)
 {
-    return (int64_t)sizeof(ibc_dct) + plan->storage.features;
+    return (int64_t)sizeof(ibc_dct) + frame->storage->features;
 }
 
-ibc_dct *ibc_dct_start(const ibc_plan *plan, void *memory)
+ibc_dct *ibc_dct_start(const ibc_frame *frame, void *memory)
 {
-    const ibc_image_layout *image = &plan->design.image;
+    const ibc_image_layout *image = &frame->image;
     ibc_dct *dct = memory;
-    dct->plan = plan;
+    dct->frame = frame;
     dct->pool = pool_of(image);
     dct->lines = image->lines / dct->pool;
     dct->width = image->width / dct->pool;
@@ -114,8 +114,9 @@ ibc_dct *ibc_dct_start(const ibc_plan *plan, void *memory)
     for (int i = 0; i < image->channels * image->channels; i++)
         dct->mixing[i] =
             (float)(cosine(i / image->channels, i % image->channels, image->channels) / dct->pool);
-    for (int64_t f = 0; plan->storage.type == IBC_STORED_BYTES && f < plan->storage.features; f++)
-        dct->center[f] = (uint8_t)plan->center[f];
+    for (int64_t f = 0; frame->storage->type == IBC_STORED_BYTES && f < frame->storage->features;
+         f++)
+        dct->center[f] = (uint8_t)frame->center[f];
     return dct;
 }
 
@@ -123,18 +124,17 @@ ibc_dct *ibc_dct_start(const ibc_plan *plan, void *memory)
 static double add_lines(ibc_dct *dct, const uint8_t *row, int64_t first, int count, int lines,
                         float *sums)
 {
-    const ibc_plan *plan = dct->plan;
-    const ibc_routines *routines = plan->kernel->routines;
-    double gain = plan->design.gain, squares = 0;
-    bool are_bytes = plan->storage.type == IBC_STORED_BYTES && count <= IBC_MAX_BYTE_LINE;
+    const ibc_frame *frame = dct->frame;
+    const ibc_routines *routines = frame->routines;
+    double gain = frame->gain, squares = 0;
+    bool are_bytes = frame->storage->type == IBC_STORED_BYTES && count <= IBC_MAX_BYTE_LINE;
     for (int line = 0, taken = 0; line < lines; line += taken, first += (int64_t)taken * count) {
         float *out = line == 0 ? sums : dct->spare;
         taken = are_bytes && line + 1 < lines ? 2 : 1;
         squares += are_bytes ? gain * gain *
                                    routines->add_byte_lines(row + first, dct->center + first, taken,
                                                             count, (float)gain, out)
-                             : ibc_stored_center(&plan->storage, routines, row, plan->center, gain,
-                                                 first, count, out);
+                             : ibc_frame_center(frame, row, first, count, out);
         for (int f = 0; line > 0 && f < count; f++)
             sums[f] += out[f];
     }
@@ -144,7 +144,7 @@ static double add_lines(ibc_dct *dct, const uint8_t *row, int64_t first, int cou
 /* The same for all the channels of some lines of the image, into dct->sums. */
 static double add_image_lines(ibc_dct *dct, const uint8_t *row, int64_t first_line, int lines)
 {
-    const ibc_image_layout *image = &dct->plan->design.image;
+    const ibc_image_layout *image = &dct->frame->image;
     int runs = image->interleaved ? 1 : image->channels,
         count = image->width * image->channels / runs;
     double squares = 0;
@@ -157,8 +157,8 @@ static double add_image_lines(ibc_dct *dct, const uint8_t *row, int64_t first_li
 /* Pixels that fill no patch count only in the row's length. */
 static double fill_planes(ibc_dct *dct, const uint8_t *row)
 {
-    const ibc_image_layout *image = &dct->plan->design.image;
-    const ibc_routines *routines = dct->plan->kernel->routines;
+    const ibc_image_layout *image = &dct->frame->image;
+    const ibc_routines *routines = dct->frame->routines;
     int pool = dct->pool;
     double squares = add_image_lines(dct, row, dct->lines * pool, image->lines % pool);
     for (int64_t line = 0; line < dct->lines; line++) {
@@ -190,10 +190,10 @@ static void transform_side(const ibc_routines *routines, const side *s, float *l
 
 const float *ibc_dct_transform(ibc_dct *dct, const uint8_t *row, double *squares)
 {
-    const ibc_routines *routines = dct->plan->kernel->routines;
+    const ibc_routines *routines = dct->frame->routines;
     float *out = dct->coefficients;
     *squares = fill_planes(dct, row);
-    for (int c = 0; c < dct->plan->design.image.channels; c++) {
+    for (int c = 0; c < dct->frame->image.channels; c++) {
         int kind = c == 0 ? BRIGHTNESS : COLOR, kept = dct->down[kind].kept;
         transform_side(routines, &dct->down[kind], dct->planes[c], dct->stride, dct->half_done);
         routines->transpose_lines(dct->half_done, kept, dct->stride, dct->turned);
