@@ -61,6 +61,13 @@ static inline int ibc_goal_list_length(const ibc_goal *goal)
     return goal->k + goal->other_class;
 }
 
+/* Whether a pair matters only if it has an anchor in it. */
+static inline bool ibc_goal_pairs_only_anchors(const ibc_goal *goal)
+{
+    return goal->only_with_anchors || !(goal->closest_pairs || goal->all_pairs ||
+                                        goal->class_margins || (goal->other_class && goal->k > 0));
+}
+
 static inline int64_t ibc_goal_target_width(const ibc_goal *goal)
 {
     return goal->targets ? goal->targets->width : 0;

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "base/status.h"
 #include "dataset/shard.h"
+#include "frame/frame.h"
 #include "parallel/gather.h"
 #include "parallel/ordered.h"
 #include "parallel/reduce.h"
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 
 enum { USUAL_ROWS = 3072, MOST_ROWS = 16384, LEAST_ROWS = 64, LEAST_SPARSE_ROWS = 2 };
-enum { MOST_BYTES = 96 << 20, SPARSE_BYTES = 16 << 20 };
+enum { ROWS_FOR_A_FEATURE = 6, MOST_BYTES = 96 << 20, SPARSE_BYTES = 16 << 20 };
 
 /* More rows give a better basis, and repay that where there are many to search. */
 int64_t ibc_sample_rows(const ibc_points *points)
@@ -20,8 +21,11 @@ int64_t ibc_sample_rows(const ibc_points *points)
     const ibc_storage *storage = &points->shard->conversion.storage;
     int64_t most = storage->lengths && !points->shard->resident ? SPARSE_BYTES : MOST_BYTES;
     int64_t fitting = ibc_min(most, points->execution.memory_bytes / 4) / storage->row_bytes;
-    int64_t wanted = ibc_max(ibc_min(points->distinct_rows / 4, USUAL_ROWS),
-                             ibc_min(points->distinct_rows / 12, MOST_ROWS));
+    int64_t for_covariance =
+        storage->features <= IBC_MAX_FITTED_AXES ? ROWS_FOR_A_FEATURE * storage->features : 0;
+    int64_t wanted =
+        ibc_max(ibc_min(points->distinct_rows / 4, ibc_max(USUAL_ROWS, for_covariance)),
+                ibc_min(points->distinct_rows / 12, MOST_ROWS));
     return ibc_max(storage->lengths ? LEAST_SPARSE_ROWS : LEAST_ROWS, ibc_min(fitting, wanted));
 }
 

@@ -160,6 +160,9 @@ typedef struct {
     uint64_t (*byte_distance)(const ibc_row_pair *rows, int64_t features);
     double (*float_distance)(const ibc_row_pair *rows, int64_t features);
     double (*double_distance)(const ibc_row_pair *rows, int64_t features);
+    /* Only the running sums, between one row and four others, over the whole turns. */
+    void (*running_squares)(const double *row, const double *const *others, int64_t features,
+                            double (*sums)[IBC_RUNNING_SUMS]);
     /* That of the form's values, to the bit as double_distance would give it. Not for float64. */
     double (*form_distance)(const ibc_row_form *form, const ibc_row_pair *rows);
     /* Bounds on that, and quicker, for they are summed in float32. For 32 features or more. */

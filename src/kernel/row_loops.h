@@ -168,6 +168,20 @@ static uint64_t byte_distance(const ibc_row_pair *rows, int64_t features)
 DEFINE_FLOATING_ROUTINES(float)
 DEFINE_FLOATING_ROUTINES(double)
 
+static void running_squares(const double *row, const double *const *others, int64_t features,
+                            double (*sums)[IBC_RUNNING_SUMS])
+{
+    four_doubles running[4][2] = {0};
+    for (int64_t f = 0; f + IBC_RUNNING_SUMS <= features; f += IBC_RUNNING_SUMS)
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < 8; i++) {
+            four_doubles gaps = *(const four_doubles *)(row + f + i % 2 * 4) -
+                                *(const four_doubles *)(others[i / 2] + f + i % 2 * 4);
+            running[i / 2][i % 2] += gaps * gaps;
+        }
+    memcpy(sums, running, sizeof running);
+}
+
 static ibc_hash hash(const void *data, size_t bytes)
 {
     XXH128_hash_t wide = XXH3_128bits(data, bytes);

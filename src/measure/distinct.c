@@ -18,35 +18,70 @@
  * unseen, and so every point is searched. */
 enum { ANCHORS_FOR_A_NEAR_DUPLICATE = 20 };
 
-/* With a graph, this brings the given part up to date. The targets are read again, as they follow
- * the points. */
+/* `judged` has room for the rows that get long lists. */
+static ibc_status ask_for_voters(const ibc_measure_settings *settings, const ibc_measurement *m,
+                                 int64_t *judged, ibc_goal *goal)
+{
+    bool judges = settings->knn_error && (m->data.source->labels.codes || m->data.targets);
+    return judges ? ibc_ask_for_voters(m->points, settings->values.seed, judged, goal) : IBC_OK;
+}
+
+/* The targets are read again for each search, as they follow the points. */
+static ibc_status add_targets(const ibc_measure_settings *settings, ibc_measurement *m,
+                              ibc_targets *targets, ibc_goal *goal)
+{
+    if (!settings->margin.by_targets)
+        return IBC_OK;
+    goal->targets = targets;
+    ibc_status status =
+        ibc_targets_read(m->points, m->data.targets, settings->margin.tolerance, targets);
+    m->tolerance = targets->tolerance;
+    return status;
+}
+
 static ibc_status search(const ibc_measure_settings *settings, bool only_anchors,
-                         ibc_graph_part part, ibc_measurement *m)
+                         ibc_measurement *m)
 {
     ibc_goal goal = ibc_measure_goal(settings, m->data.source);
     ibc_targets targets = {0};
     uint8_t *anchors = NULL;
-    ibc_status status = IBC_OK;
-    if (settings->margin.by_targets && part == IBC_GRAPH_MARGINS) {
-        status = ibc_targets_read(m->points, m->data.targets, settings->margin.tolerance, &targets);
-        goal.targets = &targets;
-        m->tolerance = targets.tolerance;
-    }
+    int64_t judged[2 * IBC_JUDGED_SAMPLE];
+    ibc_status status = add_targets(settings, m, &targets, &goal);
     if (status == IBC_OK && m->joined.count == 0)
         status =
             ibc_measure_claim_checkpoint(m->points, goal.targets, settings->checkpoint_identity);
-    if (status == IBC_OK && only_anchors && !m->graph && goal.k > 0)
+    if (status == IBC_OK && only_anchors && goal.k > 0)
         status = ibc_draw_anchors(m->points, &settings->dimension, &anchors);
     goal.anchors = anchors;
-    int64_t judged[2 * IBC_JUDGED_SAMPLE];
-    if (status == IBC_OK && settings->knn_error &&
-        (m->data.source->labels.codes || m->data.targets))
-        status = ibc_ask_for_voters(m->points, settings->values.seed, judged, &goal);
     if (status == IBC_OK)
-        status = m->graph ? ibc_mend_graph(m->points, &goal, part, m->joined.count, &m->graph)
-                          : ibc_measure_search(m->points, goal, ibc_wanted_k(settings), &m->graph);
+        status = ask_for_voters(settings, m, judged, &goal);
+    if (ibc_joins_near_duplicates(settings))
+        goal = ibc_goal_with_spares(goal);
+    if (status == IBC_OK)
+        status = ibc_measure_search(m->points, goal, ibc_wanted_k(settings), &m->graph);
     ibc_targets_release(&targets);
     free(anchors);
+    return status;
+}
+
+static ibc_status mend_lists(const ibc_measure_settings *settings, ibc_measurement *m)
+{
+    ibc_goal goal = ibc_measure_goal(settings, m->data.source);
+    int64_t judged[2 * IBC_JUDGED_SAMPLE];
+    IBC_TRY(ask_for_voters(settings, m, judged, &goal));
+    return ibc_mend_lists(m->points, &goal, &m->graph);
+}
+
+/* It also drops the spare pairs. */
+static ibc_status mend_margins(const ibc_measure_settings *settings, ibc_measurement *m)
+{
+    ibc_goal goal = ibc_measure_goal(settings, m->data.source);
+    ibc_targets targets = {0};
+    ibc_status status = m->joined.count > 0 ? add_targets(settings, m, &targets, &goal) : IBC_OK;
+    if (status == IBC_OK && m->joined.count > 0)
+        status = ibc_mend_margins(m->points, &goal, m->graph);
+    m->graph->pair_count = ibc_min(m->graph->pair_count, goal.closest_pairs);
+    ibc_targets_release(&targets);
     return status;
 }
 
@@ -79,7 +114,7 @@ static ibc_status join(const ibc_measure_settings *settings, const ibc_chains *c
     IBC_TRY(ibc_join_points(m->points, chains->lowest, &m->joined));
     int64_t left = m->points->distinct_rows;
     if (left > 1 && left > ibc_wanted_k(settings))
-        return search(settings, false, IBC_GRAPH_LISTS, m);
+        return mend_lists(settings, m);
     return IBC_FAIL(IBC_ERROR_INPUT,
                     "%s: joining the near-duplicates leaves only %" PRId64 " point%s, too few to "
                     "measure; %s",
@@ -103,22 +138,22 @@ static ibc_status find_and_join(const ibc_measure_settings *settings, ibc_chains
     *only_anchors = false;
     ibc_graph_free(m->graph);
     m->graph = NULL;
-    return search(settings, false, IBC_GRAPH_MARGINS, m);
+    return search(settings, false, m);
 }
 
 ibc_status ibc_search_distinct_points(const ibc_measure_settings *settings, ibc_measurement *m)
 {
     bool only_anchors =
         ibc_seeks_only_anchors(settings) && settings->dimension.anchors < m->points->distinct_rows;
-    IBC_TRY(search(settings, only_anchors, IBC_GRAPH_MARGINS, m));
+    IBC_TRY(search(settings, only_anchors, m));
     for (bool goes_on = m->graph && ibc_joins_near_duplicates(settings); goes_on;) {
         ibc_chains chains;
         ibc_status status = find_and_join(settings, &chains, &only_anchors, &goes_on, m);
         ibc_chains_release(&chains);
         IBC_TRY(status);
     }
-    if (m->joined.count > 0 && m->graph)
-        IBC_TRY(search(settings, false, IBC_GRAPH_MARGINS, m));
+    if (m->graph)
+        IBC_TRY(mend_margins(settings, m));
     if (only_anchors || !m->graph)
         return IBC_OK;
     return ibc_keep_only_anchors(m->points, &settings->dimension, m->graph);

@@ -4,7 +4,6 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "measure/copies/closed_sets.h"
-#include "measure/mend.h"
 #include "measure/nearest_rows.h"
 #include "measure/neighbor_lists.h"
 #include "measure/quantile_margin.h"
@@ -56,8 +55,7 @@ ibc_goal ibc_measure_goal(const ibc_measure_settings *settings, const ibc_source
     goal.other_class = quantiles || settings->evidence.audit;
     if (quantiles && !settings->evidence.audit)
         goal.lowest_others =
-            ibc_quantile_depth(source->rows, fmax(margin->quantile, IBC_ROBUST_QUANTILE)) +
-            (ibc_joins_near_duplicates(settings) ? IBC_SPARE_OTHERS : 0);
+            ibc_quantile_depth(source->rows, fmax(margin->quantile, IBC_ROBUST_QUANTILE));
     goal.class_margins =
         settings->evidence.audit && source->labels.count <= IBC_CLASS_MARGINS_MAX_CLASSES;
     return goal;
@@ -89,6 +87,14 @@ ibc_status ibc_measure_search(ibc_points *points, ibc_goal goal, int least_k, ib
     return asks_nothing(&goal) ? IBC_OK : ibc_graph_search(points, &goal, graph);
 }
 
+ibc_status ibc_search_quietly(const ibc_points *points, ibc_goal goal, ibc_graph **graph)
+{
+    ibc_team quiet = ibc_quiet_team(points->team);
+    ibc_points same = *points;
+    same.team = &quiet;
+    return ibc_measure_search(&same, goal, 0, graph);
+}
+
 /* An own row's list of at least this length, or NULL if the graph has none. */
 static const ibc_neighbor *list_in(const ibc_points *points, const ibc_graph *graph, int64_t own,
                                    int length)
@@ -103,19 +109,17 @@ static const ibc_neighbor *list_in(const ibc_points *points, const ibc_graph *gr
 static ibc_status search_further(const ibc_points *points, const uint8_t *flags,
                                  const ibc_long_lists *lists, ibc_graph **graph)
 {
-    ibc_team quiet = ibc_quiet_team(points->team);
-    ibc_points same = *points;
-    same.team = &quiet;
     ibc_goal goal = {.k = lists->length, .anchors = flags};
     int64_t *rows = NULL;
-    if (lists->length > 1 && ibc_reduce_integer(&quiet, lists->count, IBC_SUM) <= MOST_LONG_LISTS) {
-        IBC_TRY(ibc_team_gather_items(&quiet, lists->rows, lists->count, sizeof *rows,
+    if (lists->length > 1 &&
+        ibc_reduce_integer(points->team, lists->count, IBC_SUM) <= MOST_LONG_LISTS) {
+        IBC_TRY(ibc_team_gather_items(points->team, lists->rows, lists->count, sizeof *rows,
                                       (void **)&rows, &goal.long_count));
         goal.k = 1;
         goal.long_k = lists->length;
         goal.long_rows = rows;
     }
-    ibc_status status = ibc_graph_search(&same, &goal, graph);
+    ibc_status status = ibc_search_quietly(points, goal, graph);
     free(rows);
     return status;
 }

@@ -15,6 +15,9 @@ ibc_goal ibc_measure_goal(const ibc_measure_settings *settings, const ibc_source
  * goal's as there are. *graph is NULL if the goal asks for nothing. */
 ibc_status ibc_measure_search(ibc_points *points, ibc_goal goal, int least_k, ibc_graph **graph);
 
+/* The same for a further search, which shows no progress and repeats no notice. */
+ibc_status ibc_search_quietly(const ibc_points *points, ibc_goal goal, ibc_graph **graph);
+
 /* The neighbours of a few of this rank's points, further than the graph need go. */
 typedef struct {
     int64_t count;

@@ -193,18 +193,17 @@ static ibc_status give_rows_their_lists(search *s)
 }
 
 /* Where only anchors seek anything, fewer pairs share the cost of encoding a row. They are searched
- * a whole bucket at a time. */
+ * a whole leaf at a time. */
 static int64_t count_partners(const search *s)
 {
     const ibc_goal *goal = &s->goal;
     int64_t count = 0;
-    if (!s->goal.anchors || goal->closest_pairs || goal->class_margins ||
-        (goal->other_class && goal->k > 0))
+    if (!goal->anchors || !ibc_goal_pairs_only_anchors(goal))
         return s->points->distinct_rows;
     for (int64_t own = 0; own < s->points->own_rows; own++)
-        count += s->goal.anchors[own] != 0;
+        count += goal->anchors[own] != 0;
     count = ibc_reduce_integer(s->team, count, IBC_SUM) + goal->long_count;
-    return ibc_min(s->points->distinct_rows, 2 * ibc_max(count, IBC_BUCKET_ROWS));
+    return ibc_min(s->points->distinct_rows, 2 * ibc_max(count, IBC_LEAF_ROWS));
 }
 
 static ibc_status run(search *s, ibc_graph *graph)

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LEAF = IBC_LEAF_ROWS, LANES = 8 };
+enum { LEAF = IBC_LEAF_ROWS };
 
 /* Rows as bytes, and what each adds to a squared distance besides its products with the other. */
 typedef struct {
@@ -15,20 +15,27 @@ typedef struct {
     int64_t *terms;
 } byte_rows;
 
-/* Partial sums in a fixed order: they vectorise, and give the same bits on every processor. */
-static double square_between(const double *x, const double *y, int64_t features)
+/* The squares for some columns. Their sums have a fixed order, and so the same bits everywhere. */
+static void square_reals(const ibc_distance_table *table, const ibc_routines *routines,
+                         const ibc_stop *stop, int64_t left, int64_t end)
 {
-    double sums[LANES] = {0};
-    int64_t i = 0;
-    for (; i + LANES <= features; i += LANES)
-        for (int lane = 0; lane < LANES; lane++)
-            sums[lane] += (x[i + lane] - y[i + lane]) * (x[i + lane] - y[i + lane]);
-    double total = 0;
-    for (; i < features; i++)
-        total += (x[i] - y[i]) * (x[i] - y[i]);
-    for (int lane = 0; lane < LANES; lane++)
-        total += sums[lane];
-    return total;
+    int64_t features = table->features;
+    for (int64_t row = 0; row < table->row_count && !*stop; row++)
+        for (int64_t first = left; first < end; first += 4) {
+            const double *x = table->rows + row * features, *y[4];
+            double sums[4][IBC_RUNNING_SUMS];
+            for (int i = 0; i < 4; i++)
+                y[i] = table->columns + ibc_min(first + i, end - 1) * features;
+            routines->running_squares(x, y, features, sums);
+            for (int i = 0; i < ibc_min(4, end - first); i++) {
+                double total = 0;
+                for (int64_t f = features - features % IBC_RUNNING_SUMS; f < features; f++)
+                    total += (x[f] - y[i][f]) * (x[f] - y[i][f]);
+                for (int lane = 0; lane < IBC_RUNNING_SUMS; lane++)
+                    total += sums[i][lane];
+                table->out[row * table->stride + first + i] = total;
+            }
+        }
 }
 
 /* Rows of zeros fill the last leaf. */
@@ -84,7 +91,8 @@ static void square_bytes(const ibc_distance_table *table, const ibc_scanner *sca
 ibc_status ibc_distance_table_fill(const ibc_distance_table *table, const ibc_execution *execution,
                                    double *largest)
 {
-    const ibc_scanner *scanner = ibc_execution_kernel(execution)->bytes;
+    const ibc_kernel *kernel = ibc_execution_kernel(execution);
+    const ibc_scanner *scanner = kernel->bytes;
     const ibc_stop *stop = ibc_stop_flag();
     int64_t features = table->features;
     byte_rows sides[2] = {{0}};
@@ -93,21 +101,20 @@ ibc_status ibc_distance_table_fill(const ibc_distance_table *table, const ibc_ex
         (narrow(table->rows, table->row_count, features, scanner->column_offset, &sides[0]) &&
          narrow(table->columns, table->column_count, features, 0, &sides[1]));
     int64_t columns = is_ready ? table->column_count : 0;
-    /* A few columns are shared out one by one, unless a kernel wants them by the leaf. */
-    int64_t step = table->are_bytes || columns > 4 * LEAF * execution->threads ? LEAF : 1;
+    /* A few columns are shared out by fours, unless a kernel wants them by the leaf. */
+    int64_t step = table->are_bytes || columns > 4 * LEAF * execution->threads ? LEAF : 4;
     double most = *largest;
 #pragma omp parallel for schedule(dynamic) reduction(max : most) num_threads(execution->threads)
     for (int64_t left = 0; left < columns; left += step) {
         int64_t end = ibc_min(left + step, columns);
         if (table->are_bytes && !*stop)
             square_bytes(table, scanner, sides, left, end - left);
+        if (!table->are_bytes)
+            square_reals(table, kernel->routines, stop, left, end);
         for (int64_t row = 0; row < table->row_count && !*stop; row++)
             for (int64_t column = left; column < end; column++) {
                 double *out = table->out + row * table->stride + column;
-                *out = sqrt(table->are_bytes
-                                ? *out
-                                : square_between(table->rows + row * features,
-                                                 table->columns + column * features, features));
+                *out = sqrt(*out);
                 most = *out > most ? *out : most;
             }
     }

@@ -81,8 +81,7 @@ void ibc_worker_set_columns(ibc_worker *worker, ibc_block *block, int64_t bucket
         list_column_classes(worker);
 }
 
-/* Reads the reaches of points first to end, and returns the widest. */
-static inline float read_reaches(const ibc_worker *worker, ibc_side *side, int first, int end)
+static inline void read_reaches(const ibc_worker *worker, ibc_side *side, int first, int end)
 {
     const ibc_block *block = side->block;
     bool crosses = worker->labels_may_differ;
@@ -96,11 +95,21 @@ static inline float read_reaches(const ibc_worker *worker, ibc_side *side, int f
             side->cross_reaches[i], ibc_other_reach(worker->nearest, block, side->first + i));
     for (int i = first; i < end; i++)
         side->reaches[i] = ibc_wider(side->cross_reaches[i], side->class_reaches[i]);
-    float widest = IBC_NO_REACH;
-#pragma omp simd reduction(max : widest)
-    for (int i = first; i < end; i++)
-        widest = ibc_wider(widest, side->reaches[i]);
-    return widest;
+}
+
+static unsigned read_side(const ibc_worker *worker, ibc_side *side)
+{
+    read_reaches(worker, side, 0, side->count);
+    const float *reaches =
+        worker->nearest->goal->only_with_anchors ? side->own_reaches : side->reaches;
+    side->seeking = 0;
+    for (int leaf = 0; leaf < IBC_BUCKET_LEAVES; leaf++) {
+        int seekers = 0;
+        for (int i = leaf * IBC_LEAF_ROWS; i < (leaf + 1) * IBC_LEAF_ROWS; i++)
+            seekers += reaches[i] >= 0;
+        side->seeking |= (unsigned)(seekers > 0) << leaf;
+    }
+    return side->seeking;
 }
 
 /* Where only a few anchors seek anything, most pairs of buckets end here. */
@@ -118,8 +127,8 @@ bool ibc_worker_set_rows(ibc_worker *worker, ibc_block *block, int64_t bucket)
 {
     const ibc_goal *goal = worker->nearest->goal;
     ibc_side *rows = &worker->rows, *columns = &worker->columns;
-    if (!goal->closest_pairs && !goal->all_pairs && !goal->other_class && !goal->class_margins &&
-        seeks_nothing(block, bucket) && seeks_nothing(columns->block, columns->bucket))
+    if (goal->k > 0 && ibc_goal_pairs_only_anchors(goal) && seeks_nothing(block, bucket) &&
+        seeks_nothing(columns->block, columns->bucket))
         return false;
     set_side(rows, block, bucket);
     worker->is_diagonal = block == columns->block && bucket == columns->bucket;
@@ -135,8 +144,7 @@ bool ibc_worker_read_reaches(ibc_worker *worker)
         rows->class_reaches[i] =
             ibc_class_reach(worker->nearest, ibc_side_point(rows, i), worker->column_classes,
                             worker->column_class_count);
-    return ibc_wider(read_reaches(worker, rows, 0, rows->count),
-                     read_reaches(worker, columns, 0, columns->count)) >= 0;
+    return read_side(worker, rows) | read_side(worker, columns);
 }
 
 static void tighten(const ibc_worker *worker, ibc_side *side, int index)

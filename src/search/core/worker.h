@@ -20,6 +20,7 @@ typedef struct {
     float class_reaches[IBC_BUCKET_ROWS];
     float reaches[IBC_BUCKET_ROWS];
     unsigned tightened; /* a bit is set for each leaf in which one of those falls */
+    unsigned seeking;   /* the leaves, as bits, that must meet every leaf of the other side */
 } ibc_side;
 
 typedef struct {
@@ -73,6 +74,14 @@ bool ibc_worker_read_reaches(ibc_worker *worker);
 static inline int ibc_worker_column_end(const ibc_worker *worker, int row)
 {
     return worker->is_diagonal ? row : worker->columns.count;
+}
+
+/* The leaves of columns, as bits, that a leaf of rows is paired with. */
+static inline unsigned ibc_worker_column_leaves(const ibc_worker *worker, int leaf)
+{
+    int64_t end =
+        worker->is_diagonal ? leaf + 1 : ibc_divide_up(worker->columns.count, IBC_LEAF_ROWS);
+    return ((1U << end) - 1) & (worker->rows.seeking >> leaf & 1 ? ~0U : worker->columns.seeking);
 }
 
 /* A pair matters only if it is no farther apart than this, which is negative if it cannot. */

@@ -6,9 +6,12 @@ static void multiply_run(ibc_products *products, const ibc_worker *worker,
                          const uint8_t *const *columns, int depth)
 {
     for (int column = 0; column < worker->columns.count; column += IBC_LEAF_ROWS) {
-        scanner->pack(columns + column, depth, products->packed);
-        for (int row = worker->is_diagonal ? column : 0; row < worker->rows.count;
-             row += IBC_LEAF_ROWS) {
+        if (worker->rows.seeking || worker->columns.seeking >> column / IBC_LEAF_ROWS & 1)
+            scanner->pack(columns + column, depth, products->packed);
+        for (int row = 0; row < worker->rows.count; row += IBC_LEAF_ROWS) {
+            if (!(ibc_worker_column_leaves(worker, row / IBC_LEAF_ROWS) >> column / IBC_LEAF_ROWS &
+                  1))
+                continue;
             int32_t sums[IBC_LEAF_ROWS][IBC_LEAF_ROWS];
             scanner->multiply(rows + row, products->packed, depth, sums[0]);
             for (int i = 0; i < IBC_LEAF_ROWS; i++)

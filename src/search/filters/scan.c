@@ -161,7 +161,7 @@ static unsigned find_live_leaves(const ibc_scan_space *s, int row_leaf)
                            (best_score >= s->columns.leaf_floors[leaf]))
                 << leaf;
     }
-    return live & ((1U << (worker->is_diagonal ? row_leaf + 1 : leaves_of(&worker->columns))) - 1);
+    return live & ibc_worker_column_leaves(worker, row_leaf);
 }
 
 static bool needs_trimming(const ibc_worker *worker)
@@ -275,6 +275,9 @@ static void search_by_products(ibc_scan_space *s, const ibc_bucket_codes *rows)
     ibc_multiply_codes(products, worker, s->form, rows, columns);
     for (int row = 0; row < worker->rows.count; row++)
         for (int column = 0; column < ibc_worker_column_end(worker, row); column++) {
+            if (!(ibc_worker_column_leaves(worker, row / IBC_LEAF_ROWS) >> column / IBC_LEAF_ROWS &
+                  1))
+                continue;
             double squared = products->squares[row][column];
             double slack = rows->slacks ? rows->slacks[row] + columns->slacks[column] : 0;
             double reach = ibc_worker_reach(worker, row, column);

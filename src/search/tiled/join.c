@@ -257,10 +257,10 @@ static ibc_status prepare_to_meet_itself(join *j)
 static int64_t count_busy_columns(const join *j)
 {
     const ibc_block *block = j->visitor;
-    const ibc_nearest *nearest = j->run->nearest;
-    const float *reaches = nearest->goal->k > 0 ? block->reaches : block->other_reaches;
+    const ibc_goal *goal = j->run->nearest->goal;
+    const float *reaches = goal->k > 0 ? block->reaches : block->other_reaches;
     int64_t columns = ibc_block_buckets(block), busy = 1;
-    if (!j->is_alone || !reaches || nearest->pair_reach >= 0 || nearest->goal->class_margins)
+    if (!j->is_alone || !reaches || !ibc_goal_pairs_only_anchors(goal))
         return columns;
     for (int64_t column = 1; column < columns; column++)
         busy += reaches[column * IBC_BUCKET_ROWS] >= 0;
