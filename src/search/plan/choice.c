@@ -1,7 +1,5 @@
 #include "search/plan/choice.h"
 
-#include "search/filters/table.h"
-
 #include <string.h>
 
 static const double SCAN_OVERHEAD = 0.25, INSERTION_CYCLES = 250;
@@ -15,8 +13,7 @@ void ibc_choice_offer(ibc_choice *choice, const ibc_plan *plan, double cost)
     choice->best.cycles_per_pair = cost + choice->listing_cost;
     choice->best_filter = choice->filter;
     choice->best_search_cost = cost;
-    memmove(choice->plan->parameters, plan->parameters,
-            ibc_filter_at(choice->filter)->parameter_bytes);
+    memmove(choice->plan->parameters, plan->parameters, choice->parameter_bytes);
 }
 
 /* Narrow rows are bounded in float32 first, so a feature costs about what one of float32 does. */

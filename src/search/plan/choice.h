@@ -15,7 +15,8 @@ struct ibc_choice {
     ibc_sample fit;
     ibc_trial *trial;
 
-    int filter;          /* whose turn it is, by its place in the table */
+    int filter; /* whose turn it is, by its place in the table */
+    size_t parameter_bytes;
     double listing_cost; /* of keeping its lists */
     ibc_plan best;       /* of which only the plain values count */
     int best_filter;

@@ -63,6 +63,7 @@ static void take_forecasts(ibc_choice *choice, ibc_fit fitted)
         if (!takes_part(choice, i, fitted, is_unusual))
             continue;
         choice->filter = i;
+        choice->parameter_bytes = ibc_filter_at(i)->parameter_bytes;
         choice->listing_cost =
             ibc_cost_of_listing(choice, ibc_filter_at(i)->screens, ibc_cost_of_exact(choice->plan));
         ibc_filter_at(i)->forecast(choice);
