@@ -52,7 +52,7 @@ def test_the_result_is_that_of_exact_copies(ibc, write_h5, case):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_margins_after_a_join_are_those_of_exact_copies(ibc, write_h5, seed):
-    """Copies lie anywhere, some have another label, and some are of the closest pairs' points."""
+    """Copies lie anywhere. Some are exact, have another label, or are in the closest pairs."""
     random = np.random.default_rng(seed)
     rows, copies = 4000, [2, 30, 150, 600][seed % 4]
     x = random.integers(0, 250, (rows, [12, 40][seed % 2]))
@@ -62,7 +62,8 @@ def test_the_margins_after_a_join_are_those_of_exact_copies(ibc, write_h5, seed)
     order = random.permutation(len(origins))
     origins, is_copy = origins[order], order >= rows
     labels = (y[origins] + is_copy * (random.random(len(order)) < 0.3 * (seed != 1))) % 4
-    near = x[origins] + is_copy[:, None] * random.random((len(order), x.shape[1])) / 100
+    is_moved = is_copy & (order % 4 > 0)
+    near = x[origins] + is_moved[:, None] * random.random((len(order), x.shape[1])) / 100
     _, lowest, clumps = np.unique(origins, return_index=True, return_inverse=True)
     options = ["--closest-pairs", 300, "--margin", ["exact", "quantile:0.1"][seed % 3 == 0]]
     options += ["--search", ["auto", "cascade", "tree"][seed % 3]]
@@ -70,7 +71,7 @@ def test_the_margins_after_a_join_are_those_of_exact_copies(ibc, write_h5, seed)
     expected = ibc.record("measure", exact, *options)
     data = write_h5("a.h5", features=near, labels=labels)
     result = ibc.record("measure", data, *options, ranks=3 if seed % 2 else None)
-    assert result["near_duplicate_rows"] == copies
+    assert result["distinct_rows"] == rows
     for key in ("conflicting_points", "margin", "robust_margin", "closest_pairs"):
         assert result[key] == expected[key], key
 
