@@ -49,17 +49,20 @@ ibc_status ibc_rows_create_sparse(const void *values, const int32_t *columns, co
 {
     *rows = NULL;
     for (int64_t row = 0; row < count; row++) {
-        bool is_sound = columns && starts && starts[row] >= 0 && starts[row] <= starts[row + 1];
+        bool is_sound = starts && starts[row] >= 0 && starts[row] <= starts[row + 1];
         for (int64_t at = is_sound ? starts[row] : 0; is_sound && at < starts[row + 1]; at++)
-            is_sound = columns[at] >= 0 && columns[at] < features;
+            is_sound = values && columns && columns[at] >= 0 && columns[at] < features;
         if (!is_sound)
             return IBC_FAIL(IBC_ERROR_USAGE,
                             "row %" PRId64 " of the sparse matrix ends before it starts, or has a "
                             "column outside 0 to %" PRId64 "; make the matrix again",
                             row, features - 1);
     }
-    ibc_rows made = {
-        .count = count, .values = values, .sparse_columns = columns, .sparse_starts = starts};
+    static const int32_t NONE[2] = {0}; /* for a matrix of zeros */
+    ibc_rows made = {.count = count,
+                     .values = values ? values : NONE,
+                     .sparse_columns = columns ? columns : NONE,
+                     .sparse_starts = starts};
     return create_in_memory(made, element, features, rows);
 }
 

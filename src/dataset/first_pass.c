@@ -257,22 +257,20 @@ static ibc_status start_holding(first_pass *s)
     return IBC_OK;
 }
 
-static ibc_status take_sparse_row(void *user, int64_t own, const ibc_packed_row *row)
+static void take_sparse_row(void *user, int64_t own, const ibc_packed_row *row)
 {
     first_pass *s = user;
     const ibc_routines *routines = s->shard->routines;
     const ibc_sparse_row *nonzero = &row->nonzero;
-    if (ibc_facts_add_row(&s->facts.read, routines, s->source->element, row->as_read,
-                          row->length) >= 0)
-        return ibc_refuse_row(s->points->source, s->points->first_row + own);
+    ibc_facts_add_row(&s->facts.read, routines, s->source->element, row->as_read, row->length);
     if (s->change)
         ibc_facts_add_row(&s->facts.changed, routines, IBC_FLOAT64, row->values, row->length);
     s->shard->lengths.rows[ibc_length_class(nonzero->count)]++;
     ibc_hash parts[] = {
+        {(uint64_t)s->source->features, 0},
         routines->hash(nonzero->columns, (size_t)nonzero->count * sizeof *nonzero->columns),
         routines->hash(nonzero->values, (size_t)nonzero->count * sizeof *nonzero->values)};
     s->hashes[own] = routines->hash(parts, sizeof parts);
-    return IBC_OK;
 }
 
 static ibc_status read_shard(first_pass *s)
@@ -281,7 +279,8 @@ static ibc_status read_shard(first_pass *s)
     IBC_TRY(ibc_shard_check_rereads(points->team, points->source));
     s->hashes = ibc_allocate_bulk(points->own_rows, sizeof *s->hashes);
     if (s->hashes && s->shard->reads_sparse)
-        return ibc_visit_sparse(points, NULL, points->own_rows, take_sparse_row, s);
+        return ibc_visit_sparse(points->source, NULL, points->first_row, points->own_rows,
+                                take_sparse_row, s);
     int64_t rows = s->piece_rows + ibc_min(s->piece_rows, points->own_rows);
     s->pieces = ibc_allocate_bulk(rows * s->row_bytes + IBC_OVERREAD_BYTES, 1);
     s->values = ibc_allocate_bulk(s->change ? points->execution.threads * s->source->features : 0,

@@ -16,8 +16,8 @@ typedef struct {
 
 enum { IBC_CLASS_MARGINS_MAX_CLASSES = 4096 };
 
-/* What to find. One pass serves all of it; the three after the anchors need labels. Where k is 0,
- * the anchors are the points that seek another class. */
+/* What to find. One pass serves all of it. The closest pairs, the points of another class and
+ * the classes' margins need labels. Where k is 0, the anchors are those that seek another class. */
 typedef struct {
     int k;                  /* neighbours of each point, below distinct_rows; may be 0 */
     const uint8_t *anchors; /* NULL, or a flag for each own row: only those get neighbours */
@@ -25,15 +25,15 @@ typedef struct {
     int other_class;        /* how many of each point's nearest points with another label */
     bool class_margins;     /* the least distance between each two classes */
 
-    /* Those three may pass over the pairs that have no anchor in them. This needs k. */
+    /* Pairs that have no anchor in them may be passed over, whatever is sought. This needs k. */
     bool only_with_anchors;
     /* If not 0, only so many of the least distances to another class need be right. The others
      * may be too large, or missing. */
     int64_t lowest_others;
     const ibc_targets *targets; /* NULL, or what stands in for labels in the closest pairs */
 
-    /* If not 0, no point seeks another class beyond this distance. With `all_pairs`, which goes
-     * with nothing else, every pair of points with different labels is found that lies within it.
+    /* If not 0, no closest pair or point of another class is sought beyond this distance. With
+     * `all_pairs`, which goes with nothing else, every pair within it is found whose labels differ.
      */
     double radius;
     bool all_pairs;

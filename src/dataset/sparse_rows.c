@@ -5,9 +5,10 @@
 #include "base/sort.h"
 #include "base/stop.h"
 #include "dataset/scan.h"
-#include "dataset/shard.h"
+#include "kernel/kernel.h"
 #include "source/transform.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,7 @@ enum { SUMS = IBC_RUNNING_SUMS, LENGTH_SUMS = 4 };
 
 typedef struct {
     ibc_source *source; /* as it was before its change */
+    const ibc_routines *routines;
     ibc_packed_row row;
     ibc_sparse_row read;
     uint64_t *keys; /* a column, and below it the place of its value among those read */
@@ -77,29 +79,31 @@ static ibc_status list_nonzero(packer *p)
     return IBC_OK;
 }
 
-static ibc_status read_row(const ibc_points *points, packer *p, int64_t row)
+/* `changed` is the source with its change. */
+static ibc_status read_row(ibc_source *changed, packer *p, int64_t row)
 {
     IBC_TRY(ibc_check_stop());
     IBC_TRY(pack(p, row));
-    if (!ibc_change_row(points->shard->routines, ibc_source_change(points->source),
-                        p->source->element, p->row.as_read, p->row.length, p->row.values,
-                        &(ibc_row_length){0}))
-        return ibc_refuse_row(points->source, row);
-    return list_nonzero(p);
+    bool is_sound =
+        ibc_change_row(p->routines, ibc_source_change(changed), p->source->element, p->row.as_read,
+                       p->row.length, p->row.values, &(ibc_row_length){0});
+    for (int64_t i = 0; i < p->read.count; i++)
+        is_sound = is_sound && isfinite(p->row.values[p->read.columns[i]]);
+    return is_sound ? list_nonzero(p) : ibc_refuse_row(changed, row);
 }
 
-ibc_status ibc_visit_sparse(const ibc_points *points, const int64_t *rows, int64_t count,
+ibc_status ibc_visit_sparse(ibc_source *source, const int64_t *rows, int64_t first, int64_t count,
                             ibc_packed_visitor *visit, void *user)
 {
-    ibc_source *source = ibc_unchanged_source(points->source);
-    packer p = {source, .row = {.as_read = ibc_allocate(source->features + IBC_OVERREAD_BYTES,
-                                                        ibc_element_bytes(source->element)),
-                                .values = ibc_allocate(source->features, sizeof(double))}};
+    packer p = {ibc_unchanged_source(source), .routines = ibc_kernel_best()->routines};
+    p.row.as_read =
+        ibc_allocate(source->features + IBC_OVERREAD_BYTES, ibc_element_bytes(p.source->element));
+    p.row.values = ibc_allocate(source->features, sizeof *p.row.values);
     ibc_status status = p.row.as_read && p.row.values ? IBC_OK : IBC_ERROR_MEMORY;
     for (int64_t i = 0; status == IBC_OK && i < count; i++) {
-        status = read_row(points, &p, rows ? rows[i] : points->first_row + i);
-        if (status == IBC_OK)
-            status = visit(user, i, &p.row);
+        status = read_row(source, &p, rows ? rows[i] : first + i);
+        if (status == IBC_OK && visit)
+            visit(user, i, &p.row);
     }
     free(p.row.as_read);
     free(p.row.values);
@@ -107,4 +111,13 @@ ibc_status ibc_visit_sparse(const ibc_points *points, const int64_t *rows, int64
     ibc_sparse_row_free(&p.row.nonzero);
     ibc_sparse_row_free(&p.read);
     return status;
+}
+
+ibc_status ibc_check_rows(const ibc_team *team, ibc_source *source)
+{
+    if (!ibc_can_read_sparse(source))
+        return ibc_scan_rows(team, source, NULL, NULL);
+    int64_t first = ibc_shard_start(source, team->rank, team->size);
+    int64_t count = ibc_shard_start(source, team->rank + 1, team->size) - first;
+    return ibc_agree(team, ibc_visit_sparse(source, NULL, first, count, NULL, NULL));
 }

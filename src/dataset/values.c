@@ -216,6 +216,8 @@ ibc_conversion ibc_conversion_choose(const ibc_value_facts *facts, ibc_element e
     ibc_conversion conversion = {.element = element, .storage.features = features, .unit = 1};
     ibc_storage *storage = &conversion.storage;
     long double range = facts->greatest - facts->least;
+    long double farthest_square =
+        fminl(range * range * features, 4.001L * facts->radius * facts->radius);
     /* An offset would turn the zeros of sparse rows into other values. */
     if (facts->are_bytes && !(facts->are_sparse && facts->least < 0)) {
         hold_as(storage, IBC_STORED_BYTES, IBC_HELD_BYTES);
@@ -226,7 +228,7 @@ ibc_conversion ibc_conversion_choose(const ibc_value_facts *facts, ibc_element e
     } else if ((facts->are_float16 || facts->are_bfloat16) && !facts->are_sparse) {
         hold_as(storage, IBC_STORED_NARROW,
                 facts->are_float16 ? IBC_HELD_FLOAT16 : IBC_HELD_BFLOAT16);
-    } else if (element == IBC_FLOAT32 || (range <= 0x1p24 && range * range * features <= 0x1p53)) {
+    } else if (element == IBC_FLOAT32 || (range <= 0x1p24 && farthest_square <= 0x1p53)) {
         hold_as(storage, IBC_STORED_FLOATS, IBC_HELD_FLOAT32);
     } else {
         hold_as(storage, IBC_STORED_WIDE, IBC_HELD_FLOAT64);

@@ -55,20 +55,19 @@ static void visit_sums(void *user, const double *row)
         add_value(&p, i, row[i]);
 }
 
-static ibc_status visit_sparse_sums(void *user, int64_t own, const ibc_packed_row *row)
+static void visit_sparse_sums(void *user, int64_t own, const ibc_packed_row *row)
 {
     (void)own;
     for (int64_t i = 0; i < row->nonzero.count; i++)
         add_value(user, row->nonzero.columns[i], row->nonzero.values[i]);
-    return IBC_OK;
 }
 
 static ibc_status add_rows(const ibc_points *points, pass *p)
 {
     if (!points->shard->reads_sparse)
         return ibc_scan_points(points, visit_sums, p);
-    return ibc_agree(points->team,
-                     ibc_visit_sparse(points, NULL, points->own_rows, visit_sparse_sums, p));
+    return ibc_agree(points->team, ibc_visit_sparse(points->source, NULL, points->first_row,
+                                                    points->own_rows, visit_sparse_sums, p));
 }
 
 /* `points` are those of the source, or NULL. `bound` is at least the size of every value. */
@@ -118,14 +117,13 @@ static void visit_distance(void *user, const double *row)
     p->greatest = fmax(p->greatest, (squares[0] + squares[1]) + (squares[2] + squares[3]));
 }
 
-static ibc_status visit_sparse_distance(void *user, int64_t own, const ibc_packed_row *row)
+static void visit_sparse_distance(void *user, int64_t own, const ibc_packed_row *row)
 {
     const pass *p = user;
     for (int64_t i = 0; i < row->nonzero.count; i++) {
         double value = row->nonzero.values[i] * p->gain;
         p->excesses[own] += value * (value - 2 * p->mean[row->nonzero.columns[i]] * p->gain);
     }
-    return IBC_OK;
 }
 
 /* A row's values alone give its distance but for rounding. Only those that may be the farthest are
@@ -134,9 +132,10 @@ static ibc_status find_farthest_sparse(const ibc_points *points, pass *p)
 {
     double *row = ibc_allocate(p->count, sizeof *row), most = -INFINITY;
     p->excesses = ibc_allocate(points->own_rows, sizeof *p->excesses);
-    ibc_status status = row && p->excesses ? ibc_visit_sparse(points, NULL, points->own_rows,
-                                                              visit_sparse_distance, p)
-                                           : IBC_ERROR_MEMORY;
+    ibc_status status = row && p->excesses
+                            ? ibc_visit_sparse(points->source, NULL, points->first_row,
+                                               points->own_rows, visit_sparse_distance, p)
+                            : IBC_ERROR_MEMORY;
     for (int64_t own = 0; status == IBC_OK && own < points->own_rows; own++)
         most = fmax(most, p->excesses[own]);
     for (int64_t own = 0; status == IBC_OK && own < points->own_rows; own++) {

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "dataset/category_index.h"
-#include "dataset/scan.h"
+#include "dataset/sparse_rows.h"
 #include "load/distance_matrix.h"
 #include "load/memory_rows.h"
 #include "load/open.h"
@@ -118,7 +118,7 @@ ibc_status ibc_task_data_open(const ibc_team *team, ibc_measure_settings *settin
     IBC_TRY(ibc_agree(team, check_data(data, settings)));
     /* A gap in the test set must not come to light only after a long search. */
     if (data->test && !ibc_element_is_integer(data->test->element))
-        return ibc_scan_rows(team, data->test, NULL, NULL);
+        return ibc_check_rows(team, data->test);
     return IBC_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "dataset/columns.h"
-#include "dataset/scan.h"
+#include "dataset/sparse_rows.h"
 #include "measure/center.h"
 #include "parallel/reduce.h"
 #include "source/transform.h"
@@ -228,5 +228,5 @@ ibc_status ibc_apply_metric(const ibc_team *team, const ibc_value_settings *sett
     free(mean);
     IBC_TRY(ibc_agree(team, status));
     /* A test row that has no direction must not come to light only after a long search. */
-    return data->test ? ibc_scan_rows(team, data->test, NULL, NULL) : IBC_OK;
+    return data->test ? ibc_check_rows(team, data->test) : IBC_OK;
 }

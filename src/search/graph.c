@@ -202,7 +202,8 @@ static int64_t count_partners(const search *s)
         return s->points->distinct_rows;
     for (int64_t own = 0; own < s->points->own_rows; own++)
         count += goal->anchors[own] != 0;
-    count = ibc_reduce_integer(s->team, count, IBC_SUM) + goal->long_count;
+    count =
+        ibc_reduce_integer(s->team, ibc_round_up(count, IBC_LEAF_ROWS), IBC_SUM) + goal->long_count;
     return ibc_min(s->points->distinct_rows, 2 * ibc_max(count, IBC_LEAF_ROWS));
 }
 

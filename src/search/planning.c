@@ -19,11 +19,16 @@ bool ibc_can_fetch(const ibc_source *source, int ranks)
 
 static void allow_for_streaming(const ibc_points *points, ibc_workload *workload)
 {
+    enum { BLOCKS_IN_A_PANEL = 10 };
     int64_t budget = points->execution.memory_bytes;
     int64_t shard_rows = ibc_divide_up(workload->points, points->team->size);
     double panels = (double)shard_rows * (double)points->shard->conversion.storage.row_bytes /
                     (0.6 * (double)budget);
     workload->passes = panels > 1.5 ? 1 + panels * points->team->size / 2 : 1;
+    /* Each of the many blocks that stream past may have a leaf with only a few anchors in it. */
+    double leaves = 2 * BLOCKS_IN_A_PANEL * (workload->passes - 1);
+    workload->partners =
+        ibc_min(workload->points, workload->partners + (int64_t)(2 * leaves * IBC_LEAF_ROWS));
     workload->can_fetch = ibc_can_fetch(points->source, points->team->size);
     workload->spare_row_bytes =
         (budget / 8 * 7 / shard_rows - (workload->k + 1) * (int64_t)sizeof(ibc_list_entry)) / 2;

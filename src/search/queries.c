@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "dataset/scan.h"
+#include "dataset/sparse_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +18,8 @@ ibc_status ibc_query_search_start(const ibc_team *team, ibc_source *rows, ibc_so
     if (status != IBC_ERROR_INPUT)
         return status;
     /* Finds the fault again in its own source, under its own row number. */
-    IBC_TRY(ibc_scan_rows(team, rows, NULL, NULL));
-    IBC_TRY(ibc_scan_rows(team, queries, NULL, NULL));
+    IBC_TRY(ibc_check_rows(team, rows));
+    IBC_TRY(ibc_check_rows(team, queries));
     return status;
 }
 

@@ -4,7 +4,7 @@
 #include "base/status.h"
 #include "dataset/conflicts.h"
 #include "dataset/replica.h"
-#include "dataset/scan.h"
+#include "dataset/sparse_rows.h"
 #include "load/execution.h"
 #include "options/options.h"
 #include "parallel/reduce.h"
@@ -100,8 +100,8 @@ static ibc_status claim_checkpoint(const ibc_points *points, const char *directo
 /* After a fault in the joined rows, finds it again in its own file, under its own row number. */
 static ibc_status place_fault(const ibc_team *team, ibc_source *first, ibc_source *second)
 {
-    IBC_TRY(ibc_scan_rows(team, first, NULL, NULL));
-    IBC_TRY(ibc_scan_rows(team, second, NULL, NULL));
+    IBC_TRY(ibc_check_rows(team, first));
+    IBC_TRY(ibc_check_rows(team, second));
     return IBC_ERROR_INPUT;
 }
 

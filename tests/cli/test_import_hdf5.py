@@ -424,13 +424,14 @@ def test_bytes_of_labels_that_are_not_utf_8_are_escaped(ibc, write_h5):
     assert imported(ibc, write_h5("a.h5", x=X, y=labels)).labels == escaped
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(16))
 def test_gzipped_chunks_of_any_shape_keep_their_values(ibc, seed):
     random = np.random.default_rng(seed)
     shape = (40, *random.integers(2, 9, random.integers(1, 4)))
     kind = ["u1", "<i2", ">i2", "<f2", ">f2", "<f4", ">f4", "<f8"][seed % 8]
     values = random.integers(200, size=shape).astype(kind)
     chunks = tuple(int(random.integers(1, min(length, 15) + 1)) for length in shape)
+    chunks = (chunks[0], *shape[1:]) if seed > 7 else chunks
     with h5py.File("a.h5", "w") as file:
         file.create_dataset("x", data=values, chunks=chunks, compression="gzip", shuffle=seed % 3)
     first, end = random.integers(10), random.integers(25, 41)

@@ -248,6 +248,20 @@ def test_each_rank_passes_its_own_rows(command):
             assert "230 rows, but 5 labels" in str(error)
         else:
             raise AssertionError("one rank's bad input must fail on all")
+
+        from scipy import sparse
+        matrix = sparse.random(90, 400, 0.01, "csr", random_state=0)
+        part = matrix[30 * comm.rank : 30 * comm.rank + 30]
+        found = ibc.neighbors(part.toarray() if comm.rank == 1 else part, 3, comm=comm)
+        whole = ibc.neighbors(matrix, 3)
+        np.testing.assert_array_equal(found[1], whole[1][30 * comm.rank :][:30])
+        part.indices[0] += 400 * (comm.rank == 2)
+        try:
+            ibc.neighbors(part, 3, comm=comm)
+        except ibc.Error as error:
+            assert "of the sparse matrix" in str(error)
+        else:
+            raise AssertionError("one rank's damaged matrix must fail on all")
         """)
     command.run_other(command.mpiexec, "-n", 3, *code[:-2], "-m", "mpi4py", *code[-2:])
 

@@ -111,6 +111,12 @@ def test_a_sparse_matrix_that_would_be_terabytes_if_dense():
     distances = ibc.neighbors(wide, 3)[0]
     expected = np.sort(cdist(narrow[:50].toarray(), narrow.toarray()))[:, 1:4]
     np.testing.assert_allclose(distances[:50], expected, rtol=1e-12)
+    counts = (wide[wide.getnnz(axis=1) > 0] * 1e5).ceil().astype(np.int64)
+    dense = counts[:, places].toarray()
+    for metric in ("euclidean", "cosine"):
+        distances = ibc.neighbors(counts[:9000], 3, queries=counts[9000:], metric=metric)[0]
+        expected = np.sort(cdist(dense[9000:9050], dense[:9000], metric))[:, :3]
+        np.testing.assert_allclose(distances[:50], expected, atol=1e-12)
 
 
 def test_a_damaged_sparse_matrix_is_refused():

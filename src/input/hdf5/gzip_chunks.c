@@ -18,7 +18,7 @@ struct ibc_gzip_chunks {
     hsize_t shape[H5S_MAX_RANK], chunk[H5S_MAX_RANK];
     bool is_shuffled; /* a chunk holds all its values' first bytes, then the second, and so on */
     int64_t value_bytes, row_bytes, chunk_row_values;
-    bool has_failed;
+    bool has_whole_rows, has_failed;
     int64_t band_end; /* of the rows that were unpacked for a read of only some; 0 if none were */
     uint8_t band[];
 };
@@ -54,6 +54,8 @@ ibc_status ibc_gzip_chunks_open(hid_t dataset, hid_t type, int64_t most_bytes,
     }
     if (!serves || (double)c.chunk[0] * (double)c.row_bytes > (double)most_bytes)
         return IBC_OK;
+    c.has_whole_rows = c.chunk_row_values * c.value_bytes == c.row_bytes;
+    c.is_shuffled &= c.value_bytes > 1;
     *chunks = ibc_allocate((int64_t)sizeof c + (int64_t)c.chunk[0] * c.row_bytes, 1);
     if (*chunks)
         **chunks = c;
@@ -105,8 +107,12 @@ static bool unpack(const ibc_gzip_chunks *c, transfer *t)
     uint8_t *packed = (uint8_t *)(t->places + width), *unpacked = packed + t->packed_bytes;
     if (!inflate_exactly(packed, t->packed_bytes, unpacked, (size_t)(values * c->value_bytes)))
         return false;
+    if (c->has_whole_rows && !c->is_shuffled) {
+        memcpy(t->band, unpacked, (size_t)(rows * c->row_bytes));
+        return true;
+    }
     for (int64_t i = 0; i < width; i++)
-        t->places[i] = place_of(c, t->corner, (hsize_t)i);
+        t->places[i] = c->has_whole_rows ? i * c->value_bytes : place_of(c, t->corner, (hsize_t)i);
     for (int64_t row = 0; row < rows; row++)
         for (int64_t byte = 0; byte < c->value_bytes; byte++) {
             const uint8_t *from =

@@ -149,11 +149,15 @@ def _share_labels(call: Call, rows: Handle, data: Data, role: str, drops: bool) 
     return rows.pointer(codes), rows.texts(names), len(names)
 
 
-def _rows_in_memory(call: Call, data: Data, drops: bool) -> Handle:
+def _rows_of(call: Call, data: Data, drops: bool) -> Handle:
+    """Collective."""
+    with call.agreed():
+        if not data.paths and not is_frame(data.features):
+            rows = _create_rows(call, data.features)
+    if data.paths:
+        return _rows_in_files(data.paths)
     if is_frame(data.features):
         rows = _frames.create_rows(call, data.features, data.name)
-    else:
-        rows = _create_rows(call, data.features)
     rows.borrowed.append(encode(data.name))
     lib.ibc_rows_set_name(rows, rows.borrowed[-1])
     for role, value in data.companions.items():
@@ -265,15 +269,13 @@ def open_all(call: Call, command: str, sets: list[Data], keywords: dict[str, Any
             del keywords["row_axis"]
         if command == "neighbors" and not needs_reader:
             _take_as_given(call, sets)
+    if is_frame(first.features):
         _set_roles(call, command, first, keywords)
     for data in sets:
         if needs_reader and not is_frame(data.features):
             data.paths = [_write_arrays(call, data)]
     drops = needs_reader and bool(keywords.get("drop_missing"))
-    return [
-        _rows_in_files(data.paths) if data.paths else _rows_in_memory(call, data, drops)
-        for data in sets
-    ]
+    return [_rows_of(call, data, drops) for data in sets]
 
 
 def _take_as_given(call: Call, sets: list[Data]) -> None:

@@ -122,11 +122,10 @@ static void encode_points(void *user, int64_t first, int count, const uint8_t *f
     }
 }
 
-static ibc_status encode_sparse(void *user, int64_t at, const ibc_packed_row *row)
+static void encode_sparse(void *user, int64_t at, const ibc_packed_row *row)
 {
     const job *j = user;
     j->plan->filter->encode(j->plan, &(ibc_row_to_encode){.nonzero = &row->nonzero}, j->block, at);
-    return IBC_OK;
 }
 
 static ibc_status encode_all(job *j)
@@ -143,7 +142,7 @@ static ibc_status encode_all(job *j)
         rows[at] = ibc_block_row(j->block, at);
     const ibc_shard *shard = j->fetcher->points->shard;
     if (j->block->runs && shard->reads_sparse && shard->conversion.unit == 1)
-        return ibc_visit_sparse(j->fetcher->points, rows, j->count, encode_sparse, j);
+        return ibc_visit_sparse(j->fetcher->points->source, rows, 0, j->count, encode_sparse, j);
     return ibc_fetch_each(j->fetcher, &(ibc_fetch_list){rows, j->count, step, encode_points, j},
                           j->threads);
 }
