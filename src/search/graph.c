@@ -192,9 +192,8 @@ static ibc_status give_rows_their_lists(search *s)
     return ibc_copy_to_repeats(s->points, s->lists, bytes);
 }
 
-/* Where only anchors seek anything, fewer pairs share the cost of encoding a row. They are searched
- * a whole leaf at a time. */
-static int64_t count_partners(const search *s)
+/* The points that must meet all the others. */
+static int64_t count_seekers(const search *s)
 {
     const ibc_goal *goal = &s->goal;
     int64_t count = 0;
@@ -202,9 +201,7 @@ static int64_t count_partners(const search *s)
         return s->points->distinct_rows;
     for (int64_t own = 0; own < s->points->own_rows; own++)
         count += goal->anchors[own] != 0;
-    count =
-        ibc_reduce_integer(s->team, ibc_round_up(count, IBC_LEAF_ROWS), IBC_SUM) + goal->long_count;
-    return ibc_min(s->points->distinct_rows, 2 * ibc_max(count, IBC_LEAF_ROWS));
+    return ibc_reduce_integer(s->team, count, IBC_SUM) + goal->long_count;
 }
 
 static ibc_status run(search *s, ibc_graph *graph)
@@ -215,8 +212,8 @@ static ibc_status run(search *s, ibc_graph *graph)
     int sought = s->goal.k > 0 || s->goal.other_class < 2 ? s->goal.k : s->goal.other_class;
     if (s->goal.all_pairs)
         sought = USUAL_PAIRS_A_POINT;
-    IBC_TRY(ibc_plan_together(s->points, sought, s->points->distinct_rows, count_partners(s),
-                              &s->plan));
+    IBC_TRY(
+        ibc_plan_together(s->points, sought, s->points->distinct_rows, count_seekers(s), &s->plan));
     ibc_job job = ibc_job_of(s->points, &s->plan, &s->goal);
     IBC_TRY(ibc_lay_out_together(team, &job, &s->layout));
     IBC_TRY(ibc_snapshots_open(s->points, &s->goal, &s->snapshots));

@@ -17,7 +17,7 @@ bool ibc_can_fetch(const ibc_source *source, int ranks)
     return (ranks == 1 || !source->shard_starts) && source->chunk_rows <= MOST_CHUNK_ROWS;
 }
 
-static void allow_for_streaming(const ibc_points *points, ibc_workload *workload)
+static void allow_for_blocks(const ibc_points *points, int64_t seekers, ibc_workload *workload)
 {
     enum { BLOCKS_IN_A_PANEL = 10 };
     int64_t budget = points->execution.memory_bytes;
@@ -25,10 +25,11 @@ static void allow_for_streaming(const ibc_points *points, ibc_workload *workload
     double panels = (double)shard_rows * (double)points->shard->conversion.storage.row_bytes /
                     (0.6 * (double)budget);
     workload->passes = panels > 1.5 ? 1 + panels * points->team->size / 2 : 1;
-    /* Each of the many blocks that stream past may have a leaf with only a few anchors in it. */
-    double leaves = 2 * BLOCKS_IN_A_PANEL * (workload->passes - 1);
+    /* Seekers are searched by whole leaves, and each block may have a leaf with only one. */
+    int64_t blocks =
+        points->team->size * (panels > 1.5 ? (int64_t)(BLOCKS_IN_A_PANEL * panels) : 1);
     workload->partners =
-        ibc_min(workload->points, workload->partners + (int64_t)(2 * leaves * IBC_LEAF_ROWS));
+        ibc_min(workload->points, 2 * (seekers + IBC_LEAF_ROWS * ibc_min(seekers + 1, blocks)));
     workload->can_fetch = ibc_can_fetch(points->source, points->team->size);
     workload->spare_row_bytes =
         (budget / 8 * 7 / shard_rows - (workload->k + 1) * (int64_t)sizeof(ibc_list_entry)) / 2;
@@ -46,7 +47,7 @@ static void warn_of_slow_blas(const ibc_team *team, const ibc_plan *plan)
                     ibc_blas_core());
 }
 
-ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_count, int64_t partners,
+ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_count, int64_t seekers,
                              ibc_plan *plan)
 {
     const ibc_team *team = points->team;
@@ -57,10 +58,9 @@ ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_coun
                              .allowed = ibc_filters_allowed(team, execution, storage),
                              .queues_pairs = execution->queues_pairs,
                              .points = point_count,
-                             .partners = partners,
                              .k = k,
                              .basis_bytes = execution->memory_bytes / 8};
-    allow_for_streaming(points, &workload);
+    allow_for_blocks(points, seekers, &workload);
     ibc_status status = ibc_sample_gather(points, &workload.sample);
     if (status == IBC_OK)
         status = ibc_plan_choose(plan, &workload);

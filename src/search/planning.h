@@ -10,8 +10,8 @@
 bool ibc_can_fetch(const ibc_source *source, int ranks);
 
 /* Collective. Plans for `point_count` points, of which `points` are all or a sample.
- * `partners` is as in ibc_workload. */
-ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_count, int64_t partners,
+ * Only `seekers` of them have to meet all the others. */
+ibc_status ibc_plan_together(const ibc_points *points, int k, int64_t point_count, int64_t seekers,
                              ibc_plan *plan);
 
 /* Collective. Borrows from its arguments. */
