@@ -31,7 +31,20 @@ static bool has_order(const ibc_import_job *job, const char *order)
     return job->file_order && strcmp(job->file_order, order) == 0;
 }
 
-/* A name such as train-00002-of-00007.parquet says how many there should be. */
+/* The first file that follows a gap in the numbers, or 0. Numbers that do not mostly count up may
+ * be dates, or the numbers of rows. */
+static int32_t find_gap(char *const *files, int32_t count)
+{
+    int32_t ones = 0, gap = 0;
+    for (int32_t i = 1; i < count; i++) {
+        int64_t step = ibc_series_step(files[i - 1], files[i]);
+        ones += step == 1;
+        gap = gap == 0 && step > 1 ? i : gap;
+    }
+    return 2 * ones >= count - 1 ? gap : 0;
+}
+
+/* A folder stands for the whole set, whereas a pattern may choose some of it. */
 static ibc_status check_folder(const char *folder, char *const *files, int32_t count)
 {
     char first[PATH_MAX], other[PATH_MAX];
@@ -45,6 +58,14 @@ static ibc_status check_folder(const char *folder, char *const *files, int32_t c
                             folder, basename(files[0]), basename(files[i]),
                             (int)(basename(files[0]) - files[0]), files[0],
                             strchr(first, '*') ? first : other);
+    int32_t gap = find_gap(files, count);
+    if (gap > 0)
+        return IBC_FAIL(IBC_ERROR_INPUT,
+                        "%s: has no file between %s and %s; copy or download it again, or if none "
+                        "is lost, name the data by a pattern in quotes, such as '%.*s%s'",
+                        folder, basename(files[gap - 1]), basename(files[gap]),
+                        (int)(basename(files[0]) - files[0]), files[0], first);
+    /* A name such as train-00002-of-00007.parquet says how many there should be. */
     const char *total = strstr(basename(files[0]), "-of-");
     long long stated = total ? strtoll(total + strlen("-of-"), NULL, 10) : 0;
     if (stated == 0 || stated == count)
@@ -55,21 +76,15 @@ static ibc_status check_folder(const char *folder, char *const *files, int32_t c
                     folder, count, basename(files[0]), stated);
 }
 
-/* Numbers that do not mostly count up may be dates, or the numbers of rows. */
 static void note_files(const char *path, char *const *files, int32_t count, ibc_record *notes)
 {
-    int32_t ones = 0, gap = 0;
-    for (int32_t i = 1; i < count; i++) {
-        int64_t step = ibc_series_step(files[i - 1], files[i]);
-        ones += step == 1;
-        gap = gap == 0 && step > 1 ? i : gap;
-    }
+    int32_t gap = find_gap(files, count);
     if (count > 1)
         ibc_record_append_text(notes, "input_notes", "%s is %d files, from %s to %s", path, count,
                                basename(files[0]), basename(files[count - 1]));
     else
         ibc_record_append_text(notes, "input_notes", "%s is the file %s", path, files[0]);
-    if (gap > 0 && 2 * ones >= count - 1)
+    if (gap > 0)
         ibc_warn(notes, "missing-shard", "%s has no file between %s and %s", path,
                  basename(files[gap - 1]), basename(files[gap]));
 }

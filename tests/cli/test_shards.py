@@ -141,8 +141,9 @@ FAULTS = {
     "emb_11.npy: the header promises": lambda: cut("set/emb_11.npy", 24),
     "emb_11.npy.part": lambda: Path("set/emb_11.npy").rename("set/emb_11.npy.part"),
     "not parts of one series": lambda: np.save("set/emb.npy", X),
-    "11 files of data and 12": lambda: Path("set/emb_4.npy").unlink(),
-    "not numbered alike": lambda: Path("set/emb_4.npy").rename("set/emb_12.npy"),
+    "11 files of data and 12": lambda: Path("set/emb_11.npy").unlink(),
+    "no file between emb_3.npy and emb_5.npy": lambda: Path("set/emb_4.npy").unlink(),
+    "not numbered alike": lambda: Path("labels/y4.txt").rename("labels/y12.txt"),
     "different lengths: labels/y6.txt": shift_a_label,
 }
 
@@ -160,9 +161,11 @@ def test_a_fault_in_one_shard_is_named(ibc, fault):
 def test_a_missing_shard(ibc):
     write_shards()
     Path("set/emb_4.npy").unlink()
-    assert "no file between emb_3.npy and emb_5.npy" in imported(ibc, "set").warnings
-    assert "different lengths" in ibc.fails("measure", "set", "--labels-file", "y.npy")
-    assert "different lengths" in refused(ibc, "set", "--labels-file", "y.npy")
+    pattern = "set/emb_*.npy"
+    assert f"such as '{pattern}'" in refused(ibc, "set")
+    assert "no file between emb_3.npy and emb_5.npy" in imported(ibc, pattern).warnings
+    assert "different lengths" in ibc.fails("measure", pattern, "--labels-file", "y.npy")
+    assert "different lengths" in refused(ibc, pattern, "--labels-file", "y.npy")
     assert "emb_4.npy: cannot open" in refused(ibc, "set/emb_{0..11}.npy")
     Path("hub").mkdir()
     for number in range(2):
