@@ -23,6 +23,7 @@ KINDS = {
     "ties and repeats": lambda random, rows: random.integers(3, size=(rows, 3)),
     "all equal": lambda random, rows: np.ones((rows, 4)),
 }
+SEARCHES = [{}, {"search": "screened", "block_rows": 200}, {"kernel": "tree"}, {"kernel": "blas"}]
 
 
 def check(found, x, k, queries=None):
@@ -35,9 +36,7 @@ def check(found, x, k, queries=None):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(
-    "how", [{}, {"search": "screened", "block_rows": 200}, {"kernel": "tree"}, {"kernel": "blas"}]
-)
+@pytest.mark.parametrize("how", SEARCHES)
 def test_neighbors_are_exact(kind, how):
     random = np.random.default_rng(0)
     x, queries = KINDS[kind](random, 500), KINDS[kind](random, 150)
@@ -190,9 +189,7 @@ def check_radius(graph, distances, radius):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(
-    "how", [{}, {"search": "screened", "block_rows": 200}, {"kernel": "tree"}, {"kernel": "blas"}]
-)
+@pytest.mark.parametrize("how", SEARCHES)
 def test_every_row_within_a_radius_is_found(kind, how):
     random = np.random.default_rng(1)
     x, queries = KINDS[kind](random, 300), KINDS[kind](random, 70)
