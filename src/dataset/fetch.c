@@ -48,7 +48,7 @@ static ibc_status pass_rows(const ibc_points *points, const uint64_t *keys, int6
             ibc_send(team, batch, (end - first) * bytes, 0, IBC_TAG_ROWS);
         if (owner != 0 && team->rank == 0)
             ibc_receive(team, batch, (end - first) * bytes, owner, IBC_TAG_ROWS);
-        for (int64_t i = first; team->rank == 0 && i < end; i++)
+        for (int64_t i = first; out && i < end; i++)
             memcpy(out + keys[i] % MOST_KEYS * features, batch + (i - first) * features,
                    (size_t)bytes);
     }

@@ -144,7 +144,7 @@ static transfer *read_packed(const ibc_gzip_chunks *c, hid_t dataset, const hsiz
     int64_t bytes = (int64_t)c->chunk[0] * row_values * c->value_bytes;
     hsize_t packed = 0;
     if (H5Dget_chunk_storage_size(dataset, corner, &packed) < 0 || packed == 0 ||
-        packed > (hsize_t)(2 * bytes + 64))
+        packed > 2 * (hsize_t)bytes + 64)
         return NULL;
     transfer *t = ibc_allocate_bulk(
         (int64_t)(sizeof *t + packed) + row_values * (int64_t)sizeof *t->places + bytes, 1);
